@@ -1,0 +1,43 @@
+"""The `gri` command: finds the subcommand, and turns a user's mistake into a short message."""
+
+import logging
+import sys
+from importlib import import_module
+
+from gri import __version__
+from gri.text.errors import InputError
+
+# Each module has `main(arguments)`, and is imported only when it is asked for.
+COMMANDS = {
+    "train": ("gri.commands.train", "two corpora and a seed dictionary -> a scored lexicon"),
+    "map": ("gri.commands.map", "the same, from word vectors that you already have"),
+    "translate": ("gri.commands.translate", "translate the words on standard input with a run"),
+    "evaluate": ("gri.commands.evaluate", "score mapped vectors or a lexicon against a dictionary"),
+    "report": ("gri.commands.report", "one table and one page over many runs"),
+    "clir": ("gri.clir.commands", "cross-language search, and models that predict its quality"),
+}
+
+
+def usage() -> str:
+    lines = [f"  {name:<10} {summary}" for name, (_, summary) in COMMANDS.items()]
+    closing = "`gri COMMAND --help` lists a command's keys. Try `gri train data=toy`."
+    return "\n".join(["usage: gri COMMAND [key=value ...]", "", *lines, "", closing])
+
+
+def main(arguments: list[str] | None = None) -> None:
+    command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if command in ("-h", "--help", "--version"):
+        print(__version__ if command == "--version" else usage())
+        return
+    if command not in COMMANDS:
+        sys.exit(f"gri: there is no command '{command}'\n{usage()}")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("gri").setLevel(logging.INFO)
+    try:
+        import_module(COMMANDS[command][0]).main(rest)
+    except InputError as error:
+        sys.exit(f"gri: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stdout = None

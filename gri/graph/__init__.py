@@ -1,0 +1,1 @@
+"""The similarity graph and the convolution over it."""

@@ -1,0 +1,1 @@
+"""Linear maps that bring two vector spaces into one."""

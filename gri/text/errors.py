@@ -1,0 +1,11 @@
+"""The error that users see without a traceback."""
+
+from pathlib import Path
+
+
+class InputError(Exception):
+    """A fault in a file or a setting that the user can mend."""
+
+    def __init__(self, cause: str, path: str | Path | None = None, line: int | None = None) -> None:
+        place = f"{path}, line {line}" if line else path
+        super().__init__(f"{place}: {cause}" if place else cause)

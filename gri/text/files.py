@@ -1,0 +1,117 @@
+"""Reading text files, compressed or not, and writing files whole or not at all."""
+
+import hashlib
+import lzma
+import os
+import re
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from xopen import xopen
+
+from gri.text.errors import InputError
+
+DEFAULT_ENCODING = "utf-8-sig"
+_WEB_PAGE = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
+
+
+@contextmanager
+def reading(
+    path: str | Path, encoding: str | None = None, binary: bool = False
+) -> Iterator[IO[Any]]:
+    """Open a plain, gz, bz2 or xz file. Whatever goes wrong in reading it is an `InputError`."""
+    encoding = encoding or DEFAULT_ENCODING
+    try:
+        with (
+            xopen(path, "rb", threads=0)
+            if binary
+            else xopen(path, "rt", threads=0, encoding=encoding)
+        ) as stream:
+            yield stream
+    except FileNotFoundError:
+        raise InputError("no such file", path) from None
+    except IsADirectoryError:
+        raise InputError("this is a folder, not a file", path) from None
+    except UnicodeError:
+        raise _wrong_encoding(path, encoding) from None
+    except EOFError:
+        raise InputError("the archive is cut off; download or copy it again", path) from None
+    except (OSError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"cannot be read ({error})", path) from None
+    except LookupError as error:
+        if type(error) is not LookupError:  # a KeyError or IndexError is the caller's own
+            raise
+        raise InputError(f"encoding={encoding} is not an encoding that Python knows") from None
+
+
+def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not blank with its number, from 1, and without its line end."""
+    with reading(path, encoding) as stream:
+        lines = ((n, line.rstrip("\n")) for n, line in enumerate(stream, 1) if line.strip())
+        number, first = next(lines, (0, ""))
+        _check_opening(first, path, encoding)
+        yield from chain([(number, first)], lines)
+
+
+def read_blocks(
+    path: str | Path, encoding: str | None = None, size: int = 1 << 20
+) -> Iterator[str]:
+    """Yield the text in blocks of about `size` characters that never end inside a word."""
+    with reading(path, encoding) as stream:
+        block = stream.read(size)
+        _check_opening(block, path, encoding)
+        while more := stream.read(size):
+            end = max(block.rfind(" "), block.rfind("\n"), block.rfind("\t")) + 1 or len(block)
+            yield block[:end]
+            block = block[end:] + more
+        yield block
+
+
+def checksum(path: str | Path) -> str:
+    """The SHA-256 of a file's bytes as stored."""
+    try:
+        with Path(path).open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror})", path) from None
+
+
+@contextmanager
+def writing(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` if the block ends without error."""
+    path = Path(path)
+    draft = path.with_name(f".draft-{uuid.uuid4().hex[:8]}-{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"cannot be written ({cause})", path) from None
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with writing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def _check_opening(text: str, path: str | Path, encoding: str | None) -> None:
+    if not text.strip():
+        raise InputError("the file is empty", path)
+    if "\0" in text[:100]:
+        raise _wrong_encoding(path, encoding or DEFAULT_ENCODING)
+    if _WEB_PAGE.match(text):
+        raise InputError("this is a web page, not data; the download probably failed", path)
+
+
+def _wrong_encoding(path: str | Path, encoding: str) -> InputError:
+    name = encoding.removesuffix("-sig")
+    return InputError(f"not {name} text; name its encoding, as in encoding=cp1251 or utf-16", path)
