@@ -1,0 +1,68 @@
+"""Reading `lexicon.tsv`, the ranked and scored translations that a run delivers."""
+
+import math
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from gri.text.errors import InputError
+from gri.text.files import read_lines
+from gri.text.tokens import normalize
+
+COLUMNS = ("source", "rank", "target", "score")
+_HEADER_WITHIN = 20  # lines: a title or comments may stand above the header
+
+
+def is_lexicon(path: str | Path, encoding: str | None = None) -> bool:
+    """Whether the file has a lexicon's header, as a plain dictionary has not."""
+    return _find_header(path, encoding) is not None
+
+
+def read_lexicon(
+    path: str | Path, encoding: str | None = None
+) -> dict[str, list[tuple[str, float]]]:
+    """Each source word's (target, score) candidates in order of rank, all words normalised."""
+    header = _find_header(path, encoding)
+    if header is None:
+        raise InputError(f"a lexicon starts with the header '{' '.join(COLUMNS)}'", path)
+    header_line, separator, (source, rank, target, score) = header
+    ranked: dict[str, list[tuple[int, str, float]]] = {}
+    for number, line in read_lines(path, encoding):
+        if number <= header_line:
+            continue
+        cells = line.split(separator)
+        if '"' in line:
+            cells = [_unquoted(cell) for cell in cells]
+        try:
+            value = float(cells[score].replace(",", "."))
+            candidate = int(cells[rank]), normalize(cells[target].strip()), value
+            if not math.isfinite(value):
+                raise ValueError
+            ranked.setdefault(cells[source], []).append(candidate)
+        except (IndexError, ValueError):
+            if any(cell.strip() for cell in cells) and not line.startswith("#"):
+                cause = "expected a word, a whole-number rank, a translation and a finite score"
+                raise InputError(cause, path, number) from None
+    if not ranked:
+        raise InputError("the lexicon has a header but no rows", path)
+    lexicon: dict[str, list[tuple[str, float]]] = {}
+    for word, candidates in ranked.items():  # of `Apple` and `apple`, the first wins
+        lexicon.setdefault(normalize(word.strip()), [row[1:] for row in sorted(candidates)])
+    return lexicon
+
+
+def _find_header(path: str | Path, encoding: str | None) -> tuple[int, str, list[int]] | None:
+    """The header's line, its separator, and the position of each of `COLUMNS`."""
+    with closing(read_lines(path, encoding)) as lines:  # type: ignore[type-var]
+        for number, line in islice(lines, _HEADER_WITHIN):
+            for separator in "\t;, ":
+                names = [_unquoted(cell).strip().lower() for cell in line.split(separator)]
+                if set(COLUMNS) <= set(names):
+                    return number, separator, [names.index(column) for column in COLUMNS]
+    return None
+
+
+def _unquoted(cell: str) -> str:
+    """A spreadsheet quotes cells when it saves; a lone `"` is a word."""
+    quoted = len(cell) > 2 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if quoted else cell
