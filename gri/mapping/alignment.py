@@ -11,7 +11,7 @@ from gri.geometry.normalize import unit
 
 @dataclass(frozen=True)
 class Projection:
-    """Unit length, centre, unit length, then a linear map. It also serves words not seen in fitting."""
+    """Unit length, centre, unit length, then a linear map. It serves unseen words too."""
 
     center: Tensor  # (d,)
     matrix: Tensor  # (d, d')

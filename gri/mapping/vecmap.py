@@ -4,24 +4,40 @@ import torch
 from torch import Tensor
 
 from gri.data.vectors import Vectors
-from gri.geometry.normalize import unit
-from gri.mapping.alignment import Alignment, Projection
+from gri.mapping.alignment import Alignment
+from gri.mapping.checks import distinct_seeds, require_counts, require_seeds, warn_of_few_seeds
+from gri.mapping.space import Space, spaces
+
+RIDGE = 1.0  # in mean eigenvalues; added only where the seeds do not span the space
 
 
-def supervised(source: Vectors, target: Vectors, seeds: Tensor) -> Alignment:
-    centers = unit(source.matrix).mean(dim=0), unit(target.matrix).mean(dim=0)
-    a = unit(unit(source.matrix[seeds[:, 0]]) - centers[0]).double()
-    b = unit(unit(target.matrix[seeds[:, 1]]) - centers[1]).double()
-    (p, p_inverse), (q, q_inverse) = _whitening(a), _whitening(b)
-    u, sigma, vt = torch.linalg.svd((a @ p).T @ (b @ q))
+def supervised(
+    source: Vectors, target: Vectors, seeds: Tensor, dim: int | None = None
+) -> Alignment:
+    """Map both sides by the seeds, keeping the `dim` directions on which they agree most."""
+    if dim is not None:
+        require_counts(dim=dim)
+    require_seeds(seeds)
+    x, z = spaces(source, target)
+    warn_of_few_seeds(seeds, source.matrix.shape[1])
+    return fit(x, z, seeds, dim)
+
+
+def fit(x: Space, z: Space, pairs: Tensor, dim: int | None = None) -> Alignment:
+    """Whiten, rotate, re-weight by the root of the correlations, and undo the whitening."""
+    a, b = x[pairs[:, 0]].double(), z[pairs[:, 1]].double()
+    ridge = RIDGE if distinct_seeds(pairs) < a.shape[1] else 0
+    (p, p_inverse), (q, q_inverse) = _whitening(a, ridge), _whitening(b, ridge)
+    u, sigma, vt = torch.linalg.svd(p @ (a.T @ b) @ q)
     v = vt.T
     return Alignment(
-        Projection(centers[0], (p @ u * sigma.sqrt() @ u.T @ p_inverse @ u).float()),
-        Projection(centers[1], (q @ v * sigma.sqrt() @ v.T @ q_inverse @ v).float()),
+        x.projection((p @ u * sigma.sqrt() @ u.T @ p_inverse @ u)[:, :dim]),
+        z.projection((q @ v * sigma.sqrt() @ v.T @ q_inverse @ v)[:, :dim]),
     )
 
 
-def _whitening(rows: Tensor) -> tuple[Tensor, Tensor]:
+def _whitening(rows: Tensor, ridge: float) -> tuple[Tensor, Tensor]:
+    """(AᵀA)^(−1/2) and its inverse. The floor serves vectors that do not fill their dimensions."""
     values, basis = torch.linalg.eigh(rows.T @ rows)
-    scale = values.clamp(min=1e-6 * values[-1]).sqrt()
+    scale = (values + ridge * values.mean()).clamp(min=1e-8).sqrt()
     return basis / scale @ basis.T, basis * scale @ basis.T

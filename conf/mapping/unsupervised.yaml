@@ -1,0 +1,9 @@
+# VecMap's self-learning, started from the shape of the spaces. Needs no dictionary.
+_target_: gri.mapping.stochastic.unsupervised
+_partial_: true
+start_words: 4000 # the most frequent of each side make the first dictionary
+words: 20000 # the most frequent of each side take part
+keep: 0.1 # the first share of candidates; it doubles at each stall
+patience: 50 # rounds without a gain that make a stall
+survey_every: 5 # rounds between all-pairs searches; VecMap has 1
+seed: ${seed}

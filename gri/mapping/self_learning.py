@@ -1,0 +1,51 @@
+"""Our self-learning: a few rounds in which confident pairs join the seeds, which are kept."""
+
+import torch
+from torch import Tensor
+
+from gri.data.vectors import Vectors
+from gri.geometry.neighbors import hubness, nearest
+from gri.geometry.normalize import unit
+from gri.mapping import vecmap
+from gri.mapping.alignment import Alignment
+from gri.mapping.checks import require_counts, require_seeds, warn_of_few_seeds
+from gri.mapping.space import spaces
+
+
+def self_learning(
+    source: Vectors,
+    target: Vectors,
+    seeds: Tensor,
+    rounds: int = 3,
+    words: int = 20_000,
+    added: int = 10_000,
+) -> Alignment:
+    """Refit supervised VecMap `rounds` times, on the seeds and the last fit's confident pairs."""
+    require_counts(rounds=rounds, words=words, added=added)
+    require_seeds(seeds)
+    x, z = spaces(source, target)
+    warn_of_few_seeds(seeds, source.matrix.shape[1])
+    alignment = vecmap.fit(x, z, seeds)
+    for _ in range(rounds):
+        pairs = extend_seeds(source, target, seeds, alignment, words, added)
+        alignment = vecmap.fit(x, z, pairs)
+    return alignment
+
+
+def extend_seeds(
+    source: Vectors, target: Vectors, seeds: Tensor, alignment: Alignment, words: int, added: int
+) -> Tensor:
+    """The seeds, then up to `added` pairs of frequent words, the highest CSLS first.
+
+    The two words of such a pair are each other's best candidate, and neither is in a seed.
+    """
+    x = unit(alignment.source(source.matrix[:words]))
+    z = unit(alignment.target(target.matrix[:words]))
+    source_hubs, target_hubs = hubness(x, z), hubness(z, x)
+    scores, targets = (found[:, 0] for found in nearest(x, z, 1, target_hubs / 2))
+    sources = torch.arange(len(x), device=x.device)
+    seeds = seeds.to(x.device)
+    mutual = nearest(z, x, 1, source_hubs / 2)[1][targets, 0] == sources
+    new = mutual & ~torch.isin(sources, seeds[:, 0]) & ~torch.isin(targets, seeds[:, 1])
+    order = (2 * scores - source_hubs)[new].argsort(descending=True, stable=True)
+    return torch.cat([seeds, torch.stack([sources, targets], dim=1)[new][order[:added]]])

@@ -1,0 +1,27 @@
+"""One language's vectors as every mapping sees them: unit length, centred, unit length."""
+
+from torch import Tensor
+
+from gri.data.vectors import Vectors
+from gri.geometry.normalize import unit
+from gri.mapping.alignment import Projection
+from gri.mapping.checks import require_same_dimensions
+
+
+class Space:
+    """Normalises rows as they are asked for, so that no second copy of the vectors is kept."""
+
+    def __init__(self, vectors: Vectors) -> None:
+        self._matrix = vectors.matrix.detach()
+        self._center = unit(self._matrix).mean(dim=0)
+
+    def __getitem__(self, rows: Tensor | slice) -> Tensor:
+        return unit(unit(self._matrix[rows]) - self._center)
+
+    def projection(self, matrix: Tensor) -> Projection:
+        return Projection(self._center, matrix.to(self._center).contiguous())
+
+
+def spaces(source: Vectors, target: Vectors) -> tuple[Space, Space]:
+    require_same_dimensions(source.matrix.shape[1], target.matrix.shape[1])
+    return Space(source), Space(target)
