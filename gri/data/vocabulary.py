@@ -1,5 +1,6 @@
 """Words and their row numbers."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -22,9 +23,14 @@ class Vocabulary:
         return self.words[row]
 
     def find(self, word: str) -> int | None:
-        """The row of the word as typed, else of the word normalised, else None."""
-        row = self._exact.get(word)
-        return self._normalized.get(normalize(word)) if row is None else row
+        """The row of the word as typed, else in lower case, else in any case, else None."""
+        if (row := self._exact.get(word)) is not None:
+            return row
+        folded = normalize(word)
+        for spelling in (unicodedata.normalize("NFC", word), folded):
+            if (row := self._exact.get(spelling)) is not None:
+                return row
+        return self._normalized.get(folded)
 
     @cached_property
     def _exact(self) -> dict[str, int]:

@@ -1,0 +1,11 @@
+# Your own files. Text may be compressed with gzip, bzip2 or xz.
+_target_: gri.data.sources.files.files
+source_text: null
+target_text: null
+target_vectors: null  # ready-made vectors, in place of target_text
+train: null
+dev: null
+test: null
+dictionary: null  # split for you; beside train, it supplies dev
+source_lang: null
+target_lang: null

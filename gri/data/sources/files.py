@@ -1,0 +1,52 @@
+"""The user's own corpora and dictionaries."""
+
+from pathlib import Path
+
+from gri.data.sources import DataFiles
+from gri.text.errors import InputError
+from gri.text.files import reading
+
+
+def files(
+    source_text: str | Path | None = None,
+    target_text: str | Path | None = None,
+    target_vectors: str | Path | None = None,
+    train: str | Path | None = None,
+    dev: str | Path | None = None,
+    test: str | Path | None = None,
+    dictionary: str | Path | None = None,
+    source_lang: str | None = None,
+    target_lang: str | None = None,
+) -> DataFiles:
+    """Check that the keys make one task and that each file opens."""
+    if not source_text:
+        raise InputError("data.source_text= is required: the corpus of the source language")
+    if not target_text and not target_vectors:
+        raise InputError("give data.target_text= (a corpus) or data.target_vectors= (its vectors)")
+    if target_text and target_vectors:
+        raise InputError("give either data.target_text= or data.target_vectors=, not both")
+    if not train and not dictionary:
+        raise InputError("give data.train= (seed pairs) or data.dictionary= (pairs to be split)")
+    if train and dev and dictionary:
+        raise InputError("data.dictionary= would go unused beside data.train= and data.dev=")
+    return DataFiles(
+        source_text=_opened(source_text),
+        target_text=_optional(target_text),
+        target_vectors=_optional(target_vectors),
+        train=_optional(train),
+        dev=_optional(dev),
+        test=_optional(test),
+        dictionary=_optional(dictionary),
+        source_lang=source_lang,
+        target_lang=target_lang,
+    )
+
+
+def _optional(name: str | Path | None) -> Path | None:
+    return _opened(name) if name else None
+
+
+def _opened(name: str | Path) -> Path:
+    path = Path(str(name)).expanduser()  # Hydra reads a file name such as 2020 as a number
+    with reading(path, binary=True):
+        return path.absolute()
