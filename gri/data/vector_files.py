@@ -1,0 +1,220 @@
+"""Vector files: word2vec's text and binary forms, fastText's `.vec` and GloVe."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import torch
+from xopen import xopen
+
+from gri.data.vectors import Vectors
+from gri.data.vocabulary import Vocabulary
+from gri.text.errors import InputError
+from gri.text.files import read_lines, reading, writing
+
+log = logging.getLogger(__name__)
+
+MAX_DIMENSIONS = 16_384
+MAX_WORDS = 100_000_000
+
+_MAX_WORD_BYTES = 10_000
+_BATCH_ROWS = 1024
+_HEADER = re.compile(r"\s*(\d{1,30})[ \t]+(\d{1,30})\s*", re.ASCII)
+# Only these part a word from its numbers: U+00A0, U+0085 and U+2028 occur inside real words.
+_GAP = re.compile("[ \t]+")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_MODEL_OPENINGS = {
+    b"\xba\x16\x4f\x2f": "this is a whole fastText model; give the .vec file that goes with it",
+    b"\x80\x04\x95": "this is a pickled model; export it with gensim's save_word2vec_format",
+}
+
+_Row = tuple[str, bytes]  # a word and its float32 values
+
+
+def read_vectors(
+    path: str | Path, limit: int | None = None, encoding: str | None = None
+) -> Vectors:
+    """The first `limit` distinct words of a vector file. The rest of the file is not read."""
+    if limit is not None and limit < 1:
+        raise InputError(f"the vocabulary limit is {limit}; it must be at least 1")
+    rows = _binary_rows(path, encoding) if _is_binary(path) else _text_rows(path, encoding, limit)
+    words: dict[str, None] = {}
+    values = bytearray()  # grows in place, so no header's claim is ever allocated
+    repeats = []
+    for spelling, vector in rows:
+        word = unicodedata.normalize("NFC", spelling)
+        if word in words:
+            repeats.append(word)
+            continue
+        words[word] = None
+        values += vector
+        if len(words) == limit:
+            break
+    if not words:
+        raise InputError("the file holds no vectors", path)
+    if repeats:
+        message = "%s: %d rows repeat a word, such as '%s'; its first row is used"
+        log.warning(message, path, len(repeats), repeats[0])
+    matrix = torch.frombuffer(values, dtype=torch.float32).view(len(words), -1)
+    return Vectors(Vocabulary(words), matrix)
+
+
+def write_vectors(path: str | Path, vectors: Vectors) -> None:
+    """Write word2vec text, each value to within 1/10,000 of the largest in its row."""
+    matrix = vectors.matrix.detach().float().cpu().numpy()
+    # Other readers of the format end a word at the first space.
+    words = (re.sub("[ \t\r\n]", "_", word).encode() for word in vectors.vocabulary)
+    with writing(path) as draft, xopen(draft, "wb", threads=0) as stream:
+        stream.write(b"%d %d\n" % matrix.shape)
+        for start in range(0, len(matrix), _BATCH_ROWS):
+            block = matrix[start : start + _BATCH_ROWS]
+            if not np.isfinite(block).all():
+                raise InputError("not written: the vectors hold NaN or infinity", path)
+            lines = zip(islice(words, len(block)), _formatted(block), strict=True)
+            stream.write(b"".join(word + numbers + b"\n" for word, numbers in lines))
+
+
+def _formatted(block: np.ndarray) -> Iterator[bytes]:
+    """Each row's numbers as text. Looking the digits up is many times faster than `%f`."""
+    heads, tails = _digit_tables()
+    sizes = np.abs(block)
+    head, tail = np.divmod((sizes.clip(max=9) * np.float64(1e6) + 0.5).astype(np.int32), 1000)
+    text = np.empty(block.shape, dtype=[("head", heads.dtype), ("tail", tails.dtype)])
+    text["head"], text["tail"] = heads.take(2 * head + (block < 0)), tails.take(tail)
+    for row, digits, peak in zip(block, text, sizes.max(axis=1), strict=True):
+        if 0.01 <= peak <= 9:
+            yield digits.tobytes().translate(None, b"\0")
+        else:
+            yield b"".join(b" %.9g" % value for value in row.tolist())
+
+
+@cache
+def _digit_tables() -> tuple[np.ndarray, np.ndarray]:
+    """` 0.000`, ` -0.000`, ` 0.001` and so on up to 9; and three further decimals."""
+    heads = [f" {sign}{n / 1000:.3f}" for n in range(9001) for sign in ("", "-")]
+    return np.array(heads, dtype="S8"), np.array([f"{n:03}" for n in range(1000)], dtype="S4")
+
+
+def _is_binary(path: str | Path) -> bool:
+    """Both word2vec forms go under any file name, so the first row has to tell."""
+    with reading(path, binary=True) as stream:
+        opening = stream.read(1 << 18)
+    for signature, cause in _MODEL_OPENINGS.items():
+        if opening.startswith(signature):
+            raise InputError(cause, path)
+    first, _, body = opening.partition(b"\n")
+    header = _HEADER.fullmatch(first.decode("latin-1"))
+    if not header:
+        return False
+    dimensions = int(header[2])
+    fields = body.lstrip().partition(b"\n")[0].split()
+    ends_in_number = len(fields) > 1 and _is_number(fields[-1].decode("latin-1"))
+    if ends_in_number and len(fields) > dimensions > 1:
+        return False
+    values = body.partition(b" ")[2]
+    is_garbled = not ends_in_number and not values[: 4 * dimensions].isascii()
+    return is_garbled or bool(_CONTROL_BYTE.search(values[:4096]))
+
+
+def _binary_rows(path: str | Path, encoding: str | None) -> Iterator[_Row]:
+    cut_words = 0
+    with reading(path, encoding, binary=True) as stream:
+        claimed, dimensions = map(int, stream.readline().split())
+        _check_size(claimed, dimensions, path, 1)
+        records, number = islice(_records(stream, 4 * dimensions), claimed), 0
+        try:
+            for number, (spelling, vector) in enumerate(records, 1):
+                if not np.isfinite(np.frombuffer(vector, np.float32)).all():
+                    raise InputError(f"row {number} holds NaN or infinity", path)
+                try:
+                    yield spelling.decode(encoding or "utf-8"), vector
+                except UnicodeDecodeError as error:
+                    if error.end < len(spelling) or error.start == 0:
+                        raise
+                    cut_words += 1
+        finally:  # the caller may stop at its limit
+            if cut_words:
+                log.warning("%s: skipped %d words cut in mid-character", path, cut_words)
+    if number < claimed:
+        raise InputError(f"the file ends after {number} of the {claimed} rows in its header", path)
+
+
+def _records(stream: IO[bytes], size: int) -> Iterator[tuple[bytes, bytes]]:
+    """Each word with the `size` bytes after it, up to the first record that is not whole."""
+    buffer, start = b"", 0
+    while True:
+        if len(buffer) - start <= _MAX_WORD_BYTES + size:
+            buffer, start = buffer[start:] + stream.read(1 << 20), 0
+        space = buffer.find(b" ", start, start + _MAX_WORD_BYTES)
+        end = space + 1 + size
+        if space < 0 or end > len(buffer):
+            return
+        yield buffer[start:space].lstrip(b"\n"), buffer[space + 1 : end]
+        start = end
+
+
+def _text_rows(path: str | Path, encoding: str | None, limit: int | None) -> Iterator[_Row]:
+    lines = read_lines(path, encoding)
+    number, first = next(lines)
+    if header := _HEADER.fullmatch(first):
+        claimed, dimensions = int(header[1]), int(header[2])
+    else:
+        claimed, dimensions = 0, len(_GAP.split(first.strip(" \t"))) - 1
+        lines = chain([(number, first)], lines)
+    _check_size(claimed, dimensions, path, number)
+    count = 0
+    while batch := list(islice(lines, min(_BATCH_ROWS, max(1, (limit or MAX_WORDS) - count)))):
+        count, number = count + len(batch), batch[-1][0]
+        yield from _parse_batch(batch, dimensions, path)
+    if count < claimed:
+        cause = f"the file ends after {count} of the {claimed} rows in its header"
+        raise InputError(cause, path, number)
+    if header and count > claimed:
+        log.warning("%s: read %d rows, though the header says %d", path, count, claimed)
+
+
+def _parse_batch(batch: list[tuple[int, str]], dimensions: int, path: str | Path) -> list[_Row]:
+    """Parse in one call; only a batch with something odd in it goes line by line."""
+    try:
+        words, numbers = zip(*(_GAP.split(line.strip(" \t"), 1) for _, line in batch), strict=True)
+        if all(map(str.strip, numbers)):
+            matrix = np.loadtxt(numbers, dtype=np.float32, comments=None, ndmin=2)
+            if matrix.shape == (len(batch), dimensions) and np.isfinite(matrix).all():
+                return list(zip(words, map(np.ndarray.tobytes, matrix), strict=True))
+    except ValueError:
+        pass
+    return [_parse_line(line, dimensions, path, number) for number, line in batch]
+
+
+def _parse_line(line: str, dimensions: int, path: str | Path, number: int) -> _Row:
+    fields = _GAP.split(line.strip(" \t"))
+    word, numbers = fields[:-dimensions], fields[-dimensions:]
+    # GloVe has words with spaces in them, such as `. . .`; one that ends in a number is a long row.
+    if not word or (len(word) > 1 and _is_number(word[-1])):
+        raise InputError(f"{len(fields) - 1} numbers where {dimensions} are due", path, number)
+    for field in numbers:
+        if not _is_number(field) or not abs(float(field)) <= float(np.finfo(np.float32).max):
+            raise InputError(f"'{field[:30]}' is not a finite number", path, number)
+    return " ".join(word), np.array(list(map(float, numbers)), dtype=np.float32).tobytes()
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _check_size(words: int, dimensions: int, path: str | Path, line: int) -> None:
+    if not 1 <= dimensions <= MAX_DIMENSIONS:
+        cause = f"{dimensions} dimensions; vectors must have from 1 to {MAX_DIMENSIONS:,}"
+        raise InputError(cause, path, line)
+    if words > MAX_WORDS:
+        raise InputError(f"the header claims {words} words; the limit is {MAX_WORDS:,}", path, line)
