@@ -1,0 +1,2 @@
+# Spanish to English on two Bibles and FreeDict: 7 MB, fetched at first use.
+_target_: gri.data.sources.demo.demo

@@ -1,0 +1,66 @@
+"""The tokenisers of the GRI and IsoVec papers. They keep punctuation, and are slow.
+
+Left alone, both break or alter words that dictionaries hold whole. So joiners and apostrophes
+pass through disguised as letters, and every token comes out as `normalize` would have it.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
+
+import regex
+
+from gri.text.errors import InputError
+from gri.text.tokens import MAX_TOKEN_LENGTH, normalize
+
+_SPLITS_CLITICS = {"en", "fr", "it"}  # Moses's own rules: it's, l'eau
+_NEAREST_RULES = {"uk": "ru"}  # as IsoVec has it
+_INNER_APOSTROPHE = regex.compile(r"(?<=[\p{L}\p{M}])'(?=\p{L})")
+_CONTROL = regex.compile(r"\p{Cc}")
+# Ligatures make safe disguises: they count as letters, and normalised text never holds one.
+_APOSTROPHE = "ﬀ"
+_DISGUISE = str.maketrans("\u200c\u200d", "ﬁﬂ")
+_REVEAL = str.maketrans(f"ﬁﬂ{_APOSTROPHE}", "\u200c\u200d'")
+
+
+def moses(lang: str) -> Callable[[str], list[str]]:
+    """Moses's punctuation normaliser and tokeniser, splitting hyphens and escaping nothing."""
+    sacremoses = _optional("sacremoses")
+    rules = _NEAREST_RULES.get(lang, lang)
+    punctuation, tokenizer = (
+        sacremoses.MosesPunctNormalizer(rules),
+        sacremoses.MosesTokenizer(rules),
+    )
+
+    def split(line: str) -> list[str]:
+        text = punctuation.normalize(line)
+        return tokenizer.tokenize(text, aggressive_dash_splits=True, escape=False)
+
+    return _keeping_words(split, lang)
+
+
+def indic(lang: str) -> Callable[[str], list[str]]:
+    """The Indic NLP Library's normaliser, with nuktas and nasals kept, and its tokeniser."""
+    factory = _optional("indicnlp.normalize.indic_normalize").IndicNormalizerFactory()
+    trivial_tokenize = _optional("indicnlp.tokenize.indic_tokenize").trivial_tokenize
+    normalizer = factory.get_normalizer(lang, remove_nuktas=False, nasals_mode="do_nothing")
+    return _keeping_words(lambda line: trivial_tokenize(normalizer.normalize(line), lang), lang)
+
+
+def _keeping_words(split: Callable[[str], list[str]], lang: str) -> Callable[[str], list[str]]:
+    def tokenize(line: str) -> list[str]:
+        text = _CONTROL.sub(" ", normalize(line)).translate(_DISGUISE)
+        if lang not in _SPLITS_CLITICS:
+            text = _INNER_APOSTROPHE.sub(_APOSTROPHE, text)
+        tokens = normalize(" ".join(split(text)).translate(_REVEAL)).split()
+        return [token for token in tokens if len(token) <= MAX_TOKEN_LENGTH]
+
+    return tokenize
+
+
+def _optional(module: str) -> ModuleType:
+    try:
+        return import_module(module)
+    except ImportError:
+        command = "pip install sacremoses indic-nlp-library"
+        raise InputError(f"this tokeniser needs the `paper` extra: {command}") from None
