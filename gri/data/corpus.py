@@ -8,17 +8,17 @@ from pathlib import Path
 
 import numpy as np
 
+from gri.data.spellings import Numbering, Spellings
 from gri.data.vocabulary import Vocabulary
 from gri.text.cache import cached
 from gri.text.console import progress_bar
 from gri.text.errors import InputError
 from gri.text.files import checksum, read_blocks
-from gri.text.tokens import tokenize
+from gri.text.tokens import LINE_END
 
 FORMAT_VERSION = 1
 BOUNDARY = -1  # the id that ends a line
-_LINE_END = "\0"  # stands for a line end among the strings of `str.split`
-_REMEMBERED = 2_000_000  # spellings whose ids are kept, which bounds memory
+_BLOCK = 1 << 17  # characters, few enough to be worked on in the processor's cache
 
 Tokenizer = Callable[[str], list[str]]
 
@@ -84,40 +84,16 @@ def _line_tokenizer(name: str, lang: str | None) -> Tokenizer | None:
     return {"moses": paper_tokenizers.moses, "indic": paper_tokenizers.indic}[name](lang or "en")
 
 
-class _Numbering(dict[str, int]):
-    """Gives each new word the next number."""
-
-    def __missing__(self, word: str) -> int:
-        self[word] = number = len(self)
-        return number
-
-
-class _Spellings(dict[str, bytes]):
-    """The ids of each string between white space, so that each is tokenised only once."""
-
-    def __init__(self, numbering: _Numbering) -> None:
-        self.numbering = numbering
-
-    def __missing__(self, spelling: str) -> bytes:
-        if len(self) > _REMEMBERED:
-            self.clear()
-        words = [spelling] if spelling == _LINE_END else tokenize(spelling)
-        ids = b"".join([self.numbering[word].to_bytes(4, "little") for word in words])
-        self[spelling] = ids
-        return ids
-
-
 def _number(
-    blocks: Iterator[str], tokenizer: Tokenizer | None, numbering: _Numbering
+    blocks: Iterator[str], tokenizer: Tokenizer | None, numbering: Numbering
 ) -> Iterator[np.ndarray]:
-    spellings = _Spellings(numbering)
+    spellings = Spellings(numbering)
     for block in blocks:
         if tokenizer is None:
-            pieces = block.replace("\n", f" {_LINE_END} ").split()
-            yield np.frombuffer(b"".join(map(spellings.__getitem__, pieces)), dtype="<i4")
+            yield spellings.numbers(block)
         else:
-            lines = ([_LINE_END, *tokenizer(line)] for line in block.split("\n"))
-            yield np.array([numbering[word] for word in chain(*lines)][1:], dtype="<i4")
+            lines = ([LINE_END, *tokenizer(line)] for line in block.split(LINE_END))
+            yield numbering.of([*chain(*lines)][1:])
 
 
 def _encode(
@@ -128,11 +104,11 @@ def _encode(
     max_words: int,
     folder: Path,
 ) -> None:
-    numbering = _Numbering({_LINE_END: 0})
+    numbering = Numbering()
     counts, tokens = np.zeros(0, dtype=np.int64), 0
     with (folder / "numbers.bin").open("wb") as stream, progress_bar() as bar:
         task = bar.add_task(f"Read {path.name}"[:18], total=None, note="")
-        for numbers in _number(read_blocks(path, encoding), tokenizer, numbering):
+        for numbers in _number(read_blocks(path, encoding, _BLOCK), tokenizer, numbering):
             stream.write(numbers.tobytes())
             if len(counts) < len(numbering):
                 counts = np.pad(counts, (0, 2 * len(numbering) - len(counts)))
@@ -158,14 +134,14 @@ def _encode(
 
 
 def _renumber(folder: Path, kept: np.ndarray, numbers: int) -> None:
-    """Turn numbers in order of appearance into ids by frequency, less rare words and blank lines."""
+    """Turn numbers by first appearance into ids by frequency, less rare words and blank lines."""
     rare = BOUNDARY - 1
     id_of = np.full(numbers, rare, dtype=np.int32)
     id_of[kept], id_of[0] = np.arange(len(kept)), BOUNDARY
     last = BOUNDARY
     with (folder / "numbers.bin").open("rb") as source, (folder / "ids.bin").open("wb") as sink:
         while block := source.read(1 << 22):
-            ids = id_of[np.frombuffer(block, dtype="<i4")]
+            ids = id_of[np.frombuffer(block, dtype=np.int32)]
             ids = np.append(np.int32(last), ids[ids != rare])
             sink.write(ids[1:][(ids[1:] != BOUNDARY) | (ids[:-1] != BOUNDARY)].tobytes())
             last = ids[-1]

@@ -5,12 +5,13 @@ import unicodedata
 import regex
 
 MAX_TOKEN_LENGTH = 100
+LINE_END = "\n"
 
-_APOSTROPHES = regex.compile("[’ʼ]")
 # Soft hyphens, word joiners, direction marks and stray byte-order marks are invisible.
 _INVISIBLE = regex.compile("[\u00ad\u2060\u200e\u200f\ufeff]")
 # `\w` would drop the vowel signs of Indic scripts. Joiners and apostrophes stay inside a word.
-_WORD = regex.compile(r"[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}\u200c\u200d]|'(?=\p{L}))*")
+_INNER = r"[\p{L}\p{M}\p{N}\u200c\u200d]*"
+_WORD = regex.compile(rf"[\p{{L}}\p{{N}}]{_INNER}(?:'\p{{L}}{_INNER})*")
 
 
 def normalize(text: str) -> str:
@@ -21,8 +22,11 @@ def normalize(text: str) -> str:
     """
     if text.isascii():
         return text.lower()
-    folded = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).lower()
-    return _APOSTROPHES.sub("'", folded)
+    # Line by line, as NFKC passes quickly only over a string that needs no change at all.
+    lines = _INVISIBLE.sub("", text).split(LINE_END)
+    composed = LINE_END.join([unicodedata.normalize("NFKC", line) for line in lines])
+    # Turkish İ would otherwise keep its dot as a mark, and match no word typed in lower case.
+    return composed.replace("İ", "i").lower().replace("’", "'").replace("ʼ", "'")
 
 
 def tokenize(text: str) -> list[str]:
@@ -31,4 +35,20 @@ def tokenize(text: str) -> list[str]:
     >>> tokenize("Well-known: п’ять слів.")
     ['well', 'known', "п'ять", 'слів']
     """
-    return [word for word in _WORD.findall(normalize(text)) if len(word) <= MAX_TOKEN_LENGTH]
+    return _words(normalize(text))
+
+
+def tokenize_lines(text: str) -> list[str]:
+    """As `tokenize`, with each `LINE_END` kept as a token. Quickest on lines of one word."""
+    tokens = []
+    for line in normalize(text).split(LINE_END):
+        if line.isalpha() and len(line) <= MAX_TOKEN_LENGTH:
+            tokens.append(line)
+        else:
+            tokens += _words(line)
+        tokens.append(LINE_END)
+    return tokens[:-1]
+
+
+def _words(normalized: str) -> list[str]:
+    return [word for word in _WORD.findall(normalized) if len(word) <= MAX_TOKEN_LENGTH]
