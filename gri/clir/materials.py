@@ -1,0 +1,115 @@
+"""Everything that a study reads but the documents, checked before the long work starts."""
+
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from gri.clir.collection import read_topic_fields, read_topics
+from gri.clir.evaluation import check_topics
+from gri.clir.index import Index
+from gri.clir.models import Source
+from gri.clir.options import MONOLINGUAL, TRANSLATED, UNTRANSLATED, RunOptions, StudyOptions
+from gri.clir.sheets import read_assessment
+from gri.clir.synonyms import Synonyms
+from gri.clir.translation import Translator
+from gri.clir.trec import Judgments, Run, match_topics, read_qrels, read_run, some
+from gri.text.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Queries:
+    """One run's input."""
+
+    topics: dict[str, dict[str, str]]  # field -> topic -> text
+    source: Source
+    translator: Translator | None
+    run: Run | None  # another engine's
+    baseline: bool
+
+
+@dataclass(frozen=True)
+class Materials:
+    judgments: Judgments
+    runs: dict[str, Queries]  # the monolingual one first
+    synonyms: Synonyms | None
+    sheet: pd.DataFrame | None
+
+    def check_documents(self, index: Index) -> None:
+        relevant = {name for t in self.judgments.grades for name in self.judgments.relevant(t)}
+        absent = sorted(relevant.difference(index.documents))
+        if len(absent) == len(relevant):
+            examples = f"({some(absent, 3)}) is in the collection ({some(index.documents[:3])})"
+            raise InputError(f"none of the relevant documents of qrels= {examples}")
+        if absent:
+            log.warning("Relevant documents that the collection lacks: %s", some(absent))
+
+
+def read_materials(options: StudyOptions) -> Materials:
+    if not (options.topics and options.qrels):
+        raise InputError(f"{'qrels' if options.topics else 'topics'}= is required")
+    runs = _runs(options, options.topics)
+    judgments = read_qrels(options.qrels, options.relevance, options.min_grade, options.encoding)
+    titles = read_topics(options.topics, options.field, options.topics_encoding or options.encoding)
+    grades = match_topics(judgments.grades, titles)
+    usable = [t for t, text in titles.items() if t in grades and any(map(str.isalnum, text))]
+    if not usable:
+        cause = f"none of its topics ({some(titles, 3)}) is judged ({some(grades, 3)})"
+        raise InputError(cause, options.topics)
+    if left_out := [topic for topic in titles | grades if topic not in usable]:
+        log.warning("Topics that lack a text or judgments are left out: %s", some(left_out))
+    judgments = Judgments({t: grades[t] for t in usable}, judgments.min_grade, judgments.lettered)
+    lang = Index.language(options.index) if options.index else options.lang
+    encoding = options.dictionary_encoding or options.encoding
+    return Materials(
+        judgments,
+        {name: _queries(run, options, judgments, lang) for name, run in runs.items()},
+        Synonyms.read(options.synonyms, encoding) if options.synonyms else None,
+        read_assessment(options.sheet, options.sheet_encoding) if options.sheet else None,
+    )
+
+
+def _runs(options: StudyOptions, topics: Path) -> dict[str, RunOptions]:
+    runs = {MONOLINGUAL: RunOptions(topics=topics, run=options.monolingual_run), **options.runs}
+    if source := options.source_topics:
+        runs[TRANSLATED] = RunOptions(
+            topics=source, lexicon=options.lexicon, lang=options.source_lang
+        )
+        if options.lexicon:
+            runs[UNTRANSLATED] = RunOptions(topics=source, baseline=True)
+    elif options.lexicon or options.source_lang:
+        raise InputError("lexicon= and source_lang= need source_topics=, the topics to translate")
+    if all(run.baseline for name, run in runs.items() if name != MONOLINGUAL):
+        raise InputError("source_topics= or runs.NAME.topics= is required")
+    return runs
+
+
+def _queries(run: RunOptions, options: StudyOptions, judgments: Judgments, lang: str) -> Queries:
+    topics_encoding = run.encoding or options.topics_encoding or options.encoding
+    fields = read_topic_fields(run.topics, topics_encoding)
+    if options.field not in fields:
+        raise InputError(f"no topic has a {options.field}", run.topics)
+    topics = {name: _aligned(texts, judgments.grades, run.topics) for name, texts in fields.items()}
+    encoding = options.dictionary_encoding or options.encoding
+    lexicon = run.lexicon and run.lexicon.resolve()
+    if lexicon and lexicon.is_relative_to(options.out.resolve()):  # so that the folder can move
+        lexicon = lexicon.relative_to(options.out.resolve())
+    source = Source(lexicon=lexicon, lang=run.lang, encoding=encoding)
+    translator = Translator.read(run.lexicon, lang, run.lang, encoding) if run.lexicon else None
+    given = read_run(run.run, options.encoding)[0] if run.run else None
+    if given is not None:
+        check_topics(given, judgments, str(run.run))
+    return Queries(topics, source, translator, given, run.baseline)
+
+
+def _aligned(texts: dict[str, str], topics: Collection[str], path: Path) -> dict[str, str]:
+    """The texts of the study's topics. One that is missing is empty, and so scores 0."""
+    texts = match_topics(texts, topics)
+    if not any(topic in texts for topic in topics):
+        cause = f"none of its topics ({some(texts, 3)}) is in the study ({some(topics, 3)})"
+        raise InputError(cause, path)
+    return {topic: texts.get(topic, "") for topic in topics}

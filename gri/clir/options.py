@@ -1,0 +1,260 @@
+"""The keys of `gri clir`'s commands. Nothing heavy is imported, so that help is instant."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
+
+from gri.text.options import Options
+
+MONOLINGUAL, TRANSLATED, UNTRANSLATED = "monolingual", "translated", "untranslated"  # run names
+
+
+def _language(name: str) -> str:
+    code = name.lower().replace("_", "-").partition("-")[0]
+    if not re.fullmatch("[a-z]{2}", code):
+        raise ValueError("must be a two-letter language code, such as en, uk or ja")
+    return code
+
+
+File = Annotated[Path, AfterValidator(Path.expanduser)]
+Language = Annotated[str, AfterValidator(_language)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class _Keys(Options):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class _Encoding(_Keys):
+    encoding: str | None = None
+    """of the text files, if not UTF-8"""
+
+
+class _DictionaryEncoding(_Keys):
+    dictionary_encoding: str | None = None
+    """of lexicon, terms and synonyms, if it differs from encoding"""
+
+
+class Indexing(_DictionaryEncoding, _Encoding):
+    docs: File | None = None
+    """TSV (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
+    lang: Language = "en"
+    """the documents' language"""
+    tokens: Literal["auto", "words", "bigram", "longest", "sudachi"] = "auto"
+    """words, bigram, longest or sudachi; auto: longest with terms, bigram for ja, zh, ko, th"""
+    stem: bool | None = None
+    """Snowball stemming; by default, wherever the language has a stemmer"""
+    terms: File | None = None
+    """EDICT or a word list, for the paper's longest match with compounds"""
+
+
+class Ranking(_Keys):
+    k1: Annotated[float, Field(ge=0, le=1000)] = 1.2
+    """BM25's saturation of term frequency"""
+    b: Share = 0.75
+    """BM25's length normalisation"""
+    idf: Literal["lucene", "robertson"] = "lucene"
+    """lucene (always positive) or robertson"""
+    depth: Count = 1000
+    """documents a topic"""
+    feedback: bool = False
+    """pseudo-relevance feedback"""
+    feedback_documents: Count = 10
+    """top documents that feedback reads"""
+    feedback_terms: Count = 30
+    """terms that feedback takes from them"""
+    translation: Literal["weighted", "best"] = "weighted"
+    """weighted (a probabilistic structured query) or best (one candidate)"""
+    candidates: Count = 10
+    """translations of a word, at most"""
+
+
+class _Topics(_Keys):
+    topics: File | None = None
+    """TSV (id, text), JSON Lines, or TREC, CLEF or NTCIR topics"""
+    field: Literal["title", "desc"] = "title"
+    """title or desc"""
+    topics_encoding: str | None = None
+    """of the topics, if it differs from encoding"""
+
+
+class _Translating(_Keys):
+    lexicon: File | None = None
+    """translates the topics: a run's lexicon.tsv, any dictionary, or EDICT"""
+    source_lang: Language | None = None
+    """the topics' language; words that the lexicon lacks are then looked up by stem"""
+
+
+class _Searching(Ranking, _Translating, _Topics, Indexing):
+    index: File | None = None
+    """a saved index, in place of docs"""
+
+    @model_validator(mode="after")
+    def _one_collection(self) -> Self:
+        if self.docs and self.index:
+            raise ValueError("give docs= or index=, not both")
+        return self
+
+
+class _Relevance(_Keys):
+    relevance: Literal["rigid", "relaxed"] | None = None
+    """letter grades: rigid (S, A) or relaxed (S, A, B); by default as the file marks them"""
+    min_grade: Count | None = None
+    """the lowest numeric grade that is relevant (default 1)"""
+
+
+class IndexOptions(Indexing):
+    """usage: gri clir index docs=docs.tsv lang=en out=docs.npz
+
+    Build an index that `search` and `study` reopen with index=.
+    """
+
+    docs: File
+    """TSV (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
+    out: File
+    """the index file"""
+
+
+class SearchOptions(_Searching):
+    """usage: gri clir search docs=docs.tsv topics=topics.tsv lang=en [lexicon=FILE] out=FILE
+
+    Rank the documents for each topic with BM25, and write a TREC run.
+    """
+
+    topics: File
+    """TSV (id, text), JSON Lines, or TREC, CLEF or NTCIR topics"""
+    tag: Annotated[str, Field(pattern=r"^\S+$")] = "gri"
+    """the run's name, in its last column"""
+    out: File | None = None
+    """the run file (default: standard output)"""
+
+
+class _RunFiles(_Keys):
+    run: File
+    """a TREC run, from any engine"""
+    qrels: File
+    """judgments: topic, 0, document, grade"""
+
+
+class EvalOptions(_Encoding, _Relevance, _RunFiles):
+    """usage: gri clir eval run=mono.run qrels=qrels.txt
+
+    Score a run as `trec_eval -c -q` does: measure, topic or all, value.
+    """
+
+    per_topic: bool = True
+    """each topic's rows, before the means"""
+    measures: Literal["official", "all"] = "official"
+    """official, or all: also recall, nDCG, success, infAP and the set measures"""
+
+
+class FitOptions(_Encoding):
+    """usage: gri clir fit table=observations.csv out=fit
+
+    Fit models I(s), I(i), II(s) and II(i); write models.json and report.html.
+    """
+
+    table: File
+    """columns topic, run, u, v, x_simple and x_idf"""
+    out: File = Path("runs/clir-fit")
+    """the folder to write"""
+
+
+class _Model(_Keys):
+    model: File
+    """models.json, from study or fit"""
+    query: str | None = None
+    """one query, in place of topics"""
+
+
+class PredictOptions(_DictionaryEncoding, _Encoding, _Translating, _Topics, _Model):
+    """usage: gri clir predict model=study/models.json query="..."
+           gri clir predict model=fit/models.json x=0.75 v=0.3
+
+    Expected average precision, with an interval. A query needs no reference translation and no
+    judgments, and its most doubtful word is named. With x and v, the paper's models answer.
+    """
+
+    run: str | None = None
+    """which of the study's runs lends its lexicon, if it had several"""
+    index: File | None = None
+    """a saved index (default: the study's)"""
+    x: Share | None = None
+    """translation quality, for the paper's models"""
+    v: Share | None = None
+    """monolingual average precision, for the paper's models"""
+    level: Annotated[float, Field(ge=0.5, le=0.99)] = 0.9
+    """the share of queries that the interval should cover"""
+
+    @model_validator(mode="after")
+    def _one_question(self) -> Self:
+        numbers = (self.x is not None) + (self.v is not None)
+        if numbers == 1 or bool(numbers) + bool(self.query) + bool(self.topics) != 1:
+            raise ValueError("give query=, or topics=, or both x= and v=")
+        return self
+
+
+class RunOptions(_Keys):
+    """One cross-language run of a study."""
+
+    topics: File
+    lexicon: File | None = None
+    lang: Language | None = None
+    run: File | None = None
+    encoding: str | None = None
+    baseline: bool = False
+
+
+class StudyOptions(_Relevance, _Searching):
+    """usage: gri clir study docs=en.tsv topics=topics.en.tsv qrels=qrels.txt lang=en \\
+               source_topics=topics.uk.tsv lexicon=runs/uk/lexicon.tsv out=runs/study
+
+    Search, score the translations, evaluate, fit and report. `topics` are in the documents'
+    language. With no collection, run a small generated demo.
+    """
+
+    feedback: bool = True
+    """pseudo-relevance feedback, as in every run of the paper"""
+    qrels: File | None = None
+    """judgments: topic, 0, document, grade"""
+    source_topics: File | None = None
+    """the same topics in the searcher's language or, with no lexicon, already translated"""
+    runs: dict[Annotated[str, Field(pattern=r"^[^\W_][\w+-]{0,59}$")], RunOptions] = Field({})
+    """runs.NAME.topics=, with .lexicon=, .lang=, .encoding=, .run= or .baseline=true"""
+    monolingual_run: File | None = None
+    """another engine's run of topics"""
+    titles: Literal["auto", "lists", "sentences"] = "auto"
+    """lists (of terms, between commas) or sentences; auto: lists if nearly all have commas"""
+    synonyms: File | None = None
+    """Sudachi's synonyms.txt, or one comma-separated group a line"""
+    sheet: File | None = None
+    """a filled-in assessment.csv, whose scores win over the automatic ones"""
+    sheet_encoding: str | None = None
+    """of the sheet, if not UTF-8"""
+    out: File = Path("runs/clir-study")
+    """the folder to write"""
+
+    def names_collection(self) -> bool:
+        files = self.docs, self.index, self.topics, self.qrels, self.source_topics, self.lexicon
+        return any(files) or bool(self.runs or self.monolingual_run)
+
+    @model_validator(mode="after")
+    def _own_names(self) -> Self:
+        names = [MONOLINGUAL, *([TRANSLATED, UNTRANSLATED] if self.source_topics else [])]
+        for name in self.runs:
+            if name.lower() in names:  # some file systems ignore case
+                raise ValueError(f"another run is already named {name}")
+            names.append(name.lower())
+        return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nest_runs(cls, values: dict[str, Any]) -> dict[str, Any]:
+        nested = dict(values)
+        for key in values:
+            if dotted := re.fullmatch(r"runs\.(.+)\.(\w+)", key):
+                nested.setdefault("runs", {}).setdefault(dotted[1], {})[dotted[2]] = nested.pop(key)
+        return nested

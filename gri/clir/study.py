@@ -1,0 +1,196 @@
+"""A whole study: search, evaluate, score the translations, fit the models."""
+
+import logging
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from gri.clir import forecast
+from gri.clir.engine import Engine, Search
+from gri.clir.evaluation import evaluate
+from gri.clir.materials import Materials, Queries, read_materials
+from gri.clir.models import Models, PaperModel, ReferenceFree
+from gri.clir.opening import open_index
+from gri.clir.options import MONOLINGUAL, Ranking, StudyOptions
+from gri.clir.predictors import most_doubtful, predictors, query_words
+from gri.clir.quality import Scorer, are_lists, list_terms, quality
+from gri.clir.regression import fit_models
+from gri.clir.sheets import assess, write_assessment, write_sheet
+from gri.clir.trec import Run, format_run
+from gri.text.errors import InputError
+from gri.text.files import write_text
+
+log = logging.getLogger(__name__)
+
+INDEX_FILE = Path("index.npz")
+
+
+@dataclass
+class Study:
+    """What a study found. `gri clir fit` fills in only the first two."""
+
+    observations: pd.DataFrame  # by topic and run: u, v, x, and the reference-free columns
+    models: Models
+    maps: pd.DataFrame | None = None  # runs × (field, relevance)
+    curves: pd.DataFrame | None = None  # runs × trec_eval's measures
+    words: pd.DataFrame | None = None  # each reference word's score
+    settings: dict[str, object] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+def run_study(options: StudyOptions) -> Study:
+    """Write the runs, the index, both sheets and the models under `options.out`."""
+    materials, out = read_materials(options), options.out
+    ranking = Ranking(**options.model_dump(include=set(Ranking.model_fields)))
+    engine = Engine(open_index(options, options.index), ranking)
+    materials.check_documents(engine.index)
+    scorer = Scorer(engine.index, materials.synonyms)
+    titles = materials.runs[MONOLINGUAL].topics[options.field]
+    is_list = options.field == "title" and (
+        are_lists(titles.values()) if options.titles == "auto" else options.titles == "lists"
+    )
+
+    maps, measures, rows, words = {}, {}, [], []
+    for name, queries in materials.runs.items():
+        log.info("Run %s", name)
+        searches, runs = _search(engine, queries, options.field)
+        for topic_field, run in runs.items():
+            write_text(out / "runs" / f"{name}.{topic_field}.run", format_run(run, name))
+        maps[name] = _maps(runs, materials)
+        measures[name] = evaluate(runs[options.field], materials.judgments)
+        if name == MONOLINGUAL or queries.baseline:
+            continue
+        for topic, text in queries.topics[options.field].items():
+            translated = _translated(engine, queries, text, is_list)
+            query = (", " if is_list else " ").join(translated)
+            references = (list_terms if is_list else engine.index.analyzer.words)(titles[topic])
+            scored = scorer.score_topic(references, translated, paired=is_list)
+            key = {"topic": topic, "run": name, "query": query}
+            words += [{**key, **word, "score": math.nan} for word in scored]
+            u, v = measures[name].at[topic, "map"], measures[MONOLINGUAL].at[topic, "map"]
+            rows.append({**key, "u": u, "v": v, "reference": titles[topic]})
+            if topic in searches and len(searches[topic].hits.scores):
+                rows[-1] |= predictors(engine, text, searches[topic])
+                rows[-1] |= _doubt(engine, scorer, text, searches[topic], titles[topic])
+
+    word_table = pd.DataFrame(words)
+    if options.sheet and materials.sheet is not None:
+        word_table = assess(word_table, materials.sheet, options.sheet)
+    observations, notes = quality(word_table).merge(pd.DataFrame(rows)), list[str]()
+    paper = _paper_models(observations, notes)
+    observations, reference_free = _reference_free(observations, materials, ranking, notes)
+    models = Models(paper=paper, reference_free=reference_free)
+
+    engine.index.save(out / INDEX_FILE)
+    write_assessment(out / "assessment.csv", word_table)
+    write_sheet(out / "observations.csv", observations)
+    models.save(out / "models.json")
+    curves = pd.DataFrame({name: table.mean() for name, table in measures.items()}).T
+    settings = _settings(options, engine, materials, is_list)
+    by_run = pd.DataFrame.from_dict(maps, orient="index")
+    return Study(observations, models, by_run, curves, word_table, settings, notes)
+
+
+def _search(
+    engine: Engine, queries: Queries, main_field: str
+) -> tuple[dict[str, Search], dict[str, Run]]:
+    """Our searches by the main field, and a run for each field. Another engine's has only one."""
+    if queries.run is not None:
+        return {}, {main_field: queries.run}
+    searches = {
+        name: engine.search_all(topics, queries.translator)
+        for name, topics in queries.topics.items()
+    }
+    return searches[main_field], {name: engine.run(found) for name, found in searches.items()}
+
+
+def _maps(runs: dict[str, Run], materials: Materials) -> dict[str, float]:
+    judgments = materials.judgments
+    kinds = ("rigid", "relaxed") if judgments.lettered else ()
+    standards = {kind: judgments.under(kind) for kind in kinds} or {"": judgments}
+    return {
+        f"{name.upper()} {kind}".strip(): evaluate(run, standard)["map"].mean()
+        for name, run in runs.items()
+        for kind, standard in standards.items()
+    }
+
+
+def _translated(engine: Engine, queries: Queries, text: str, is_list: bool) -> list[str]:
+    """The query's listed terms or words in the documents' language, first candidates only."""
+    if not queries.translator:
+        return list_terms(text) if is_list else engine.index.analyzer.words(text)
+    parts = [
+        [word.best for word in queries.translator.translate(part, engine.index)]
+        for part in (list_terms(text) if is_list else [text])
+    ]
+    if is_list:
+        return [" ".join(part) for part in parts]
+    return [word for best in parts[0] for word in engine.index.analyzer.words(best)]
+
+
+def _doubt(
+    engine: Engine, scorer: Scorer, text: str, search: Search, reference: str
+) -> dict[str, object]:
+    """The word that `predict` would name, and whether it and the others miss the reference."""
+    split = engine.index.analyzer.words
+    references, words = split(reference), query_words(engine, text, search)
+    wrong = {
+        word.source: not any(scorer.score(r, t) for r in references for t in split(word.best))
+        for word in words
+    }
+    named = most_doubtful(words).source
+    share = sum(wrong.values()) / len(wrong)
+    return {"doubtful_word": named, "doubtful_is_wrong": float(wrong[named]), "wrong_words": share}
+
+
+def _paper_models(observations: pd.DataFrame, notes: list[str]) -> dict[str, PaperModel]:
+    try:
+        return fit_models(observations)
+    except InputError as error:  # the searches and scores are still worth having
+        notes.append(f"The paper's models were not fitted: {error}.")
+        return {}
+
+
+def _reference_free(
+    observations: pd.DataFrame, materials: Materials, ranking: Ranking, notes: list[str]
+) -> tuple[pd.DataFrame, ReferenceFree | None]:
+    """The observations with their held-out predictions, and the model fitted to all of them."""
+    answered = observations[observations.reindex(columns=["nqc"])["nqc"].notna()]
+    if (count := answered["topic"].nunique()) < forecast.LEAST_TOPICS:
+        needs = f"{forecast.LEAST_TOPICS} topics that gri searched and found hits for, not {count}"
+        notes.append(f"The reference-free model was not fitted: it needs {needs}.")
+        return observations, None
+    held_out = forecast.cross_validate(answered)
+    by_run = {str(name): forecast.validation(t) for name, t in held_out.groupby("run", sort=False)}
+    return observations.join(held_out[["expected", "low", "high"]]), ReferenceFree(
+        model=forecast.fit_forecaster(answered),
+        validation=forecast.validation(held_out),
+        validation_by_run=by_run,
+        ranking=ranking,
+        index=INDEX_FILE,
+        runs={name: materials.runs[name].source for name in by_run},
+    )
+
+
+def _settings(
+    options: StudyOptions, engine: Engine, materials: Materials, is_list: bool
+) -> dict[str, object]:
+    analyzer, judgments = engine.index.analyzer, materials.judgments
+    lexicons = {name: queries.source.lexicon for name, queries in materials.runs.items()}
+    grade = judgments.min_grade
+    return {
+        "documents": f"{len(engine.index):,} in {(options.docs or options.index or Path()).name}",
+        "topics": len(judgments.grades),
+        "field": options.field,
+        "titles": "lists" if is_list else "sentences",
+        "lowest relevant grade": "CBAS"[min(grade, 3)] if judgments.lettered else grade,
+        "lang": analyzer.lang,
+        "tokens": analyzer.tokens,
+        "stem": analyzer.stems,
+        **engine.ranking.model_dump(),
+        **{f"lexicon of {name}": path.name for name, path in lexicons.items() if path},
+        "synonyms": options.synonyms.name if options.synonyms else "none",
+        "sheet": options.sheet.name if options.sheet else "none",
+    }
