@@ -1,3 +1,42 @@
-"""Bilingual dictionaries from two monolingual corpora and a small seed dictionary."""
+"""Bilingual dictionaries from two monolingual corpora and a small seed dictionary.
 
+>>> import gri
+>>> gri.train("data=toy", "out=runs/toy").metrics["test"]["p1"]  # doctest: +SKIP
+>>> gri.load("runs/uk").translate("вікно", k=5)  # doctest: +SKIP
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gri.text.errors import InputError
+
+if TYPE_CHECKING:
+    from gri.runs.run import Run
+
+__all__ = ["InputError", "load", "map_vectors", "train"]
 __version__ = "0.1.0"
+
+# Each function imports what it needs, so that `gri.clir` and `--help` load no torch.
+
+
+def load(path: str | Path) -> "Run":
+    """Open a finished run."""
+    from gri.runs.run import Run
+
+    return Run(path)
+
+
+def train(*overrides: str) -> "Run | None":
+    """`gri train` with these `key=value` overrides. Under DDP only rank 0 gets the run."""
+    from gri import pipeline
+    from gri.commands.config import compose
+
+    return pipeline.train(compose("train", overrides))
+
+
+def map_vectors(*overrides: str) -> "Run":
+    """`gri map` with these `key=value` overrides."""
+    from gri import pipeline
+    from gri.commands.config import compose
+
+    return pipeline.map_vectors(compose("map", overrides))

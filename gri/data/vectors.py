@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 
 from gri.data.vocabulary import Vocabulary
@@ -11,3 +12,6 @@ from gri.data.vocabulary import Vocabulary
 class Vectors:
     vocabulary: Vocabulary
     matrix: Tensor  # (words, dimensions), float32
+
+    def to(self, device: torch.device) -> "Vectors":
+        return Vectors(self.vocabulary, self.matrix.to(device))

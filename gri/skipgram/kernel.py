@@ -116,7 +116,7 @@ def _plan(
     size: int,
     cursor: int,
 ) -> tuple[int, int, float]:
-    """Choose the tile's contexts and negatives and weigh them: their number, the cursor, the weight."""
+    """Choose and weigh the tile's outputs. Returns their number, the cursor and their weight."""
     first, end = max(0, start - model.window), min(len(words), start + size + model.window)
     while lines[first] != lines[start]:
         first += 1

@@ -6,7 +6,7 @@ NOISE_POWER = 0.75
 
 
 def keep_probability(counts: np.ndarray, sample: float) -> np.ndarray:
-    """word2vec's subsampling: min(1, (√(f/t) + 1) · t/f) at relative frequency f. t = 0 keeps all."""
+    """word2vec's min(1, (√(f/t) + 1) · t/f) at relative frequency f. t = 0 keeps every word."""
     if not sample:
         return np.ones(len(counts), dtype=np.float32)
     excess = counts / counts.sum() / sample

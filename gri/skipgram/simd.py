@@ -122,7 +122,7 @@ def update_block(
     width: Any,
     steps: Any,
 ) -> Any:
-    """With s = steps[4 c + w]: changes[w] += s · contexts[c]; sinks[c] = contexts[c] + s · words[w]."""
+    """changes[w] += s · contexts[c] and sinks[c] = contexts[c] + s · words[w]; s is steps[4c+w]."""
 
     def generate(_: Any, builder: ir.IRBuilder, __: Any, arguments: Any) -> None:
         words, changes, contexts, sinks, upcoming, width, steps = arguments

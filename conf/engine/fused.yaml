@@ -1,0 +1,4 @@
+# A compiled SGD kernel, with one step of the isomorphism loss after each slab of text.
+_target_: gri.skipgram.fused.FusedEngine
+lr: 0.05  # falls linearly to 0
+graph_lr: 0.001  # Adam's, for the convolution's weights

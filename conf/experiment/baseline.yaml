@@ -1,0 +1,5 @@
+# @package _global_
+# Plain skip-gram, then supervised VecMap.
+defaults:
+  - override /loss: none
+  - override /graph: none

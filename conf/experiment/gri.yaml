@@ -1,0 +1,7 @@
+# @package _global_
+# GRI without the answers: our anchored loss, and a graph that reaches unseen words.
+defaults:
+  - override /loss: anchor
+  - override /graph: inductive
+
+alpha: 0.7

@@ -1,0 +1,1 @@
+# No graph: the paper's ablation, and IsoVec's method.

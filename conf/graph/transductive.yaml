@@ -1,0 +1,8 @@
+# The paper read literally: dev and test pairs are in the graph, so their answers leak.
+defaults:
+  - inductive
+  - _self_
+
+transductive: true
+stems: false
+output: convolved

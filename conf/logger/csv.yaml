@@ -1,0 +1,2 @@
+# history.csv in the run folder. Nothing is sent anywhere.
+_target_: gri.reporting.tracking.Tracker

@@ -1,0 +1,1 @@
+# Plain skip-gram.

@@ -1,0 +1,4 @@
+# IsoVec's RSIM-U, which uses no pairs. IsoVec has alpha=0.9.
+_target_: gri.isomorphism.losses.UnsupervisedRelationalSimilarity
+_partial_: true
+words: 2000  # the most frequent of each side

@@ -1,0 +1,3 @@
+# Nearest neighbours by CSLS, which discounts hubs.
+_target_: gri.induction.retrieval.NearestNeighbors
+csls: true

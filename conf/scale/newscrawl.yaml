@@ -1,0 +1,3 @@
+# @package _global_
+# The settings of the paper.
+epochs: 10

@@ -1,0 +1,5 @@
+_target_: gri.skipgram.hardware.Hardware
+accelerator: cpu  # or gpu
+devices: 1  # processes on each node
+num_nodes: 1
+checkpoint_minutes: 5

@@ -1,0 +1,69 @@
+"""The DataModule: every input of a run, read and checked before any training."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from pytorch_lightning import LightningDataModule
+
+from gri.data.corpus import Corpus, load_corpus
+from gri.data.dictionary import Splits, check_coverage, read_splits
+from gri.data.slabs import Slabs
+from gri.data.sources import DataFiles
+from gri.data.vector_files import read_vectors
+from gri.data.vectors import Vectors
+
+INDIC = frozenset(["as", "bn", "gu", "hi", "kn", "ml", "mr", "ne", "or", "pa", "si", "ta", "te"])
+
+
+@dataclass(frozen=True)
+class Task:
+    """A source corpus, a target corpus or its vectors, and the dictionary's splits."""
+
+    source: Corpus
+    target: Corpus | Vectors
+    splits: Splits
+    files: dict[str, Path]
+
+    @classmethod
+    def read(
+        cls,
+        files: DataFiles,
+        min_count: int = 10,
+        max_words: int = 200_000,
+        encoding: str | None = None,
+        tokenizer: str = "words",
+    ) -> "Task":
+        """`tokenizer` is `words`, or `paper` for Indic NLP or Moses as the language needs."""
+
+        def corpus(path: Path, lang: str | None) -> Corpus:
+            name = "words" if tokenizer == "words" else "indic" if lang in INDIC else "moses"
+            return load_corpus(path, min_count, max_words, encoding, name, lang)
+
+        splits = read_splits(files.train, files.dev, files.test, files.dictionary, encoding)
+        source = corpus(files.source_text, files.source_lang)
+        target: Corpus | Vectors
+        if files.target_text:
+            target = corpus(files.target_text, files.target_lang)
+        else:
+            target = read_vectors(str(files.target_vectors), max_words, encoding)
+        check_coverage(splits, source.vocabulary, target.vocabulary)
+        named = {field.name: getattr(files, field.name) for field in fields(files)}
+        paths = {name: path for name, path in named.items() if isinstance(path, Path)}
+        return cls(source, target, splits, paths)
+
+
+class CorpusDataModule(LightningDataModule):
+    """Serves this rank's slabs of a corpus, from the step that `start` gives."""
+
+    def __init__(
+        self, corpus: Corpus, epochs: int, seed: int, start: Callable[[], int] = lambda: 0
+    ) -> None:
+        super().__init__()
+        self.corpus, self.epochs, self.seed, self.start = corpus, epochs, seed, start
+
+    def train_dataloader(self) -> Slabs:
+        rank, ranks = (
+            (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
+        )
+        return Slabs(self.corpus, self.epochs, self.seed, self.start, rank, ranks)

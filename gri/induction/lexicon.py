@@ -1,0 +1,45 @@
+"""Writing `lexicon.tsv`. `gri.text.lexicon` reads it, without torch."""
+
+import re
+from pathlib import Path
+
+from gri.induction.retrieval import Translator
+from gri.text.console import progress_bar
+from gri.text.files import writing
+from gri.text.lexicon import COLUMNS
+
+BATCH = 8192
+_SEPARATORS = re.compile("[\t\r\n]")
+
+
+def write_lexicon(
+    path: Path, translator: Translator, k: int = 10, words: int | None = None
+) -> None:
+    """The k best translations of each source word, or of the `words` most frequent."""
+    sources = translator.space.source.vocabulary.words[:words]
+    with (
+        writing(path) as draft,
+        draft.open("w", encoding="utf-8", newline="\n") as stream,
+        progress_bar() as bar,
+    ):
+        task = bar.add_task("Write the lexicon", total=len(sources), note="")
+        stream.write("\t".join(COLUMNS) + "\n")
+        for start in range(0, len(sources), BATCH):
+            batch = sources[start : start + BATCH]
+            stream.writelines(
+                f"{_cell(word)}\t{rank}\t{_cell(target)}\t{score:.4f}\n"
+                for word, candidates in zip(batch, translator.rank(batch, k), strict=True)
+                for rank, (target, score) in enumerate(candidates, 1)
+            )
+            bar.update(task, advance=len(batch), note=f"{start + len(batch):,} words")
+
+
+def _cell(word: str) -> str:
+    """Words from a corpus are letters and digits; those from a vector file may be anything.
+
+    A spreadsheet would run `=1+1`, so it gets a space in front, which our readers strip.
+    """
+    if word.isalnum():
+        return word
+    word = _SEPARATORS.sub(" ", word)
+    return f" {word}" if word[0] in '=+-@"' else word

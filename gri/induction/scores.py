@@ -1,0 +1,70 @@
+"""P@k, MRR and coverage. A word is right if a candidate is any of its gold translations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gri.data.dictionary import Dictionary
+from gri.data.vocabulary import Vocabulary
+from gri.induction.retrieval import Candidates, CosineTranslator, CslsTranslator, Translator
+from gri.text.tokens import normalize
+
+DEPTH = 10  # candidates that are scored; a translation further down counts as not found
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one source word of a dictionary."""
+
+    word: str
+    gold: list[str]
+    candidates: Candidates
+    covered: bool  # the word has a vector of its own, and so has a gold translation
+    rank: int | None  # of the first right candidate, from 1
+
+
+def judge(
+    translations: dict[str, list[str]],
+    ranked: Sequence[Candidates],
+    source: Vocabulary,
+    target: Vocabulary,
+) -> list[Outcome]:
+    """Compare each word's candidates with its gold translations."""
+    outcomes = []
+    for (word, gold), candidates in zip(translations.items(), ranked, strict=True):
+        rows = [row for row in map(target.find, gold) if row is not None]
+        # A candidate from outside the vocabulary, such as a copied name, can be right too.
+        right = {target[row] for row in rows}
+        right |= {normalize(answer) for answer in gold if target.find(answer) is None}
+        ranks = (rank for rank, (guess, _) in enumerate(candidates[:DEPTH], 1) if guess in right)
+        covered = bool(rows) and source.find(word) is not None
+        outcomes.append(Outcome(word, gold, candidates, covered, next(ranks, None)))
+    return outcomes
+
+
+def outcomes_of(translator: Translator, dictionary: Dictionary) -> list[Outcome]:
+    source, target = translator.space.source.vocabulary, translator.space.target.vocabulary
+    translations = dictionary.translations(source)
+    return judge(translations, translator.rank(list(translations), DEPTH), source, target)
+
+
+def summarize(outcomes: Sequence[Outcome]) -> dict[str, float]:
+    """Fractions of the covered words, of which there must be one; `p1_all` is of all words."""
+    ranks = [outcome.rank for outcome in outcomes if outcome.covered]
+    found = [rank for rank in ranks if rank]
+    return {
+        **{f"p{k}": sum(rank <= k for rank in found) / len(ranks) for k in (1, 5, 10)},
+        "mrr": sum(1 / rank for rank in found) / len(ranks),
+        "p1_all": sum(outcome.rank == 1 for outcome in outcomes) / len(outcomes),
+        "covered": len(ranks),
+        "total": len(outcomes),
+    }
+
+
+def score(translator: Translator, dictionary: Dictionary) -> tuple[dict[str, float], list[Outcome]]:
+    """The scores of the translations as delivered, with P@1 of plain search in the same space."""
+    outcomes = outcomes_of(translator, dictionary)
+    plain = {
+        f"p1_{kind.kind}": summarize(outcomes_of(kind(translator.space), dictionary))["p1"]
+        for kind in (CosineTranslator, CslsTranslator)
+    }
+    return summarize(outcomes) | plain, outcomes

@@ -1,0 +1,169 @@
+"""The isomorphism losses, as Lightning callbacks. A new one overrides `distance`."""
+
+import logging
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import torch
+from pytorch_lightning import Callback, LightningModule, Trainer
+from torch import Tensor
+from torch_geometric.utils import scatter
+
+from gri.data.vectors import Vectors
+from gri.geometry.normalize import unit_center_unit
+from gri.geometry.procrustes import procrustes
+from gri.graph.similarity import Graph
+from gri.isomorphism.measures import SPECTRUM_SHARE
+from gri.skipgram.module import SkipGramModule
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What the source space is to be shaped like."""
+
+    target: Vectors
+    seeds: Tensor  # (n, 2) source and target rows
+    contexts: Tensor | None = None  # the target's context vectors, where we trained it
+    graph: Graph | None = None
+
+
+class IsomorphismLoss(Callback, ABC):
+    """Gives the module its `penalty`, which every engine weighs by 1 − alpha.
+
+    With `init`, each seed word starts at the mean of its translations' vectors.
+    """
+
+    def __init__(self, reference: Reference, init: bool = False) -> None:
+        self.reference, self.init = reference, init
+
+    @abstractmethod
+    def distance(self, source: Tensor, target: Tensor) -> Tensor:
+        """A scalar from the normalised rows (n, d) of the two sides of `pairs`."""
+
+    def pairs(self, module: SkipGramModule) -> Tensor:
+        """The source and target rows (n, 2) that are compared."""
+        return self.reference.seeds
+
+    def prepare(self, module: SkipGramModule) -> None:
+        """Set weights before the first step. A resumed run has them from its checkpoint."""
+        if self.init:
+            self._copy_to_seeds(self.reference.target.matrix, module.inputs)
+
+    def on_fit_start(self, trainer: Trainer, module: LightningModule) -> None:
+        assert isinstance(module, SkipGramModule)
+        if not module.steps_done:
+            self.prepare(module)
+        pairs, graph = self.pairs(module).cpu(), self.reference.graph
+        target = unit_center_unit(self.reference.target.matrix)[pairs[:, 1]].to(module.device)
+        words = pairs[:, 0].contiguous()
+        if graph:
+            graph = graph.including(words).to(module.device)
+        words = words.to(module.device)
+        module.penalty = lambda: self.distance(_source_rows(module, words, graph), target)
+
+    @torch.no_grad()
+    def _copy_to_seeds(self, target_rows: Tensor, table: Tensor) -> Tensor:
+        """Set each seed word's row to the mean of its translations' rows. Returns the words."""
+        sources, targets = self.reference.seeds.to(table.device).T
+        words, place = sources.unique(return_inverse=True)
+        means = scatter(target_rows.to(table.device)[targets], place, reduce="mean")
+        table[words, : means.shape[1]] = means
+        return words
+
+
+def _source_rows(module: SkipGramModule, words: Tensor, graph: Graph | None) -> Tensor:
+    """U_m with a graph and U without, normalised over these rows as in IsoVec."""
+    if graph is None or module.convolution is None:
+        return unit_center_unit(module(words))
+    convolved = module.convolution(unit_center_unit(module(graph.words)), graph)
+    return unit_center_unit(convolved.index_select(0, torch.searchsorted(graph.words, words)))
+
+
+class L2(IsomorphismLoss):
+    """‖U − V‖ / N."""
+
+    def distance(self, source: Tensor, target: Tensor) -> Tensor:
+        return (source - target).norm() / len(source)
+
+
+class Procrustes(IsomorphismLoss):
+    """‖U W − V‖ / N at the best rotation W."""
+
+    def distance(self, source: Tensor, target: Tensor) -> Tensor:
+        # W minimises this very loss, so the gradient through it is zero, and an SVD's is unstable.
+        rotation = procrustes(source.detach(), target)
+        return (source @ rotation - target).norm() / len(source)
+
+
+class Anchor(Procrustes):
+    """Ours: the Procrustes loss, with each seed's context vector held at its translations'.
+
+    The other losses move only the seeds. A context is shared by every word that occurs beside it,
+    so this one shapes the words that are to be translated.
+    """
+
+    def prepare(self, module: SkipGramModule) -> None:
+        super().prepare(module)
+        if self.reference.contexts is None:
+            log.warning("Ready-made target vectors have no contexts, so loss=anchor is loss=proc")
+        else:
+            module.held[self._copy_to_seeds(self.reference.contexts, module.contexts)] = True
+
+
+class RelationalSimilarity(IsomorphismLoss):
+    """IsoVec's RSIM: 1 − Pearson's r of the two cosine matrices, their diagonals set to 0."""
+
+    def distance(self, source: Tensor, target: Tensor) -> Tensor:
+        # Sums over the n × n matrices are taken through d × d ones.
+        def covariance(x: Tensor, y: Tensor) -> Tensor:
+            products = (x.T @ y).square().sum() - x.square().sum(1) @ y.square().sum(1)
+            x_sum, y_sum = (z.sum(0).square().sum() - z.square().sum() for z in (x, y))
+            return products - x_sum * y_sum / len(x) ** 2
+
+        spread = covariance(source, source) * covariance(target, target)
+        return 1 - covariance(source, target) / spread.sqrt()
+
+
+class UnsupervisedLoss(IsomorphismLoss):
+    """Compares the most frequent `words` of each side, and uses no pairs."""
+
+    def __init__(self, reference: Reference, words: int = 2000) -> None:
+        super().__init__(reference)
+        self.words = words
+
+    def pairs(self, module: SkipGramModule) -> Tensor:
+        count = min(self.words, len(module.counts), len(self.reference.target.matrix))
+        return torch.arange(count)[:, None].expand(-1, 2)
+
+    @staticmethod
+    def cosines(rows: Tensor) -> Tensor:
+        return (rows @ rows.T).fill_diagonal_(0)
+
+
+class UnsupervisedRelationalSimilarity(UnsupervisedLoss):
+    """IsoVec's RSIM-U: 1 − Pearson's r of the two sides' sorted cosines."""
+
+    def distance(self, source: Tensor, target: Tensor) -> Tensor:
+        sides = source, unit_center_unit(target)
+        ordered = [self.cosines(rows).flatten().sort().values for rows in sides]
+        return 1 - torch.corrcoef(torch.stack(ordered))[0, 1]
+
+
+class EigenvectorSimilarity(UnsupervisedLoss):
+    """IsoVec's EVS-U: the mean squared gap between the Laplacian spectra of the cosine graphs."""
+
+    def distance(self, source: Tensor, target: Tensor) -> Tensor:
+        x, y = self._spectrum(source), self._spectrum(unit_center_unit(target))
+        k = min(self._cut(x), self._cut(y))
+        return (x[:k] - y[:k]).square().mean()
+
+    def _spectrum(self, rows: Tensor) -> Tensor:
+        cosines = self.cosines(rows)
+        return torch.linalg.eigvalsh(cosines.sum(dim=1).diag() - cosines)
+
+    @staticmethod
+    def _cut(spectrum: Tensor) -> int:
+        """The least count whose share of the total, which may be negative, is above 90%."""
+        return int((spectrum.cumsum(0) / spectrum.sum() > SPECTRUM_SHARE).int().argmax()) + 1

@@ -1,0 +1,1 @@
+"""A run: its settings, its folder while it is written, and the finished result."""

@@ -1,0 +1,93 @@
+"""The top-level keys, checked, and the groups' objects, built. `conf/` explains each key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+from omegaconf import DictConfig, OmegaConf
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+)
+
+from gri.skipgram.module import SkipGram
+from gri.text.errors import InputError
+from gri.text.options import Options
+
+GROUPS = ("data", "loss", "graph", "engine", "mapping", "retrieval", "trainer", "logger")
+
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Settings(Options):
+    out: Path
+    seed: Seed
+    thr: Annotated[float, Field(gt=0, le=1)]
+    threads: Annotated[int, Field(ge=1, le=1024)] | None
+    max_words: PositiveInt
+    encoding: str | None
+    lexicon_k: PositiveInt
+    lexicon_words: PositiveInt | None
+
+    @classmethod
+    def of(cls, config: DictConfig) -> Self:
+        return cls.check({key: value for key, value in plain(config).items() if key not in GROUPS})
+
+
+class MapSettings(Settings):
+    model_config = ConfigDict(extra="ignore")  # a preset also sets keys of training
+
+    source: Path | None
+    target: Path | None
+
+
+class TrainSettings(Settings):
+    alpha: Annotated[float, Field(gt=0, le=1)]
+    dim: Annotated[int, Field(ge=2, le=4096)]
+    window: Annotated[int, Field(ge=1, le=100)]
+    negatives: Annotated[int, Field(ge=1, le=200)]
+    sample: Annotated[float, Field(ge=0, le=1)]
+    min_count: PositiveInt
+    epochs: PositiveInt
+    subwords: tuple[PositiveInt, PositiveInt] | None
+    target_seed: Seed
+    tokenizer: Literal["words", "paper"]
+    checks: NonNegativeInt
+
+    @field_validator("subwords")
+    @classmethod
+    def _shortest_first(cls, sizes: tuple[int, int] | None) -> tuple[int, int] | None:
+        if sizes and sizes[0] > sizes[1]:
+            raise ValueError("give the shortest n-gram and then the longest, as in [4,6]")
+        return sizes
+
+    def skipgram(self, seed: int) -> SkipGram:
+        return SkipGram(self.dim, self.window, self.negatives, self.sample, self.epochs, seed)
+
+
+def plain(config: DictConfig) -> dict[str, Any]:
+    values: Any = OmegaConf.to_container(config, resolve=True)
+    return values
+
+
+def build(config: DictConfig, group: str) -> Any:
+    """The object that a group's file describes, or None for an empty one such as `loss=none`."""
+    if "_target_" not in config[group]:
+        return None
+    try:
+        return instantiate(config[group], _convert_="all")
+    except InstantiationException as error:
+        cause = error.__cause__
+        if isinstance(cause, ValidationError):
+            fault = cause.errors()[0]
+            must = fault["msg"].replace("Input should", "must")
+            key = ".".join(map(str, [group, *fault["loc"][:1]]))
+            raise InputError(f"{key}={fault['input']}: {must}") from None
+        if isinstance(cause, InputError):
+            raise cause from None
+        raise

@@ -1,0 +1,42 @@
+"""The target language's vectors: plain skip-gram, trained once and cached."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from gri.data.arrays import load_arrays, save_arrays
+from gri.data.corpus import Corpus
+from gri.data.vectors import Vectors
+from gri.skipgram.hardware import Hardware
+from gri.skipgram.module import Engine, SkipGram, SkipGramModule
+from gri.skipgram.training import fit
+from gri.text.cache import cached
+from gri.text.errors import InputError
+
+FORMAT_VERSION = 1
+
+
+def pretrain(
+    corpus: Corpus, settings: SkipGram, engine: Engine, hardware: Hardware
+) -> tuple[Vectors, Tensor]:
+    """The word vectors, and the context vectors."""
+
+    def build(folder: Path) -> None:
+        module = SkipGramModule(corpus.counts, settings, engine)
+        fit(module, corpus, hardware.alone(), title="Train the target")
+        contexts = module.contexts[:, : settings.dim]
+        vectors = module.word_vectors()
+        save_arrays(folder / "vectors.npz", FORMAT_VERSION, words=vectors, contexts=contexts)
+
+    # A run on one thread repeats exactly, so it must not take vectors that several threads made.
+    machine = hardware.accelerator, torch.get_num_threads() == 1
+    key = FORMAT_VERSION, corpus.folder.name, asdict(settings), engine.identity(), machine
+    folder = cached("vectors", key, build)
+    try:
+        parts = load_arrays(folder / "vectors.npz", FORMAT_VERSION)
+    except InputError:
+        cause = "this cache entry is damaged; delete it, and it will be made again"
+        raise InputError(cause, folder) from None
+    return Vectors(corpus.vocabulary, parts["words"]), parts["contexts"]
