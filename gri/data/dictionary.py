@@ -94,13 +94,14 @@ def split_sizes(words: int) -> tuple[int, int, int]:
 
 
 def check_coverage(splits: Splits, source: Vocabulary, target: Vocabulary) -> None:
-    """Refuse a dictionary that is the wrong way round, or of which the vocabularies know none."""
+    """`check_pairs` on each part."""
     for name, part in (("train", splits.train), ("dev", splits.dev), ("test", splits.test)):
         if part and part.pairs:
-            _check_part(part, name, source, target)
+            check_pairs(part, name, source, target)
 
 
-def _check_part(part: Dictionary, name: str, source: Vocabulary, target: Vocabulary) -> None:
+def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabulary) -> None:
+    """Refuse a dictionary that is the wrong way round, or of which the vocabularies know none."""
     known, reverse = len(part.rows(source, target)), len(part.rows(target, source))
     pairs = len({(normalize(s), normalize(t)) for s, t in part.pairs})
     if reverse > _REVERSED_FACTOR * known:

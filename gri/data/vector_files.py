@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import IO
 
@@ -58,6 +58,8 @@ def read_vectors(
             break
     if not words:
         raise InputError("the file holds no vectors", path)
+    if len(words) > 1 and all("." in word and _is_number(word) for word in words):
+        raise InputError("the rows hold only numbers; each must start with its word", path)
     if repeats:
         message = "%s: %d rows repeat a word, such as '%s'; its first row is used"
         log.warning(message, path, len(repeats), repeats[0])
@@ -91,7 +93,7 @@ def _formatted(block: np.ndarray) -> Iterator[bytes]:
         if 0.01 <= peak <= 9:
             yield digits.tobytes().translate(None, b"\0")
         else:
-            yield b"".join(b" %.9g" % value for value in row.tolist())
+            yield b"".join(b" %.8e" % value for value in row.tolist())
 
 
 @cache
@@ -115,7 +117,8 @@ def _is_binary(path: str | Path) -> bool:
     dimensions = int(header[2])
     fields = body.lstrip().partition(b"\n")[0].split()
     ends_in_number = len(fields) > 1 and _is_number(fields[-1].decode("latin-1"))
-    if ends_in_number and len(fields) > dimensions > 1:
+    # The four bytes of a lone binary value may spell a number by chance; more cannot.
+    if ends_in_number and len(fields) > dimensions and (dimensions > 1 or len(fields[-1]) > 4):
         return False
     values = body.partition(b" ")[2]
     is_garbled = not ends_in_number and not values[: 4 * dimensions].isascii()
@@ -165,7 +168,7 @@ def _text_rows(path: str | Path, encoding: str | None, limit: int | None) -> Ite
     if header := _HEADER.fullmatch(first):
         claimed, dimensions = int(header[1]), int(header[2])
     else:
-        claimed, dimensions = 0, len(_GAP.split(first.strip(" \t"))) - 1
+        claimed, dimensions = 0, _count_numbers(first, path, number)
         lines = chain([(number, first)], lines)
     _check_size(claimed, dimensions, path, number)
     count = 0
@@ -177,6 +180,17 @@ def _text_rows(path: str | Path, encoding: str | None, limit: int | None) -> Ite
         raise InputError(cause, path, number)
     if header and count > claimed:
         log.warning("%s: read %d rows, though the header says %d", path, count, claimed)
+
+
+def _count_numbers(line: str, path: str | Path, number: int) -> int:
+    """The dimensions of a file that has no header, by its first line."""
+    numbers = list(
+        dropwhile(lambda field: not _is_number(field), _GAP.split(line.strip(" \t"))[1:])
+    )
+    if not numbers:
+        cause = "these are not vectors: expected a word and its numbers, with spaces between"
+        raise InputError(cause, path, number)
+    return len(numbers)
 
 
 def _parse_batch(batch: list[tuple[int, str]], dimensions: int, path: str | Path) -> list[_Row]:

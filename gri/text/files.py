@@ -18,6 +18,8 @@ from gri.text.errors import InputError
 
 DEFAULT_ENCODING = "utf-8-sig"
 _WEB_PAGE = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
+_DECOMPRESSOR_ERRORS = ("IsalError", "ZstdError")  # by name: xopen has these only on some systems
+_WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip, and so xlsx and ods; xls
 
 
 @contextmanager
@@ -33,20 +35,18 @@ def reading(
             else xopen(path, "rt", threads=0, encoding=encoding)
         ) as stream:
             yield stream
-    except FileNotFoundError:
-        raise InputError("no such file", path) from None
-    except IsADirectoryError:
-        raise InputError("this is a folder, not a file", path) from None
     except UnicodeError:
         raise _wrong_encoding(path, encoding) from None
     except EOFError:
         raise InputError("the archive is cut off; download or copy it again", path) from None
     except (OSError, lzma.LZMAError, zlib.error) as error:
-        raise InputError(f"cannot be read ({error})", path) from None
-    except LookupError as error:
-        if type(error) is not LookupError:  # a KeyError or IndexError is the caller's own
-            raise
-        raise InputError(f"encoding={encoding} is not an encoding that Python knows") from None
+        raise _unreadable(error, path) from None
+    except Exception as error:
+        if type(error).__name__ in _DECOMPRESSOR_ERRORS:
+            raise _unreadable(error, path) from None
+        if type(error) is LookupError:  # a KeyError or IndexError is the caller's own
+            raise InputError(f"encoding={encoding} is not an encoding that Python knows") from None
+        raise
 
 
 def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
@@ -54,6 +54,7 @@ def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[tuple[
     with reading(path, encoding) as stream:
         lines = ((n, line.rstrip("\n")) for n, line in enumerate(stream, 1) if line.strip())
         number, first = next(lines, (0, ""))
+        first = first.removeprefix("\ufeff")  # left by an `encoding` such as utf-8 or utf-16-le
         _check_opening(first, path, encoding)
         yield from chain([(number, first)], lines)
 
@@ -78,7 +79,7 @@ def checksum(path: str | Path) -> str:
         with Path(path).open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror})", path) from None
+        raise _unreadable(error, path) from None
 
 
 @contextmanager
@@ -112,6 +113,19 @@ def _check_opening(text: str, path: str | Path, encoding: str | None) -> None:
         raise InputError("this is a web page, not data; the download probably failed", path)
 
 
+def _unreadable(error: Exception, path: str | Path) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError("no such file", path)
+    if isinstance(error, IsADirectoryError):
+        return InputError("this is a folder, not a file", path)
+    return InputError(f"cannot be read ({getattr(error, 'strerror', None) or error})", path)
+
+
 def _wrong_encoding(path: str | Path, encoding: str) -> InputError:
+    with reading(path, binary=True) as stream:
+        if stream.read(4) in _WORKBOOK_OPENINGS:
+            return InputError(
+                "this is a workbook or a zip file; save it as CSV, or unpack it", path
+            )
     name = encoding.removesuffix("-sig")
     return InputError(f"not {name} text; name its encoding, as in encoding=cp1251 or utf-16", path)
