@@ -1,0 +1,81 @@
+"""`gri evaluate`. Torch is imported only once the keys are known to be right."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from pydantic import PositiveInt, model_validator
+
+import gri
+from gri.text.options import Options
+from gri.text.pairs import read_pairs
+
+if TYPE_CHECKING:
+    from gri.data.dictionary import Dictionary
+
+
+class Evaluate(Options):
+    """usage: gri evaluate dictionary=FILE (run=FOLDER | source=FILE target=FILE | lexicon=FILE)
+
+    Score a run, two mapped vector files or a lexicon, from gri or from any other tool.
+    """
+
+    dictionary: Path
+    """the right translations"""
+    run: Path | None = None
+    """the folder of a finished run"""
+    source: Path | None = None
+    """source vectors, already mapped; they are ranked by CSLS"""
+    target: Path | None = None
+    """target vectors in the same space"""
+    lexicon: Path | None = None
+    """a lexicon.tsv, or word pairs with each word's best translation first"""
+    max_words: PositiveInt = 200_000
+    """only the first words of each vector file are read"""
+    encoding: str | None = None
+    """of every input file, if not UTF-8"""
+    dictionary_encoding: str | None = None
+    """of the dictionary alone"""
+    format: Literal["table", "json"] = "table"
+    """json prints fractions, under the names of metrics.json"""
+
+    @model_validator(mode="after")
+    def _names_one_thing(self) -> Self:
+        given = [key for key in ("run", "source", "target", "lexicon") if getattr(self, key)]
+        if given not in (["run"], ["source", "target"], ["lexicon"]):
+            raise ValueError("give one thing to score: run=, or source= and target=, or lexicon=")
+        return self
+
+
+def main(arguments: list[str]) -> None:
+    if {"-h", "--help"} & set(arguments):
+        print(Evaluate.help())
+        return
+    options = Evaluate.parse(arguments)
+    path = options.dictionary.expanduser()
+    pairs = read_pairs(path, options.dictionary_encoding or options.encoding)
+
+    from gri.data.dictionary import Dictionary
+    from gri.reporting.terminal import print_scores
+
+    scores, leaked = _score(options, Dictionary(tuple(pairs), path))
+    if options.format == "json":
+        print(json.dumps(scores | ({"saw_test_dictionary": leaked} if options.run else {})))
+    else:
+        print_scores({path.name: scores}, leaked)
+
+
+def _score(options: Evaluate, dictionary: "Dictionary") -> tuple[dict[str, float], bool]:
+    """The scores, and whether they are those of a run that saw its test dictionary."""
+    from gri.induction import evaluation
+
+    if options.run:
+        run = gri.load(options.run)
+        scores = evaluation.of_translator(run.translator, dictionary, run.seeds)
+        return scores, run.metrics["saw_test_dictionary"]
+    if options.lexicon:
+        lexicon = options.lexicon.expanduser()
+        return evaluation.of_lexicon(lexicon, dictionary, options.encoding), False
+    assert options.source and options.target
+    paths = options.source.expanduser(), options.target.expanduser()
+    return evaluation.of_vectors(*paths, dictionary, options.max_words, options.encoding), False
