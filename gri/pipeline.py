@@ -57,7 +57,12 @@ def train(config: DictConfig) -> Run | None:
     with job.folder.stage("read"):
         files = build(config, "data")
         task = Task.read(
-            files, settings.min_count, settings.max_words, settings.encoding, settings.tokenizer
+            files,
+            settings.min_count,
+            settings.max_words,
+            settings.encoding,
+            settings.tokenizer,
+            settings.dictionary_encoding,
         )
         if isinstance(task.target, Vectors) and task.target.matrix.shape[1] != settings.dim:
             size = task.target.matrix.shape[1]
@@ -86,7 +91,7 @@ def map_vectors(config: DictConfig) -> Run:
         raise InputError("source= and target= are required: the two vector files")
     with job.folder.stage("read"):
         files = {name: Path(str(path)).expanduser() for name, path in config.data.items() if path}
-        splits = read_splits(**files, encoding=settings.encoding)
+        splits = read_splits(**files, encoding=settings.dictionary_encoding or settings.encoding)
         files |= {"source": settings.source.expanduser(), "target": settings.target.expanduser()}
         source, target = (
             read_vectors(files[side], settings.max_words, settings.encoding)

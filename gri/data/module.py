@@ -33,6 +33,7 @@ class Task:
         max_words: int = 200_000,
         encoding: str | None = None,
         tokenizer: str = "words",
+        dictionary_encoding: str | None = None,
     ) -> "Task":
         """`tokenizer` is `words`, or `paper` for Indic NLP or Moses as the language needs."""
 
@@ -40,7 +41,8 @@ class Task:
             name = "words" if tokenizer == "words" else "indic" if lang in INDIC else "moses"
             return load_corpus(path, min_count, max_words, encoding, name, lang)
 
-        splits = read_splits(files.train, files.dev, files.test, files.dictionary, encoding)
+        parts = files.train, files.dev, files.test, files.dictionary
+        splits = read_splits(*parts, dictionary_encoding or encoding)
         source = corpus(files.source_text, files.source_lang)
         target: Corpus | Vectors
         if files.target_text:

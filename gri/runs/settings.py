@@ -31,6 +31,7 @@ class Settings(Options):
     threads: Annotated[int, Field(ge=1, le=1024)] | None
     max_words: PositiveInt
     encoding: str | None
+    dictionary_encoding: str | None
     lexicon_k: PositiveInt
     lexicon_words: PositiveInt | None
 
