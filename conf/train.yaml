@@ -19,6 +19,7 @@ window: 5  # words to each side
 negatives: 10  # for each pair
 sample: 0.001  # subsampling of frequent words; 0 keeps all
 min_count: 10  # rarer words are dropped
+target_min_count: null  # for the target, if not min_count
 epochs: 5  # for each language
 subwords: null  # the sizes of the source's character n-grams, as in [4,6]
 target_seed: 0  # apart from `seed`, so that a sweep trains the target once

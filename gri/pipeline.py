@@ -36,6 +36,7 @@ from gri.induction.scores import score
 from gri.isomorphism.losses import Reference
 from gri.isomorphism.measures import measure
 from gri.mapping.checks import require_same_dimensions
+from gri.mapping.rehearsal import rehearse
 from gri.reporting.run_report import write_report
 from gri.reporting.tracking import Tracker
 from gri.runs.folder import FORMAT_VERSION, RunFolder
@@ -63,6 +64,7 @@ def train(config: DictConfig) -> Run | None:
             settings.encoding,
             settings.tokenizer,
             settings.dictionary_encoding,
+            settings.target_min_count,
         )
         if isinstance(task.target, Vectors) and task.target.matrix.shape[1] != settings.dim:
             size = task.target.matrix.shape[1]
@@ -126,6 +128,7 @@ class _Job:
     def take(self, splits: Splits, files: Mapping[str, Path]) -> None:
         """Accept the inputs, and read the last of them."""
         self.splits, self.files, self.meanings = splits, dict(files), None
+        rehearse(self.mapping, seeded=bool(splits.train.pairs))
         self.seeds, self.withheld = self.retrieval.withhold(splits.train)
         if self.form and self.form.vectors:
             self.files["graph_vectors"] = self.form.vectors

@@ -34,19 +34,20 @@ class Task:
         encoding: str | None = None,
         tokenizer: str = "words",
         dictionary_encoding: str | None = None,
+        target_min_count: int | None = None,
     ) -> "Task":
         """`tokenizer` is `words`, or `paper` for Indic NLP or Moses as the language needs."""
 
-        def corpus(path: Path, lang: str | None) -> Corpus:
+        def corpus(path: Path, lang: str | None, least: int) -> Corpus:
             name = "words" if tokenizer == "words" else "indic" if lang in INDIC else "moses"
-            return load_corpus(path, min_count, max_words, encoding, name, lang)
+            return load_corpus(path, least, max_words, encoding, name, lang)
 
         parts = files.train, files.dev, files.test, files.dictionary
         splits = read_splits(*parts, dictionary_encoding or encoding)
-        source = corpus(files.source_text, files.source_lang)
+        source = corpus(files.source_text, files.source_lang, min_count)
         target: Corpus | Vectors
         if files.target_text:
-            target = corpus(files.target_text, files.target_lang)
+            target = corpus(files.target_text, files.target_lang, target_min_count or min_count)
         else:
             target = read_vectors(str(files.target_vectors), max_words, encoding)
         check_coverage(splits, source.vocabulary, target.vocabulary)

@@ -3,8 +3,10 @@
 import logging
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Annotated
 
 import torch
+from pydantic import Field
 from pytorch_lightning import Callback, LightningModule, Trainer
 from torch import Tensor
 from torch_geometric.utils import scatter
@@ -55,6 +57,8 @@ class IsomorphismLoss(Callback, ABC):
         assert isinstance(module, SkipGramModule)
         if not module.steps_done:
             self.prepare(module)
+        if module.alpha == 1:
+            return
         pairs, graph = self.pairs(module).cpu(), self.reference.graph
         target = unit_center_unit(self.reference.target.matrix)[pairs[:, 1]].to(module.device)
         words = pairs[:, 0].contiguous()
@@ -129,7 +133,7 @@ class RelationalSimilarity(IsomorphismLoss):
 class UnsupervisedLoss(IsomorphismLoss):
     """Compares the most frequent `words` of each side, and uses no pairs."""
 
-    def __init__(self, reference: Reference, words: int = 2000) -> None:
+    def __init__(self, reference: Reference, words: Annotated[int, Field(ge=3, le=20_000)] = 2000) -> None:
         super().__init__(reference)
         self.words = words
 

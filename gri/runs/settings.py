@@ -1,7 +1,8 @@
 """The top-level keys, checked, and the groups' objects, built. `conf/` explains each key."""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_type_hints
 
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
@@ -12,6 +13,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveInt,
     ValidationError,
+    create_model,
     field_validator,
 )
 
@@ -54,6 +56,7 @@ class TrainSettings(Settings):
     negatives: Annotated[int, Field(ge=1, le=200)]
     sample: Annotated[float, Field(ge=0, le=1)]
     min_count: PositiveInt
+    target_min_count: PositiveInt | None
     epochs: PositiveInt
     subwords: tuple[PositiveInt, PositiveInt] | None
     target_seed: Seed
@@ -81,9 +84,10 @@ def build(config: DictConfig, group: str) -> Any:
     if "_target_" not in config[group]:
         return None
     try:
-        return instantiate(config[group], _convert_="all")
-    except InstantiationException as error:
-        cause = error.__cause__
+        built = instantiate(config[group], _convert_="all")
+        return _checked(built) if group == "loss" else built
+    except (InstantiationException, ValidationError) as error:
+        cause = error.__cause__ or error
         if isinstance(cause, ValidationError):
             fault = cause.errors()[0]
             must = fault["msg"].replace("Input should", "must")
@@ -92,3 +96,11 @@ def build(config: DictConfig, group: str) -> Any:
         if isinstance(cause, InputError):
             raise cause from None
         raise
+
+
+def _checked(loss: partial[Any]) -> partial[Any]:
+    """A loss is made only once the target is trained, so its keys are held to its types now."""
+    types = get_type_hints(getattr(loss.func, "__init__"), include_extras=True)  # noqa: B009
+    fields: dict[str, Any] = {key: (types.get(key, Any), ...) for key in loss.keywords}
+    model = create_model("Keys", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
+    return partial(loss.func, **dict(model(**loss.keywords)))

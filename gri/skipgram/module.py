@@ -79,7 +79,7 @@ class SkipGramModule(LightningModule):
         dim, width = settings.dim, ceil(settings.dim / ROW_MULTIPLE) * ROW_MULTIPLE
         inputs = torch.from_numpy(aligned_zeros(self.pieces.table_rows, width))
         generator = torch.Generator().manual_seed(settings.seed)
-        inputs[:, :dim].uniform_(-0.5 / dim, 0.5 / dim, generator=generator)
+        inputs[:, :dim].uniform_(-1 / dim, 1 / dim, generator=generator)
         self.inputs = nn.Parameter(inputs)
         self.contexts = nn.Parameter(torch.from_numpy(aligned_zeros(len(counts), width)))
         self.register_buffer("held", torch.zeros(len(counts), dtype=torch.bool))

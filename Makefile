@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+EXTRAS := test,benchmark,paper
+
+.PHONY: install run test lint lock
+
+install: .venv/installed
+
+run: install
+	$(BIN)/gri train
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Pins what is installed. A local label such as +cpu is dropped, so that any build of torch fits.
+lock:
+	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > requirements.lock
+
+.venv/installed: pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$(EXTRAS)]'
+	touch $@

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+import torch
+from scipy.linalg import orthogonal_procrustes
+from sklearn.neighbors import NearestNeighbors
+
+from gri.geometry.neighbors import hubness, nearest
+from gri.geometry.normalize import unit, unit_center_unit
+from gri.geometry.procrustes import procrustes
+
+
+def rows(count, seed, dim=12):
+    return torch.randn(count, dim, generator=torch.Generator().manual_seed(seed))
+
+
+def test_procrustes_is_scipys():
+    source, target = rows(50, 0), rows(50, 1)
+    expected, _ = orthogonal_procrustes(source.numpy(), target.numpy())
+    np.testing.assert_allclose(procrustes(source, target), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("queries, keys", [(7, 40), (700, 2500)])  # in one piece, and in tiles
+def test_neighbors_are_scikit_learns(queries, keys):
+    x, z = unit(rows(queries, 0)), unit(rows(keys, 1))
+    distances, expected = NearestNeighbors(n_neighbors=5, metric="cosine").fit(z).kneighbors(x)
+    scores, found = nearest(x, z, 5)
+    np.testing.assert_allclose(scores, 1 - distances, atol=1e-5)
+    assert (found.numpy() == expected).mean() > 0.999
+
+
+def test_csls_is_the_dense_formula():
+    x, z = unit(rows(900, 0)), unit(rows(1500, 1))
+    cosines = x @ z.T
+    expected = (2 * cosines - cosines.topk(10, dim=0).values.mean(dim=0)).topk(3).values
+    torch.testing.assert_close(2 * nearest(x, z, 3, hubness(z, x) / 2)[0], expected)
+
+
+def test_more_neighbors_than_keys_gives_all_keys():
+    assert nearest(rows(2, 0), rows(3, 1), 10)[1].sort().values.tolist() == [[0, 1, 2]] * 2
+
+
+def test_a_row_of_zeros_gives_no_nan():
+    assert unit_center_unit(torch.cat([rows(3, 0), torch.zeros(1, 12)])).isfinite().all()

@@ -1,0 +1,105 @@
+import pytest
+import torch
+
+from gri.data.dictionary import Dictionary, Splits
+from gri.data.vectors import Vectors
+from gri.data.vocabulary import Vocabulary
+from gri.geometry.normalize import unit
+from gri.graph import similarity
+from gri.graph.convolution import AttentiveGCN
+from gri.graph.forms import GraphForm
+from gri.graph.similarity import stem_graph, translation_graph
+from gri.text.errors import InputError
+
+
+@pytest.fixture
+def meanings():
+    torch.manual_seed(0)
+    return unit(torch.randn(30, 5))
+
+
+def dense(graph):
+    weights = torch.zeros(len(graph.words), len(graph.words))
+    return weights.index_put(tuple(graph.edges), graph.weights)
+
+
+def normalized(weights):
+    looped = weights + torch.eye(len(weights))
+    scale = looped.sum(dim=1).rsqrt()
+    return scale[:, None] * looped * scale
+
+
+def test_edges_are_the_cosines_above_the_threshold(meanings, monkeypatch):
+    monkeypatch.setattr(similarity, "BLOCK", 100)
+    cosines = (meanings @ meanings.T).fill_diagonal_(0)
+    graph = translation_graph(torch.arange(30), meanings, 0.5)
+    torch.testing.assert_close(dense(graph), cosines * (cosines >= 0.5))
+
+
+def test_a_word_with_two_translations_is_one_node_with_the_higher_cosine():
+    translations = torch.tensor([[1.0, 0], [0.8, 0.6], [0.6, 0.8], [-1, 0]])
+    graph = translation_graph(torch.tensor([7, 7, 2, 9]), translations, 0.5)
+    assert graph.words.tolist() == [2, 7, 9]
+    torch.testing.assert_close(dense(graph), torch.tensor([[0, 0.96, 0], [0.96, 0, 0], [0, 0, 0]]))
+    assert graph.summary() == {"nodes": 3, "mean_degree": 2 / 3, "isolated": 1}
+
+
+@pytest.mark.parametrize("threshold", [0.5, 0.9, 1.0])  # the last two leave nodes alone
+def test_the_convolution_and_its_gradient_are_the_dense_formulas(meanings, threshold):
+    graph = translation_graph(torch.arange(30), meanings, threshold)
+    network, rows = AttentiveGCN(8), torch.randn(30, 8, requires_grad=True)
+    for weight in network.parameters():
+        torch.nn.init.normal_(weight)
+    a, w0, w1 = normalized(dense(graph)), network.first.lin.weight.T, network.second.lin.weight.T
+    found, expected = network(rows, graph), a @ (a @ rows @ w0).relu() @ w1
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
+    gradients = [torch.autograd.grad(out.sum(), rows)[0] for out in (found, expected)]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+def test_an_untrained_convolution_only_smooths(meanings):
+    graph, rows = translation_graph(torch.arange(30), meanings, 0.5), torch.randn(30, 8)
+    a = normalized(dense(graph))
+    torch.testing.assert_close(AttentiveGCN(8)(rows, graph), a @ a @ rows)
+
+
+def test_added_nodes_leave_the_edges_between_the_same_words():
+    graph = translation_graph(torch.tensor([5, 9]), torch.ones(2, 1), 0.5)
+    wider = graph.including(torch.tensor([0, 7, 9]))
+    assert wider.words.tolist() == [0, 5, 7, 9]
+    assert wider.words[wider.edges].tolist() == [[5, 9], [9, 5]]
+
+
+def test_too_many_edges_are_refused(meanings, monkeypatch):
+    monkeypatch.setattr(similarity, "MAX_EDGES", 10)
+    with pytest.raises(InputError, match=r"thr=0\.1 gives a graph of over 10 edges"):
+        translation_graph(torch.arange(30), meanings, 0.1)
+
+
+def test_stems_join_forms_that_are_also_used_alike():
+    usage = {"вікно": 0, "вікном": 0, "вікнина": 0, "вікна": 1, "кіт": 0, "1990": 2, "1991": 2}
+    source = Vectors(Vocabulary(usage), torch.eye(3)[list(usage.values())])
+    graph = stem_graph(source, share=0.65, threshold=0.2)
+    assert graph.edges.tolist() == [[0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("transductive, nodes", [(False, [0, 1]), (True, [0, 1, 2, 3])])
+def test_only_the_transductive_graph_holds_dev_and_test_words(meanings, transductive, nodes):
+    splits = Splits(*(Dictionary(tuple((w, w.upper()) for w in part)) for part in ("ab", "c", "d")))
+    target = Vectors(Vocabulary("ABCD"), meanings[:4])
+    graph = GraphForm(transductive=transductive).during_training(Vocabulary("abcd"), splits, target)
+    assert graph.words.tolist() == nodes
+
+
+def test_equal_weights_keep_the_edges(meanings):
+    words = [f"w{n}" for n in range(30)]
+    vectors, splits = (
+        Vectors(Vocabulary(words), meanings),
+        Splits(Dictionary(tuple((w, w) for w in words))),
+    )
+    weighted, equal = (
+        GraphForm(weighted=each).during_training(vectors.vocabulary, splits, vectors)
+        for each in (True, False)
+    )
+    assert weighted.weights.min() < 1
+    assert torch.equal(dense(equal), (dense(weighted) > 0).float())
