@@ -1,0 +1,1 @@
+"""The GRI paper's tables, each one command: `python -m experiments.paper --help`."""

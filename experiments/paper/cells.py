@@ -1,0 +1,76 @@
+"""What the kinds of table share: the walk over rows, and the way that figures are shown."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import nan
+from statistics import fmean, stdev
+from typing import Any
+
+from experiments.paper.definitions import METHODS, Row, Table
+from experiments.paper.sheets import LEAK_MARK
+from experiments.paper.study import Study
+from gri.runs.run import Run
+from gri.text.errors import InputError
+from gri.text.pages import number
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One method in one language: its runs, and those that it is compared with."""
+
+    lang: str
+    method: str
+    row: Row
+    runs: list[Run]
+    rivals: list[Run]
+
+    @property
+    def shown(self) -> dict[str, str]:
+        return {"Language": self.lang, "Method": label(self.method, self.runs)}
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        names = {"lang": self.lang, "method": self.method, "seeds": len(self.runs)}
+        return names | {"saw_test_dictionary": leaked(self.runs)}
+
+    def published(self, figure: str) -> float:
+        return self.row.published.get(figure, {}).get(self.lang, nan)
+
+
+def entries(study: Study, table: Table) -> Iterator[Entry]:
+    """The rows that have a finished run."""
+    for lang in study.request.langs:
+        for method, row in table.rows.items():
+            if runs := study.runs(table, lang, method):
+                if "test" not in runs[0].metrics:
+                    raise InputError("the tables need a test dictionary", runs[0].path)
+                rivals = study.runs(table, lang, row.against) if row.against != method else []
+                yield Entry(lang, method, row, runs, rivals)
+
+
+def leaked(runs: Sequence[Run]) -> bool:
+    return any(run.metrics["saw_test_dictionary"] for run in runs)
+
+
+def label(method: str, runs: Sequence[Run]) -> str:
+    return METHODS[method].label + f" {LEAK_MARK}" * leaked(runs)
+
+
+def values(runs: Sequence[Run], group: str, key: str, scale: float = 100) -> list[float]:
+    """One figure of `metrics.json` from each run that has it."""
+    return [scale * run.metrics[group][key] for run in runs if key in run.metrics.get(group, {})]
+
+
+def moments(name: str, sample: Sequence[float]) -> dict[str, float]:
+    """The mean and the sample standard deviation."""
+    deviation = stdev(sample) if len(sample) > 1 else nan
+    return {name: fmean(sample) if sample else nan, f"{name}_sd": deviation}
+
+
+def spread(sample: Sequence[float], digits: int = 1) -> str:
+    mean, deviation = (number(figure, digits) for figure in moments("", sample).values())
+    return f"{mean} ± {deviation}" if len(sample) > 1 else mean
+
+
+def signed(value: float, digits: int = 1) -> str:
+    return ("+" if round(value, digits) > 0 else "") + number(value, digits)

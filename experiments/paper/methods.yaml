@@ -1,0 +1,99 @@
+# The rows of the tables: a label, and the keys of `gri train` that make the run.
+# Every table that names a method shares its runs.
+
+baseline:
+  label: Baseline
+  keys: experiment=baseline
+
+# IsoVec, each loss at its own weight (alpha = 1 - beta).
+isovec_l2:
+  label: IsoVec L2
+  keys: experiment=isovec loss=l2 alpha=0.9
+isovec_proc:
+  label: IsoVec Proc
+  keys: experiment=isovec loss=proc alpha=0.667
+isovec:
+  label: IsoVec Proc-Init
+  keys: experiment=isovec
+rsim:
+  label: IsoVec RSIM
+  keys: experiment=isovec loss=rsim alpha=0.99
+rsim_u:
+  label: IsoVec RSIM-U
+  keys: experiment=isovec loss=rsim_u alpha=0.9
+evs_u:
+  label: IsoVec EVS-U
+  keys: experiment=isovec loss=evs_u alpha=0.667
+
+# The paper read literally: the dev and test pairs are in its graph.
+paper_l2:
+  label: GRI l2
+  keys: experiment=gri_transductive loss=l2
+  paper_graph: true
+paper_proc_init:
+  label: GRI proc_init
+  keys: experiment=gri_transductive loss=proc_init
+  paper_graph: true
+paper_proc:
+  label: GRI proc
+  keys: experiment=gri_transductive
+  paper_graph: true
+paper_equal:
+  label: GRI proc, equal edge weights
+  keys: experiment=gri_transductive graph.weighted=false
+  paper_graph: true
+paper_leak_free:
+  label: GRI proc, training pairs only
+  keys: experiment=baseline loss=proc alpha=0.7 graph=inductive graph.stems=false graph.output=convolved
+  paper_graph: true
+
+# The weights of paper_proc, used otherwise. Nothing is trained again.
+paper_blanked:
+  label: GRI proc, dev and test vectors blanked
+  keys: experiment=gri_transductive graph._target_=experiments.paper.blanking.BlankedForm
+  paper_graph: true
+  weights_of: paper_proc
+paper_plain:
+  label: GRI proc, mapped before the convolution
+  keys: experiment=gri_transductive graph.output=plain
+  paper_graph: true
+  weights_of: paper_proc
+
+# The paper's ablation.
+no_graph_l2:
+  label: GRI l2, no graph
+  keys: experiment=baseline loss=l2 alpha=0.7
+no_graph_proc_init:
+  label: GRI proc_init, no graph
+  keys: experiment=baseline loss=proc_init alpha=0.7
+no_graph_proc:
+  label: GRI proc, no graph
+  keys: experiment=baseline loss=proc alpha=0.7
+
+# Our form, and its parts.
+gri:
+  label: Ours
+  keys: experiment=gri
+gri_equal:
+  label: Ours, equal edge weights
+  keys: experiment=gri graph.weighted=false
+gri_no_graph:
+  label: Ours, no graph
+  keys: experiment=gri graph=none
+gri_no_loss:
+  label: Ours, no isomorphism loss
+  keys: experiment=gri loss=none
+
+# The reference engine.
+exact_baseline:
+  label: Baseline, exact
+  keys: experiment=baseline engine=exact
+exact_l2:
+  label: GRI l2, no graph, exact
+  keys: experiment=baseline loss=l2 alpha=0.7 engine=exact
+exact_proc_init:
+  label: GRI proc_init, no graph, exact
+  keys: experiment=baseline loss=proc_init alpha=0.7 engine=exact
+exact_proc:
+  label: GRI proc, no graph, exact
+  keys: experiment=baseline loss=proc alpha=0.7 engine=exact

@@ -1,0 +1,126 @@
+"""The runs behind the tables. Each has one folder, so tables share them and none is repeated."""
+
+import logging
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from omegaconf import DictConfig
+
+from experiments.paper.definitions import METHODS, Table
+from experiments.paper.options import Request
+from gri import pipeline
+from gri.commands.config import compose
+from gri.data.sources import googlenews
+from gri.runs.run import Run
+from gri.text.errors import InputError
+from gri.text.files import writing
+
+log = logging.getLogger("gri.paper")
+
+
+@dataclass(frozen=True)
+class Job:
+    lang: str
+    english: str
+    method: str
+    seed: int
+
+    def __str__(self) -> str:
+        return f"{self.lang}-{self.english}/{self.method}/seed{self.seed}"
+
+
+class Study:
+    def __init__(self, request: Request) -> None:
+        self.request, self.options = request, request.options
+        self.root = self.options.out.expanduser()
+
+    def chosen(self, table: Table) -> Table:
+        """The table with only the rows that were asked for, and those they are compared with."""
+        if not self.options.rows:
+            return table
+        wanted = {name for name in table.rows if name in self.options.rows}
+        wanted |= {table.rows[name].against for name in wanted}
+        rows = {name: row for name, row in table.rows.items() if name in wanted}
+        return table.model_copy(update={"rows": rows})
+
+    def jobs(self, table: Table) -> list[Job]:
+        """Seed by seed, so that a study that is cut short has every row."""
+        jobs = [
+            Job(lang, table.english, name, seed)
+            for lang in self.request.langs
+            for method in table.methods
+            for seed in self.request.seeds(method)
+            for name in (METHODS[method].weights_of, method)
+            if name
+        ]
+        return sorted(dict.fromkeys(jobs), key=lambda job: job.seed)
+
+    def train(self, jobs: list[Job]) -> None:
+        """A finished run is only checked to have the same settings and inputs."""
+        for job in jobs:
+            self.config(job)  # a mistake in the last row must not wait for the first
+        for number, job in enumerate(jobs, 1):
+            log.info("Run %d of %d: %s", number, len(jobs), job)
+            self._borrow_weights(job)
+            config = self.config(job)
+            if METHODS[job.method].paper_graph and (vectors := self._graph_vectors()):
+                config.graph.vectors = str(vectors)
+            pipeline.train(config)
+
+    def runs(self, table: Table, lang: str, method: str) -> list[Run]:
+        """A method's finished runs, one for each seed."""
+        jobs = (Job(lang, table.english, method, seed) for seed in self.request.seeds(method))
+        return [Run(path) for path in map(self.folder, jobs) if (path / "metrics.json").exists()]
+
+    def folder(self, job: Job) -> Path:
+        return self.root / str(job)
+
+    def config(self, job: Job) -> DictConfig:
+        keys = {"data": self.options.data}
+        if self.options.data == "newscrawl":
+            keys |= {"data.lang": job.lang, "tokenizer": "paper"}
+        keys |= {
+            key: value.replace("{lang}", job.lang) for key, value in self.request.overrides.items()
+        }
+        if job.english == "other":
+            keys |= self._other_english()
+        own = METHODS[job.method].keys.split()
+        keys = _for_parts(keys, compose("train", own), "engine=exact" in own)
+        keys |= dict(key.split("=", 1) for key in own)
+        keys |= {"seed": str(job.seed), "out": str(self.folder(job))}
+        return compose("train", [f"{key}={value}" for key, value in keys.items()])
+
+    def _other_english(self) -> dict[str, str]:
+        if self.options.data == "newscrawl" and not self.options.other_english:
+            return {"data.english": "commoncrawl"}
+        if self.options.data != "files" or not self.options.other_english:
+            raise InputError("another domain needs data=newscrawl, or data=files other_english=")
+        return {"data.target_text": str(self.options.other_english), "data.target_vectors": "null"}
+
+    def _graph_vectors(self) -> Path | None:
+        if self.options.graph_vectors:
+            return self.options.graph_vectors.expanduser()
+        return googlenews.download() if self.options.data == "newscrawl" else None
+
+    def _borrow_weights(self, job: Job) -> None:
+        """A run that finds a finished checkpoint goes straight on to the convolution."""
+        owner, folder = METHODS[job.method].weights_of, self.folder(job)
+        if owner and not (folder / "metrics.json").exists():
+            source = self.folder(Job(job.lang, job.english, owner, job.seed)) / "last.ckpt"
+            if not source.exists():
+                raise InputError(f"is missing, and {job.method} needs it", source)
+            with writing(folder / "last.ckpt") as draft:
+                shutil.copyfile(source, draft)
+
+
+def _for_parts(keys: dict[str, str], parts: DictConfig, exact: bool) -> dict[str, str]:
+    """Drop the keys of a part that the row lacks; turn exact.lr= into engine.lr= if it is exact."""
+    kept = {}
+    for key, value in keys.items():
+        group, _, rest = key.partition(".")
+        if group == "exact":
+            kept |= {f"engine.{rest}": value} if exact else {}
+        elif group not in ("graph", "loss") or parts[group]:
+            kept[key] = value
+    return kept

@@ -1,0 +1,11 @@
+title: Every loss of IsoVec
+kind: precision
+rows:
+  baseline: {}
+  isovec_l2: {}
+  isovec_proc: {}
+  isovec: {}
+  rsim: {}
+  rsim_u: {}
+  evs_u: {}
+  gri: {}
