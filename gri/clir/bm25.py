@@ -16,6 +16,7 @@ Query = Mapping[Concept, float]
 
 _BLOCK_POSTINGS = 1 << 18
 _SAMPLE_EVERY = 16
+_DENSE_SHARE = 1 / 8
 
 
 class Hits(NamedTuple):
@@ -32,6 +33,7 @@ class BM25:
         self.index, self.k1, self.b, self._idf = index, k1, b, idf
         relative_lengths = index.lengths / index.lengths.mean()
         self._damping = (k1 * (1 - b + b * relative_lengths)).astype(np.float32)
+        self._dense: dict[int, np.ndarray] = {}
 
     def idf(self, holders: np.ndarray | float) -> np.ndarray:
         """Lucene's is always positive; Robertson's is 0 for a term in half the documents."""
@@ -69,8 +71,11 @@ class BM25:
         """Every document's score."""
         weights = {c: frequency * self.idf(self.holders(c)) for c, frequency in query.items()}
         simple = [concept for concept in query if concept == plain(concept[0][0])]
-        columns = self._saturated[:, [concept[0][0] for concept in simple]]
-        scores = columns @ np.array([weights.pop(concept) for concept in simple], np.float32)
+        rare = [c for c in simple if self.holders(c) < _DENSE_SHARE * len(self.index)]
+        columns = self._saturated[:, [concept[0][0] for concept in rare]]
+        scores = columns @ np.array([weights.pop(concept) for concept in rare], np.float32)
+        for concept in filter(weights.__contains__, simple):
+            scores += np.float32(weights.pop(concept)) * self._dense_column(concept[0][0])
         for concept, weight in weights.items():
             documents, counts = self.expected_counts(concept)
             scores[documents] += weight * self._saturate(counts, documents)
@@ -78,13 +83,21 @@ class BM25:
 
     def expected_counts(self, concept: Concept) -> tuple[np.ndarray, np.ndarray]:
         """The documents that hold any of a concept's terms, and Σ probability × count in each."""
-        terms, probabilities = zip(*concept, strict=True)
-        counts = self.index.counts[:, list(terms)] @ np.array(probabilities)
+        counts, postings = np.zeros(len(self.index)), self.index.counts
+        for term, probability in concept:
+            span = self.index.postings(term)
+            counts[postings.indices[span]] += probability * postings.data[span]
         documents = np.flatnonzero(counts > 0)
         return documents, counts[documents]
 
     def _saturate(self, counts: np.ndarray, documents: np.ndarray) -> np.ndarray:
         return counts * (self.k1 + 1) / (counts + self._damping[documents])
+
+    def _dense_column(self, term: int) -> np.ndarray:
+        """A common term's scores, which are added faster as a whole column than one by one."""
+        if term not in self._dense:
+            self._dense[term] = self._saturated[:, [term]].toarray()[:, 0]
+        return self._dense[term]
 
     @cached_property
     def _saturated(self) -> sparse.csc_array:

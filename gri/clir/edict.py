@@ -8,6 +8,7 @@ from gri.text.files import read_lines, reading
 from gri.text.tokens import normalize
 
 _REMARK = re.compile(r"\([^()]*\)|\{[^{}]*\}")
+_KANA = re.compile("[ぁ-ヿ]")
 _EUC_OPENING = "　？？？".encode("euc-jp")
 
 
@@ -16,7 +17,8 @@ def is_edict(path: Path) -> bool:
 
 
 def headwords(path: Path) -> set[str]:
-    return {word for words, _ in _entries(path) for word in words}
+    """All but lone kana: the paper's rule drops particles by not finding them in the dictionary."""
+    return {word for words, _ in _entries(path) for word in words if not _KANA.fullmatch(word)}
 
 
 def translations(path: Path, into_japanese: bool) -> dict[str, list[str]]:

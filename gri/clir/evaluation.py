@@ -34,7 +34,7 @@ def evaluate(run: Run, judgments: Judgments, extended: bool = False) -> pd.DataF
 def check_topics(run: Run, judgments: Judgments, name: str) -> None:
     """Say where a run and its judgments do not cover the same topics."""
     topics = match_topics(run, judgments.grades)
-    if not topics.keys() & judgments.grades.keys():
+    if topics and not topics.keys() & judgments.grades.keys():
         cause = f"none of its topics ({some(run, 3)}) is judged ({some(judgments.grades, 3)})"
         raise InputError(cause, name)
     if missing := [topic for topic in judgments.grades if topic not in topics]:

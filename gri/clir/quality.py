@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -31,37 +32,44 @@ def are_lists(titles: Collection[str]) -> bool:
 class Scorer:
     def __init__(self, index: Index, synonyms: Synonyms | None = None) -> None:
         self._index, self._synonyms = index, synonyms or Synonyms()
-        self._stemmer = stemmer(index.analyzer.lang)
+        snowball = stemmer(index.analyzer.lang)
+        self._stem = cache(snowball.stemWord) if snowball else str
+        self._normalize = cache(normalize)
         self._components = cache(index.analyzer.components)
 
     def score(self, reference: str, translation: str) -> float:
         """Rule A for words, then rule B for compounds and phrases."""
-        reference, translation = normalize(reference), normalize(translation)
+        reference, translation = self._normalize(reference), self._normalize(translation)
         if whole := self._word_score(reference, translation):
             return whole
         ours, theirs = self._components(reference), self._components(translation)
         if not (ours and theirs) or self._synonyms.are_katakana_spellings(reference, translation):
             return WRONG
+        if len(ours) == len(theirs) == 1:
+            return self._word_score(ours[0], theirs[0])
         if ours == theirs:  # they differ only in spaces or punctuation
             return IDENTICAL
-        matches = np.array([[self._word_score(a, b) > 0 for b in theirs] for a in ours])
-        if matches.any(axis=0).all() and matches.any(axis=1).all():
+        matches = [[self._word_score(a, b) > 0 for b in theirs] for a in ours]
+        if all(map(any, matches)) and all(map(any, zip(*matches, strict=True))):
             return SYNONYM
-        return PARTIAL if matches.any() else WRONG
+        return PARTIAL if any(map(any, matches)) else WRONG
 
     def score_topic(
-        self, references: Sequence[str], translations: Sequence[str], paired: bool = False
+        self, references: Sequence[str], translations: Sequence[Sequence[str]], paired: bool = False
     ) -> list[dict[str, object]]:
-        """A row for each distinct reference word, against its partner or its best match."""
+        """A row for each distinct reference word, against its partner or its best match.
+
+        Each of `translations` is one word's or term's readings, of which the best counts.
+        """
         paired = paired and len(references) == len(translations)
         rows: dict[str, dict[str, object]] = {}
         for place, reference in enumerate(map(normalize, references)):
-            rivals = translations[place : place + 1] if paired else translations
+            rivals = translations[place] if paired else list(chain(*translations))
             scores = [self.score(reference, rival) for rival in rivals]
             best = max(scores, default=WRONG)
             row = {
                 "reference": reference,
-                "translation": rivals[scores.index(best)] if best or paired else "",
+                "translation": rivals[scores.index(best)] if best or (paired and rivals) else "",
                 "idf": idf_weight(len(self._index), self._index.documents_with(reference)),
                 "automatic": best,
             }
@@ -73,7 +81,7 @@ class Scorer:
             return IDENTICAL
         if self._synonyms.are_katakana_spellings(one, other):
             return WRONG
-        shares_stem = self._stemmer and self._stemmer.stemWord(one) == self._stemmer.stemWord(other)
+        shares_stem = self._stem(one) == self._stem(other)
         return SYNONYM if shares_stem or self._synonyms.are_synonyms(one, other) else WRONG
 
 

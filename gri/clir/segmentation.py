@@ -89,6 +89,6 @@ def _sudachi(mode: str) -> Any:
     try:
         from sudachipy import Dictionary
 
-        return Dictionary().create(mode)
+        return Dictionary().tokenizer(mode)
     except ImportError:
         raise InputError("tokens=sudachi needs: pip install sudachipy sudachidict-core") from None

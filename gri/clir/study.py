@@ -3,6 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass, field
+from itertools import islice, product
 from pathlib import Path
 
 import pandas as pd
@@ -25,6 +26,7 @@ from gri.text.files import write_text
 log = logging.getLogger(__name__)
 
 INDEX_FILE = Path("index.npz")
+_READINGS = 1000  # of one listed term, at most
 
 
 @dataclass
@@ -63,8 +65,7 @@ def run_study(options: StudyOptions) -> Study:
         if name == MONOLINGUAL or queries.baseline:
             continue
         for topic, text in queries.topics[options.field].items():
-            translated = _translated(engine, queries, text, is_list)
-            query = (", " if is_list else " ").join(translated)
+            query, translated = _translated(engine, queries, text, is_list)
             references = (list_terms if is_list else engine.index.analyzer.words)(titles[topic])
             scored = scorer.score_topic(references, translated, paired=is_list)
             key = {"topic": topic, "run": name, "query": query}
@@ -117,17 +118,22 @@ def _maps(runs: dict[str, Run], materials: Materials) -> dict[str, float]:
     }
 
 
-def _translated(engine: Engine, queries: Queries, text: str, is_list: bool) -> list[str]:
-    """The query's listed terms or words in the documents' language, first candidates only."""
+def _translated(
+    engine: Engine, queries: Queries, text: str, is_list: bool
+) -> tuple[str, list[list[str]]]:
+    """The translated query as text, and the likely readings of each listed term or word."""
+    index, ranking = engine.index, engine.ranking
     if not queries.translator:
-        return list_terms(text) if is_list else engine.index.analyzer.words(text)
-    parts = [
-        [word.best for word in queries.translator.translate(part, engine.index)]
-        for part in (list_terms(text) if is_list else [text])
+        return text, [[term] for term in (list_terms if is_list else index.analyzer.words)(text)]
+    most = ranking.candidates if ranking.translation == "weighted" else 1
+    terms = [
+        [word.likely for word in queries.translator.translate(term, index, most)]
+        for term in (list_terms(text) if is_list else [text])
     ]
+    query = ", ".join(" ".join(map("/".join, term)) for term in terms)
     if is_list:
-        return [" ".join(part) for part in parts]
-    return [word for best in parts[0] for word in engine.index.analyzer.words(best)]
+        return query, [list(map(" ".join, islice(product(*term), _READINGS))) for term in terms]
+    return query, [index.analyzer.words(" ".join(likely)) for likely in terms[0]]
 
 
 def _doubt(

@@ -35,6 +35,11 @@ class Word(NamedTuple):
     def best(self) -> str:
         return self.candidates[0][0]
 
+    @property
+    def likely(self) -> list[str]:
+        """The first candidate, and those at least half as probable."""
+        return [target for target, p in self.candidates if 2 * p >= self.candidates[0][1]]
+
 
 def pass_through(word: str, index: Index) -> Word:
     """An untranslated word is probably right if it is a number, or a name that a document holds."""

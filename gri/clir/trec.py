@@ -94,6 +94,8 @@ def read_run(path: Path, encoding: str | None = None) -> tuple[Run, str]:
 
 def format_run(run: Run, tag: str) -> str:
     """Nine digits keep float32 scores apart, so that evaluation sees the order that we made."""
+    if not any(run.values()):
+        return "# no hits\n"  # an empty file would be taken for a failed download
     return "".join(
         f"{topic} Q0 {document} {rank} {score:.9g} {tag}\n"
         for topic, hits in run.items()

@@ -1,0 +1,40 @@
+import pytest
+
+from gri.clir.analysis import Analyzer
+from gri.clir.commands import main
+from gri.clir.index import Index
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def clir(capsys):
+    """Run a command in this process, and return what it printed."""
+
+    def clir(command, **keys):
+        main([command, *(f"{key}={value}" for key, value in keys.items())])
+        return capsys.readouterr().out
+
+    return clir
+
+
+@pytest.fixture
+def index_of():
+    def index_of(*texts, **keys):
+        return Index.build(((f"d{n}", text) for n, text in enumerate(texts)), Analyzer(**keys))
+
+    return index_of
+
+
+@pytest.fixture(scope="session")
+def data(shared_data):
+    return shared_data / "clir"
