@@ -134,7 +134,9 @@ def test_every_loss_moves_the_vectors_with_every_engine(tmp_path, engine, loss):
     text = tmp_path / "short.txt"
     text.write_text("\n".join(toy().source_text.read_text("utf-8").splitlines()[:150]), "utf-8")
     shared = *own_files(source_text=text), f"engine={engine}", f"loss={loss}", "checks=0"
-    runs = [gri.train(*shared, f"alpha={alpha}", f"out={tmp_path}/{alpha}") for alpha in (0.1, 0.99999)]
+    runs = [
+        gri.train(*shared, f"alpha={alpha}", f"out={tmp_path}/{alpha}") for alpha in (0.1, 0.99999)
+    ]
     weighed, ignored = (each.history["loss/isomorphism"].iloc[-10:].mean() for each in runs)
     assert weighed < ignored
 

@@ -133,7 +133,9 @@ class RelationalSimilarity(IsomorphismLoss):
 class UnsupervisedLoss(IsomorphismLoss):
     """Compares the most frequent `words` of each side, and uses no pairs."""
 
-    def __init__(self, reference: Reference, words: Annotated[int, Field(ge=3, le=20_000)] = 2000) -> None:
+    def __init__(
+        self, reference: Reference, words: Annotated[int, Field(ge=3, le=20_000)] = 2000
+    ) -> None:
         super().__init__(reference)
         self.words = words
 

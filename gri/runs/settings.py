@@ -36,6 +36,9 @@ class Settings(Options):
     dictionary_encoding: str | None
     lexicon_k: PositiveInt
     lexicon_words: PositiveInt | None
+    choices: dict[str, str] = {}  # noqa: RUF012 (each group's file, as in loss: proc_init)
+    overrides: list[str] = []  # noqa: RUF012 (the command's arguments, for the record)
+    command: str | None = None
 
     @classmethod
     def of(cls, config: DictConfig) -> Self:

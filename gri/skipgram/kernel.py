@@ -4,6 +4,10 @@ The text is taken in tiles of 4 consecutive words. A tile is scored against the 
 windows cover and one shared set of negatives, so the work is small matrix products. Where word2vec
 draws a window size, each context here has the weight with which it would have been drawn; and a
 word's negatives weigh `negatives` times its contexts. The expected gradient is word2vec's.
+
+A shared negative stands for several of word2vec's, which would each have corrected the next. So no
+pair's step may pass `limit`: at 1, the most that word2vec takes, training is stable and the vectors
+are better than with no limit.
 """
 
 from typing import NamedTuple
@@ -30,6 +34,7 @@ class Model(NamedTuple):
     noise: np.ndarray  # word ids, shuffled, each as often as it should be drawn
     window: int
     negatives: int
+    limit: float = 1.0  # of a pair's step, in learning rates
 
 
 class Workspace(NamedTuple):
@@ -98,7 +103,7 @@ def train(
         _queue_pieces(model, space, words, start + size, outputs)
         _gather(model, space, words, start, size)
         measure = tile % LOSS_EVERY == 0
-        loss += _descend(space, outputs, np.float32(rate), measure)
+        loss += _descend(space, outputs, np.float32(rate), np.float32(model.limit), measure)
         _scatter(model, space, words, start, size)
         measured += weight * measure
         pairs += weight
@@ -178,7 +183,9 @@ def _gather(model: Model, space: Workspace, words: np.ndarray, start: int, size:
 
 
 @_inner
-def _descend(space: Workspace, outputs: int, rate: np.float32, measure: bool) -> float:
+def _descend(
+    space: Workspace, outputs: int, rate: np.float32, limit: np.float32, measure: bool
+) -> float:
     words, changes, width = space.words.ctypes.data, space.changes.ctypes.data, len(space.words[0])
     loss = 0.0
     for c in range(0, outputs, BLOCK):
@@ -186,7 +193,7 @@ def _descend(space: Workspace, outputs: int, rate: np.float32, measure: bool) ->
         positive, total = space.positive[BLOCK * c :], space.total[BLOCK * c :]
         score_block(words, rows, _four(space.upcoming, c), width, scores.ctypes.data)
         for i in range(len(steps)):
-            steps[i] = rate * (positive[i] - total[i] * _sigmoid(scores[i]))
+            steps[i] = rate * max(positive[i] - total[i] * _sigmoid(scores[i]), -limit)
         if measure:
             for i in range(CELLS):
                 loss += total[i] * np.logaddexp(0.0, scores[i]) - positive[i] * scores[i]

@@ -22,6 +22,10 @@ from gri.text.errors import InputError
 CHECKPOINT_VERSION = 1
 
 
+class Diverged(InputError):
+    """Training gave numbers that are not finite."""
+
+
 @dataclass(frozen=True)
 class SkipGram:
     """The settings that decide what plain skip-gram learns."""
@@ -108,7 +112,7 @@ class SkipGramModule(LightningModule):
     def training_step(self, slab: Slab) -> None:
         losses = self.engine.step(self, slab)
         if not all(map(isfinite, losses.values())):
-            raise InputError(
+            raise Diverged(
                 f"the loss is no longer a number at step {slab.step + 1} of {slab.steps}; "
                 "lower engine.lr or raise alpha"
             )

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+import torch
+from gensim.models import Word2Vec
+from torch.nn.functional import logsigmoid
+
+from gri.skipgram import kernel
+from gri.skipgram.sampling import keep_probability, noise_table
+
+WORDS, WIDTH, WINDOW, NEGATIVES = 40, 32, 3, 5
+
+
+def model(pieces=None, held=(), limit=np.inf, scale=0.3):
+    random = np.random.default_rng(0)
+    pieces = pieces or [[word] for word in range(WORDS)]
+    inputs, contexts = kernel.aligned_zeros(WORDS + 5, WIDTH), kernel.aligned_zeros(WORDS, WIDTH)
+    for table in (inputs, contexts):
+        table[:] = random.normal(scale=scale, size=table.shape)
+    starts = np.cumsum([0, *map(len, pieces)], dtype=np.int32)
+    rows, noise = np.concatenate(pieces).astype(np.int32), np.full(100, WORDS - 1, np.int32)
+    is_held = np.isin(np.arange(WORDS), held)
+    return kernel.Model(inputs, contexts, is_held, starts, rows, noise, WINDOW, NEGATIVES, limit)
+
+
+def changes(model, sentences, rate):
+    before = model.inputs.copy(), model.contexts.copy()
+    words = np.concatenate(sentences).astype(np.int32)
+    lines = np.repeat(np.arange(len(sentences)), [*map(len, sentences)]).astype(np.int32)
+    kernel.train(model, kernel.workspace(model), words, lines, rate, 0)
+    return (model.inputs - before[0]) / rate, (model.contexts - before[1]) / rate
+
+
+def word2vec_gradients(vectors, contexts, sentences):
+    """Of the log likelihood, averaged over every window size. Each negative is the last word."""
+    vectors, contexts = (torch.tensor(table, requires_grad=True) for table in (vectors, contexts))
+    total = sum(
+        logsigmoid(vectors[word] @ contexts[other])
+        + NEGATIVES * logsigmoid(-vectors[word] @ contexts[-1])
+        for sentence in sentences
+        for reach in range(1, WINDOW + 1)
+        for i, word in enumerate(sentence)
+        for j, other in enumerate(sentence)
+        if 0 < abs(i - j) <= reach
+    )
+    return [each.numpy() for each in torch.autograd.grad(total / WINDOW, [vectors, contexts])]
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [[[0, 1]], [[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]], [[0, 1, 2], [3], [4, 5, 4, 6, 7], [0, 8]]],
+)
+def test_the_update_is_autograds_gradient(sentences):
+    trained = model()
+    expected = word2vec_gradients(trained.inputs, trained.contexts, sentences)
+    for found, gradient in zip(changes(trained, sentences, 2e-5), expected, strict=True):
+        assert np.linalg.norm(found - gradient) < 0.005 * np.linalg.norm(gradient)
+
+
+def test_each_piece_takes_its_words_whole_gradient():
+    pieces = [[0, WORDS, WORDS + 1], [1, WORDS + 1], *([word] for word in range(2, WORDS))]
+    trained, sentences = model(pieces), [[0, 1, 2]]
+    composed = np.stack([trained.inputs[rows].mean(axis=0) for rows in pieces])
+    gradient, _ = word2vec_gradients(composed, trained.contexts, sentences)
+    found, _ = changes(trained, sentences, 1e-4)
+    expected = [gradient[0], gradient[0], gradient[0] + gradient[1]]
+    np.testing.assert_allclose(found[[0, WORDS, WORDS + 1]], expected, atol=0.01)
+
+
+def test_held_contexts_stay_but_still_teach():
+    sentences = [[0, 1, 2, 3]]
+    free, held = (changes(model(held=rows), sentences, 1e-4) for rows in ((), (1, WORDS - 1)))
+    assert not held[1][[1, WORDS - 1]].any()
+    assert held[1][2].any()
+    np.testing.assert_allclose(held[0], free[0], atol=0.02)
+
+
+def test_no_pairs_step_passes_the_limit():
+    limited = model(limit=0.25, held=range(WORDS), scale=0)
+    limited.contexts[-1, 0] = 1
+    # With two neighbours to score, a block of 8 leaves room for 6 negatives.
+    assert changes(limited, [[0, 1]], 1e-3)[0][0, 0] == pytest.approx(-6 * 0.25)
+
+
+def test_subsampling_keeps_the_line_of_each_word():
+    ids, keep = np.array([0, 1, -1, 1, 0, 2], np.int32), np.array([1, 0.4, 0.6], np.float32)
+    words, lines = kernel.subsample(ids, keep, np.full(6, 0.5, np.float32))
+    assert (words.tolist(), lines.tolist()) == ([0, 0, 2], [0, 1, 1])
+
+
+def test_words_are_kept_and_drawn_as_often_as_in_gensim():
+    counts = np.array([90_000, 9_000, 900, 90, 10])
+    peer = Word2Vec(min_count=1, sample=1e-3, vector_size=2)
+    peer.build_vocab_from_freq(dict(zip("abcde", counts.tolist(), strict=True)))
+    kept = [peer.wv.get_vecattr(word, "sample_int") / 2**32 for word in "abcde"]
+    np.testing.assert_allclose(keep_probability(counts, 1e-3), kept, rtol=1e-5)
+    table, drawn = noise_table(counts, 0), np.diff(peer.cum_table, prepend=0) / peer.cum_table[-1]
+    np.testing.assert_allclose(np.bincount(table) / len(table), drawn, atol=1e-5)
