@@ -8,7 +8,6 @@ from pydantic import PositiveInt, model_validator
 
 import gri
 from gri.text.options import Options
-from gri.text.pairs import read_pairs
 
 if TYPE_CHECKING:
     from gri.data.dictionary import Dictionary
@@ -52,13 +51,13 @@ def main(arguments: list[str]) -> None:
         print(Evaluate.help())
         return
     options = Evaluate.parse(arguments)
-    path = options.dictionary.expanduser()
-    pairs = read_pairs(path, options.dictionary_encoding or options.encoding)
 
-    from gri.data.dictionary import Dictionary
+    from gri.data.dictionary import read_dictionary
     from gri.reporting.terminal import print_scores
 
-    scores, leaked = _score(options, Dictionary(tuple(pairs), path))
+    path = options.dictionary.expanduser()
+    dictionary = read_dictionary(path, options.dictionary_encoding or options.encoding)
+    scores, leaked = _score(options, dictionary)
     if options.format == "json":
         print(json.dumps(scores | ({"saw_test_dictionary": leaked} if options.run else {})))
     else:

@@ -53,6 +53,13 @@ class Splits:
     test: Dictionary | None = None
 
 
+def read_dictionary(path: str | Path, encoding: str | None = None) -> Dictionary:
+    try:
+        return Dictionary(tuple(read_pairs(path, encoding)), Path(path))
+    except InputError as error:  # plain `encoding=` would apply to the corpora and vectors too
+        raise InputError(str(error).replace("in encoding=", "in dictionary_encoding=")) from None
+
+
 def read_splits(
     train: str | Path | None = None,
     dev: str | Path | None = None,
@@ -66,8 +73,7 @@ def read_splits(
     With neither `train` nor `dictionary`, train is empty: some mappings need no seeds.
     """
     seeds, dev_part, test_part, full = (
-        Dictionary(tuple(read_pairs(path, encoding)), Path(path)) if path else None
-        for path in (train, dev, test, dictionary)
+        read_dictionary(path, encoding) if path else None for path in (train, dev, test, dictionary)
     )
     if full and not seeds:
         return _split(full, dev_part, test_part)

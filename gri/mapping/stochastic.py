@@ -122,7 +122,7 @@ def _best_of_share(
     for block in queries.split(QUERIES_PER_DRAW):
         kept = torch.randperm(len(keys), generator=generator)[: math.ceil(share * len(keys))]
         kept = kept.sort().values.to(keys.device)  # so that ties fall the same way every round
-        best.append(kept[nearest(block, keys[kept], 1, penalty[kept])[1][:, 0]])
+        best.append(kept[torch.addmm(-penalty[kept], block, keys[kept].T).argmax(dim=1)])
     return torch.cat(best)
 
 

@@ -61,6 +61,13 @@ def test_train_that_is_all_in_test_is_refused(pairs):
         read_splits(pairs("train", range(3)), test=pairs("test", range(3)))
 
 
+def test_a_glossary_in_another_encoding_points_to_its_own_key(tmp_path):
+    (tmp_path / "train").write_text("дім house", encoding="cp1251")
+    assert read_splits(tmp_path / "train", encoding="cp1251").train.pairs == (("дім", "house"),)
+    with pytest.raises(InputError, match=r"train: not utf-8 .* dictionary_encoding=cp1251"):
+        read_splits(tmp_path / "train")
+
+
 def test_reversed_columns_are_named(pairs):
     splits = read_splits(pairs("train", range(9), "t{0} s{0}\n"))
     with pytest.raises(InputError, match=r"train: .*wrong way round: 0 of 9 .* 9 would be"):

@@ -10,6 +10,7 @@ from omegaconf import OmegaConf
 
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
+from gri.mapping.rehearsal import rehearse
 from gri.text.errors import InputError
 
 FOLDER = Path(__file__).parents[2] / "conf" / "mapping"
@@ -37,10 +38,9 @@ def test_finds_unseen_translations_and_repeats_exactly(name, languages):
 
 
 @pytest.mark.parametrize("name", SEEDED)
-def test_seeded_modes_refuse_no_seeds(name, languages):
-    pair = languages()
+def test_seeded_modes_refuse_no_seeds(name):
     with pytest.raises(InputError, match="needs seed pairs"):
-        mapping(name)(pair.source, pair.target, pair.seeds(0))
+        rehearse(mapping(name), seeded=False)
 
 
 @pytest.mark.parametrize("name", ALL)
@@ -84,8 +84,14 @@ def test_tiny_vocabularies_give_numbers(name, sizes, languages):
 
 @pytest.mark.parametrize("name", [name for name in ALL if name != "procrustes"])
 @pytest.mark.parametrize("value", [0, -1, "many"])
-def test_every_setting_out_of_range_is_named(name, value, languages):
-    pair = languages()
+def test_every_setting_out_of_range_is_named(name, value):
     for key in set(OmegaConf.load(FOLDER / f"{name}.yaml")) - {"_target_", "_partial_", "seed"}:
         with pytest.raises(InputError, match=f"mapping.{key}={value}: must be"):
-            mapping(name, **{key: value})(pair.source, pair.target, pair.seeds(50))
+            rehearse(mapping(name, **{key: value}), seeded=True)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_a_rehearsal_of_good_settings_is_silent(name, capsys, caplog):
+    rehearse(mapping(name), seeded=name in SEEDED)
+    assert capsys.readouterr() == ("", "")
+    assert not caplog.text
