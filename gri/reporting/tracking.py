@@ -1,42 +1,77 @@
 """Where a run's curves go: always `history.csv`, and the `logger` group's service besides."""
 
+import csv
+import io
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
-import pandas as pd
 from pytorch_lightning.loggers import Logger
-from pytorch_lightning.utilities import rank_zero_only
 
 from gri.runs.run import Run
 from gri.text.files import write_text
 
+log = logging.getLogger(__name__)
+
+_REWRITE_SECONDS = 30
+
 
 class History(Logger):
-    """One row a step in a CSV file. A resumed run keeps its earlier rows."""
+    """One row a step in a CSV file, which is written whole before each checkpoint.
+
+    A resumed run keeps the earlier rows, and replaces those of the steps that it takes again.
+    """
 
     name = "history"
     version = 1
 
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self.path = path
-        self.rows: dict[int, dict[str, float]] = {}
+        self.path, self.written = path, monotonic()
+        self.rows = _read_rows(path)
+        self.changed = False
 
     def log_hyperparams(self, *_: Any, **__: Any) -> None:
         """They are in `config.yaml`."""
 
-    @rank_zero_only
     def log_metrics(self, metrics: dict[str, float], step: int | None = None) -> None:
         self.rows.setdefault(step or 0, {}).update(metrics)
+        self.changed = True
+        if monotonic() - self.written > _REWRITE_SECONDS:
+            self.save()
 
-    @rank_zero_only
+    def save(self) -> None:
+        if not self.changed:
+            return
+        text = io.StringIO()
+        names = sorted({name for row in self.rows.values() for name in row})
+        writer = csv.DictWriter(text, ["step", *names], lineterminator="\n")
+        writer.writeheader()
+        for step, row in sorted(self.rows.items()):
+            writer.writerow({name: f"{value:.7g}" for name, value in row.items()} | {"step": step})
+        self.changed, self.written = False, monotonic()
+        write_text(self.path, text.getvalue())
+
     def finalize(self, status: str) -> None:
-        if self.rows:
-            table = pd.DataFrame.from_dict(self.rows, orient="index").drop(columns="epoch")
-            write_text(self.path, table.to_csv(index_label="step"))
+        self.save()
+
+
+def _read_rows(path: Path) -> dict[int, dict[str, float]]:
+    try:
+        with path.open(encoding="utf-8", newline="") as stream:
+            return {
+                int(row.pop("step")): {name: float(cell) for name, cell in row.items() if cell}
+                for row in csv.DictReader(stream)
+            }
+    except FileNotFoundError:
+        return {}
+    except (KeyError, TypeError, ValueError, csv.Error):
+        log.warning("%s is damaged, so the curves start where training resumes", path)
+        return {}
 
 
 @dataclass

@@ -1,25 +1,114 @@
 """Saving a run as it trains, so that it can be resumed."""
 
+import logging
+import os
+import pickle
+import zipfile
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
+import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
+from pytorch_lightning.plugins import TorchCheckpointIO
 
 from gri.data.slabs import Slab
+from gri.skipgram.module import CHECKPOINT_VERSION, SkipGramModule
+from gri.skipgram.signals import SIGNALS, HeldSignals
+from gri.text.errors import InputError
 from gri.text.files import writing
+
+log = logging.getLogger(__name__)
+
+_ADVICE = "delete it, and the same command trains from the start"
+
+
+class Diverged(InputError):
+    """Training gave numbers that are not finite."""
 
 
 class Checkpoints(Callback):
-    """Saves every so many minutes, and at the end."""
+    """Saves after each epoch, every so many minutes, and before a signal stops the run."""
 
-    def __init__(self, path: Path, minutes: float) -> None:
-        self.path, self.seconds, self.saved = path, 60 * minutes, monotonic()
+    def __init__(self, path: Path, minutes: float, signals: HeldSignals) -> None:
+        self.path, self.seconds, self.signals = path, 60 * minutes, signals
+        self.saved, self.steps = monotonic(), 0
+
+    def setup(self, trainer: Trainer, module: LightningModule, stage: str) -> None:
+        trainer.strategy.checkpoint_io = _WholeFiles()
+
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        self.signals.hold()  # Lightning has just taken SIGTERM, and would exit without saving
 
     def on_train_batch_end(
         self, trainer: Trainer, module: LightningModule, outputs: Any, slab: Slab, index: int
     ) -> None:
-        if slab.step + 1 == slab.steps or monotonic() - self.saved > self.seconds:
-            with writing(self.path) as draft:
-                trainer.save_checkpoint(draft, weights_only=False)
-            self.saved = monotonic()
+        assert isinstance(module, SkipGramModule)
+        # Clocks and signals differ between ranks, and all must save together.
+        mine = [monotonic() - self.saved > self.seconds]
+        mine += [number in self.signals.pending for number in SIGNALS]
+        votes = torch.tensor(mine, dtype=torch.int32, device=module.device)
+        overdue, *arrived = trainer.strategy.reduce(votes, reduce_op="sum").tolist()
+        done, self.steps = slab.step + 1, slab.steps
+        if overdue or any(arrived) or done * module.settings.epochs % slab.steps == 0:
+            self._save(trainer, module)
+        if any(arrived) and trainer.is_global_zero:
+            log.warning("Saved at step %d of %d; the same command resumes", done, slab.steps)
+        self.signals.deliver(number for number, vote in zip(SIGNALS, arrived, strict=True) if vote)
+
+    def on_save_checkpoint(
+        self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]
+    ) -> None:
+        checkpoint |= {"steps": self.steps, "ranks": trainer.world_size}
+
+    def on_load_checkpoint(
+        self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]
+    ) -> None:
+        if (ranks := checkpoint["ranks"]) != trainer.world_size:
+            cause = f"this run needs trainer.devices × trainer.num_nodes = {ranks}, as before"
+            raise InputError(cause, self.path)
+
+    def _save(self, trainer: Trainer, module: SkipGramModule) -> None:
+        if not all(weights.detach().sum().isfinite() for weights in module.parameters()):
+            place = f"step {int(module.steps_done)} of {self.steps}"
+            raise Diverged(f"the weights are no longer numbers at {place}; lower engine.lr")
+        for logger in trainer.loggers:  # first, so that no resumed run has a gap in its curves
+            logger.save()
+        trainer.save_checkpoint(self.path, weights_only=False)  # False: with the optimizers
+        self.saved = monotonic()
+
+
+def read_checkpoint(path: Path, module: SkipGramModule) -> dict[str, Any]:
+    """A checkpoint that is whole and fits the module. No code in it is run."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if archive.testzip():  # torch writes each tensor's CRC, but never checks it
+                raise zipfile.BadZipFile
+        checkpoint = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+        if checkpoint["format_version"] > CHECKPOINT_VERSION:
+            raise InputError("a newer gri wrote this checkpoint; upgrade gri to resume", path)
+        stored = {name: tensor.shape for name, tensor in checkpoint["state_dict"].items()}
+        whole = {"steps", "ranks"} <= checkpoint.keys()
+    except (
+        *(OSError, EOFError, RuntimeError, zipfile.BadZipFile, pickle.UnpicklingError),
+        *(AttributeError, LookupError, TypeError, ValueError),
+    ):
+        raise InputError(f"the checkpoint is damaged; {_ADVICE}", path) from None
+    if not whole or any(stored.get(name) != now.shape for name, now in module.state_dict().items()):
+        raise InputError(f"this checkpoint is from another run; {_ADVICE}", path)
+    return checkpoint
+
+
+class _WholeFiles(TorchCheckpointIO):
+    """Unlike Lightning's own, it holds no second copy in memory, and waits for the disk."""
+
+    def save_checkpoint(
+        self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None
+    ) -> None:
+        with writing(path) as draft, draft.open("wb") as stream:
+            try:
+                torch.save(checkpoint, stream)
+            except RuntimeError as error:  # torch hides a full disk behind an error of its own
+                raise (error.__context__ or error) from None
+            stream.flush()
+            os.fsync(stream.fileno())

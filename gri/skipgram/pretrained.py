@@ -9,6 +9,7 @@ from torch import Tensor
 from gri.data.arrays import load_arrays, save_arrays
 from gri.data.corpus import Corpus
 from gri.data.vectors import Vectors
+from gri.skipgram.checkpoints import Diverged
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import Engine, SkipGram, SkipGramModule
 from gri.skipgram.training import fit
@@ -21,19 +22,25 @@ FORMAT_VERSION = 1
 def pretrain(
     corpus: Corpus, settings: SkipGram, engine: Engine, hardware: Hardware
 ) -> tuple[Vectors, Tensor]:
-    """The word vectors, and the context vectors."""
+    """The word vectors, and the context vectors. Any job resumes what another left half done."""
 
     def build(folder: Path) -> None:
         module = SkipGramModule(corpus.counts, settings, engine)
-        fit(module, corpus, hardware.alone(), title="Train the target")
+        checkpoint = folder / "last.ckpt"
+        try:
+            fit(module, corpus, hardware.alone(), checkpoint=checkpoint, title="Train the target")
+        except Diverged:
+            checkpoint.unlink(missing_ok=True)
+            raise
         contexts = module.contexts[:, : settings.dim]
         vectors = module.word_vectors()
         save_arrays(folder / "vectors.npz", FORMAT_VERSION, words=vectors, contexts=contexts)
+        checkpoint.unlink()
 
     # A run on one thread repeats exactly, so it must not take vectors that several threads made.
     machine = hardware.accelerator, torch.get_num_threads() == 1
     key = FORMAT_VERSION, corpus.folder.name, asdict(settings), engine.identity(), machine
-    folder = cached("vectors", key, build)
+    folder = cached("vectors", key, build, resumable=True)
     try:
         parts = load_arrays(folder / "vectors.npz", FORMAT_VERSION)
     except InputError:

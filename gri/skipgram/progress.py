@@ -1,4 +1,4 @@
-"""The training bar: words a second, the loss, and the time left."""
+"""What training shows as it goes: a bar with the speed and the time left, and the curves."""
 
 from time import perf_counter
 from typing import Any
@@ -36,3 +36,18 @@ class Progress(Callback):
 
     def on_exception(self, *_: Any) -> None:
         self.bar.stop()
+
+
+class Curves(Callback):
+    """Gives the loggers what each step logged.
+
+    Lightning would do so only after the callbacks, and so after the step's checkpoint.
+    """
+
+    def on_train_batch_end(
+        self, trainer: Trainer, module: LightningModule, outputs: Any, slab: Slab, index: int
+    ) -> None:
+        if trainer.is_global_zero and trainer.loggers:
+            values = {name: float(value) for name, value in trainer.callback_metrics.items()}
+            for logger in trainer.loggers:
+                logger.log_metrics(values, step=slab.step)
