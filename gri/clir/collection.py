@@ -101,7 +101,7 @@ def _records(path: Path, encoding: str | None, topics: bool) -> Iterator[_Record
     mark, lines = next(marks, ""), chain(opening, lines)
     if mark == "<":
         return _tagged_topics(lines, path) if topics else _tagged_documents(lines, path)
-    if mark == "{":
+    if mark == "{" or (mark == "[" and "\t" not in opening[0][1]):
         return _json_lines(lines, path)
     return _tab_separated(lines, opening, path)
 

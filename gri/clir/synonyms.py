@@ -28,15 +28,17 @@ class Synonyms:
 
     @classmethod
     def read(cls, path: Path, encoding: str | None = None) -> "Synonyms":
-        synonyms = cls()
+        synonyms, is_sudachi = cls(), False
         for number, line in read_lines(path, encoding):
             if line.lstrip('" ').startswith("#"):
                 continue
             if sudachi := _SUDACHI_ROW.match(line.strip()):
-                cells = split_cells(line, sudachi[1])
-                if cells[2] != "2":  # which means never
+                cells, is_sudachi = split_cells(line, sudachi[1]), True
+                if cells[2] != "2" and cells[8]:  # 2 means never
                     synonyms._add(cells[8], _Member(cells[0], tuple(cells[3:6]), cells[2] != "1"))
                 continue
+            if is_sudachi and line.strip(',;" \t'):
+                raise InputError("expected a group's number and a word in column 9", path, number)
             line = unicodedata.normalize("NFKC", line).replace("=>", ",").replace("、", ",")
             separator = next((mark for mark in "\t;,|" if mark in line), " ")
             if len(words := list(filter(None, split_cells(line, separator)))) > 1:

@@ -48,10 +48,7 @@ def read_qrels(
     """Without `relevance`, letter grades are rigid unless the file's last column accepts a B."""
     grades: dict[str, dict[str, int]] = {}
     lettered = accepts_b = False
-    for line, cells in _rows(path, encoding):
-        if len(cells) < 3:
-            raise InputError("expected a topic, 0, a document and a grade", path, line)
-        topic, letter, document, mark = [cells[0], "", *cells[1:]] if len(cells) == 3 else cells[:4]
+    for line, (topic, letter, document, mark) in _judgment_rows(path, encoding):
         if mark.upper() in _LETTERS:
             letter = mark
         if letter.upper() in _LETTERS:
@@ -124,6 +121,18 @@ def some(names: Collection[str], most: int = 8) -> str:
 def _bare(topic: str) -> str:
     numbered = _NUMBERED.fullmatch(topic)
     return numbered[1] if numbered else topic
+
+
+def _judgment_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
+    """Four cells a row. A file may leave the second out, as BEIR's do, but then in every row."""
+    width = 0
+    for line, cells in _rows(path, encoding):
+        width = width or min(len(cells), 4)
+        if width < 3 or min(len(cells), 4) != width:
+            raise InputError("expected a topic, 0, a document and a grade", path, line)
+        if len(cells) == 6 and cells[1] == "Q0":
+            raise InputError("this is a run, not judgments", path, line)
+        yield line, [cells[0], "", *cells[1:]] if width == 3 else cells[:4]
 
 
 def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:

@@ -34,12 +34,13 @@ def read_lexicon(
         if '"' in line:
             cells = [_unquoted(cell) for cell in cells]
         try:
-            value = float(cells[score].replace(",", "."))
-            candidate = int(cells[rank]), normalize(cells[target].strip()), value
-            if not math.isfinite(value):
+            value = float(cells[score].replace(",", ".").replace("−", "-"))
+            word = cells[target].strip()
+            candidate = int(float(cells[rank].replace(",", "."))), normalize(word), value
+            if not (math.isfinite(value) and word and cells[source]):
                 raise ValueError
             ranked.setdefault(cells[source], []).append(candidate)
-        except (IndexError, ValueError):
+        except (IndexError, ValueError, OverflowError):
             if any(cell.strip() for cell in cells) and not line.startswith("#"):
                 cause = "expected a word, a whole-number rank, a translation and a finite score"
                 raise InputError(cause, path, number) from None

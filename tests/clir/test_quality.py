@@ -59,7 +59,7 @@ def test_rules_a_and_b(scorer, reference, translation, score):
     ],
 )
 def test_topic_024(scorer, title, scores, simple, idf):
-    """The scores and document frequencies are the paper's; the words are ours, one for each case."""
+    """The scores and document frequencies are the paper's; the words are made up."""
     terms = [[term] for term in list_terms(title)]
     words = pd.DataFrame(
         scorer.score_topic(["不法盗聴", "侵害", "プライバシー"], terms, paired=True)
@@ -78,6 +78,11 @@ def test_in_a_sentence_each_distinct_word_takes_its_best_match(index_of, write):
         ("car", "auto", math.log(2), 0.8),
         ("sat", "", math.log(2), 0),
     ]
+
+
+def test_a_stray_row_in_sudachis_list_is_not_taken_for_a_group(write):
+    with pytest.raises(InputError, match="line 10"):
+        Synonyms.read(write("synonyms", SUDACHI + "Total,12,0\n"))
 
 
 def test_lists_are_told_from_sentences():

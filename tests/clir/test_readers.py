@@ -73,6 +73,7 @@ def test_decomposed_accents_match_composed_ones(write, clir):
         ("a\tone\nno tab here", "line 2: expected an id"),
         ("a b\tone", "holds a space"),
         ('{"id": "a", "text": "x"}\n{"id"', "line 2: each line must be one JSON"),
+        ('[{"id": "a", "text": "x"}]', "line 1: each line must be one JSON"),
         ("<DOC><TEXT>x</TEXT></DOC>", "has no id"),
         ("<!DOCTYPE html><title>404</title>", "web page"),
         ("", "empty"),
@@ -104,6 +105,8 @@ def test_grades(write, grades, keys, relevant):
     [
         (read_qrels, "1 0 a yes", "line 1: the grade 'yes'"),
         (read_qrels, "1 0 a 1\n1 0 a 0", "line 2: a has two grades"),
+        (read_qrels, "1 S a 1\n1 S b", "line 2: expected a topic"),
+        (read_qrels, "1 Q0 a 1 2.5 x", "this is a run"),
         (read_qrels, "1 0 a 0", "no document is relevant"),
         (read_run, "1 Q0 a 1 nan x", "line 1: expected"),
         (read_run, "1 Q0 a 1 2 x\n1 Q0 a 2 1 x", "line 2: the document id a is repeated"),
