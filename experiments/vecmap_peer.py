@@ -82,9 +82,7 @@ def compare(options: Comparison, folder: Path) -> None:
     train = known(splits.train)
     few = train[:: max(1, len(train) // options.few_seeds)][: options.few_seeds]
     seeds_of = {"supervised": train, "semi_supervised": few}
-    print(
-        "| Mode | Words scored | VecMap | gri | gri, by VecMap's script | VecMap s | gri s | Ratio |"
-    )
+    print("| Mode | Words | VecMap | gri | gri, by VecMap's script | VecMap s | gri s | Ratio |")
     print("|---|---|---|---|---|---|---|---|")
     for mode in options.modes.split(","):
         seeds = seeds_of.get(mode, [])
@@ -103,7 +101,8 @@ def compare(options: Comparison, folder: Path) -> None:
         their_score, our_score = (_their_p1(options.vecmap, test, pair) for pair in (theirs, ours))
         print(
             f"| {mode} | {len(dict(gold))} | {their_score} | {_our_p1(mapped, gold):.2f} "
-            f"| {our_score} | {their_seconds:.1f} | {seconds:.1f} | {their_seconds / seconds:.1f} |",
+            f"| {our_score} | {their_seconds:.1f} | {seconds:.1f} "
+            f"| {their_seconds / seconds:.1f} |",
             flush=True,
         )
 
