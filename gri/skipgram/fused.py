@@ -1,12 +1,15 @@
 """The fast engine: a compiled kernel runs SGD over a slab, then the other loss takes one step."""
 
+import torch
 from pydantic import NonNegativeFloat, PositiveFloat, validate_call
 from torch.optim import Adam, Optimizer
 
 from gri.data.slabs import Slab
 from gri.skipgram.cpu import CpuKernel
 from gri.skipgram.descent import descend
+from gri.skipgram.gpu import GpuKernel
 from gri.skipgram.module import Engine, SkipGramModule
+from gri.skipgram.ranks import Ranks, sum_gradients
 
 
 class FusedEngine(Engine):
@@ -14,6 +17,8 @@ class FusedEngine(Engine):
 
     The kernel's steps of `lr` on each of M labelled pairs add up to one of lr · M on their mean,
     so the isomorphism loss then takes a step of lr · M · (1 − alpha) / alpha.
+
+    Several ranks each do this to a copy of the tables, and merge the copies every few slabs.
     """
 
     @validate_call
@@ -24,10 +29,21 @@ class FusedEngine(Engine):
         return ["fused", self.lr]
 
     def prepare(self, module: SkipGramModule) -> list[Optimizer]:
-        self.kernel = CpuKernel(module)
+        self.kernel = GpuKernel(module) if module.inputs.is_cuda else CpuKernel(module)
         return [Adam([{"params": module.graph_parameters()}], self.graph_lr)]
 
     def step(self, module: SkipGramModule, slab: Slab) -> dict[str, float]:
+        strategy = module.trainer.strategy
+        if not isinstance(strategy, Ranks):
+            return self._train(module, slab)
+        strategy.drift([module.inputs, module.contexts])
+        losses = self._train(module, slab)
+        strategy.merge_if_due(slab)
+        # If one rank's loss is no longer a number, all must learn of it and stop.
+        means = strategy.reduce(torch.tensor(list(losses.values()), device=module.device))
+        return dict(zip(losses, means.tolist(), strict=True))
+
+    def _train(self, module: SkipGramModule, slab: Slab) -> dict[str, float]:
         rate = self.lr * (1 - slab.progress)
         work = self.kernel(slab, rate)
         losses = {"loss/skipgram": work.loss}
@@ -37,6 +53,8 @@ class FusedEngine(Engine):
             size = rate * work.pairs * (1 - module.alpha) / module.alpha
             for table in (module.inputs, module.contexts):
                 descend(table, size)
+            if module.trainer.world_size > 1:
+                sum_gradients(module.graph_parameters())  # Adam ignores the scale
             module.trainer.optimizers[0].step()
             module.zero_grad()
             losses["loss/isomorphism"] = penalty.item()

@@ -1,0 +1,163 @@
+"""Skip-gram with negative sampling, compiled for the GPU: the two halves of one wave.
+
+A program takes a tile of 16 words and a block of 64 outputs, weighed as in `kernel.py`. `score`
+only reads the tables and `update` only adds to them, so no update is lost, and the result does not
+depend on how the programs are scheduled. `gpu.py` plans the waves.
+
+The grid is (tiles of the wave, blocks of outputs), and for `update` also chunks of a row.
+"""
+
+import triton
+import triton.language as tl
+
+TILE = tl.constexpr(16)  # words
+BLOCK = tl.constexpr(64)  # outputs; Hopper's tensor cores take 64 rows at once
+CHUNK = tl.constexpr(64)  # dimensions
+
+# Triton would compile anew whenever one of these became 1, or a multiple of 16.
+_kernel = triton.jit(do_not_specialize=["wave", "waves", "length"])
+
+
+@_kernel
+def score(
+    inputs,  # (pieces, WIDTH)
+    contexts,  # (words, WIDTH)
+    piece_starts,
+    pieces,
+    words,  # (length,), the slab after subsampling
+    before,  # (length,), each word's neighbours to the left within its window and line
+    after,
+    outputs,  # (tiles, blocks, BLOCK) rows of `contexts`: the neighbours, then the negatives
+    vectors,  # written: (programs, TILE, WIDTH), the words' vectors
+    changes,  # written: the same shape, what is to be added to them
+    steps,  # written: (programs, BLOCK, TILE), each pair's step
+    totals,  # written: (tiles, blocks, 2), the loss and the weight of the pairs
+    rate,
+    limit,
+    per_negative,
+    wave,
+    waves,
+    length,
+    WINDOW: tl.constexpr,
+    WIDTH: tl.constexpr,
+    PIECES: tl.constexpr,  # of each word, read at once
+):
+    tile, block, program = _place(wave, waves)
+    w, c = tl.arange(0, TILE), tl.arange(0, BLOCK)
+    place = tile * TILE + w
+    first, count = _pieces_of(piece_starts, words, place, length)
+    rows = tl.load(outputs + block * BLOCK + c)
+    mine = (program * TILE + w)[:, None] * WIDTH
+
+    scores = tl.zeros((BLOCK, TILE), tl.float32)
+    for start in range(0, WIDTH, CHUNK):
+        d = start + tl.arange(0, CHUNK)
+        inside = (d < WIDTH)[None, :]
+        x = tl.zeros((TILE, CHUNK), tl.float32)
+        for done in range(0, tl.max(count), PIECES):
+            members, real = _members(pieces, first, count, done, PIECES)
+            cells = inputs + members[:, :, None] * WIDTH + d[None, None, :]
+            x += tl.sum(tl.load(cells, real[:, :, None] & inside[None, :, :], 0.0), axis=1)
+        x /= tl.maximum(count, 1)[:, None]
+        tl.store(vectors + mine + d[None, :], x, inside)
+        y = tl.load(contexts + rows[:, None] * WIDTH + d[None, :], inside, 0.0)
+        scores = tl.dot(y, tl.trans(x), scores)
+
+    left = tl.load(before + place, place < length, 0)
+    right = tl.load(after + place, place < length, 0)
+    positive, total = _weights(left, right, per_negative, WINDOW)
+    step = rate * tl.maximum(positive - total * tl.sigmoid(scores), -limit, tl.PropagateNan.ALL)
+    tl.store(steps + (program * BLOCK + c)[:, None] * TILE + w[None, :], step)
+    softplus = tl.maximum(scores, 0.0) + tl.log(1 + tl.exp(-tl.abs(scores)))
+    tl.store(totals + 2 * block, tl.sum(total * softplus - positive * scores))
+    tl.store(totals + 2 * block + 1, tl.sum(total))
+
+    for start in range(0, WIDTH, CHUNK):
+        d = start + tl.arange(0, CHUNK)
+        inside = (d < WIDTH)[None, :]
+        y = tl.load(contexts + rows[:, None] * WIDTH + d[None, :], inside, 0.0)
+        tl.store(changes + mine + d[None, :], tl.dot(tl.trans(step), y), inside)
+
+
+@_kernel
+def update(
+    inputs,
+    contexts,
+    piece_starts,
+    pieces,
+    words,
+    outputs,
+    vectors,
+    changes,
+    steps,
+    input_shares,  # (pieces,), how much of its steps each row takes
+    context_shares,  # (words,); 0 for a held row
+    wave,
+    waves,
+    length,
+    WIDTH: tl.constexpr,
+    PIECES: tl.constexpr,
+):
+    tile, block, program = _place(wave, waves)
+    w, c = tl.arange(0, TILE), tl.arange(0, BLOCK)
+    d = tl.program_id(2) * CHUNK + tl.arange(0, CHUNK)
+    inside = (d < WIDTH)[None, :]
+    mine = (program * TILE + w)[:, None] * WIDTH + d[None, :]
+
+    rows = tl.load(outputs + block * BLOCK + c)
+    share = tl.load(context_shares + rows)[:, None]
+    step = tl.load(steps + (program * BLOCK + c)[:, None] * TILE + w[None, :])
+    move = share * tl.dot(step, tl.load(vectors + mine, inside, 0.0))
+    cells = contexts + rows[:, None] * WIDTH + d[None, :]
+    tl.atomic_add(cells, move, inside & (share > 0), sem="relaxed")
+
+    # Each piece takes the word's whole change, so a word learns as fast however many it has.
+    change = tl.load(changes + mine, inside, 0.0)
+    first, count = _pieces_of(piece_starts, words, tile * TILE + w, length)
+    for done in range(0, tl.max(count), PIECES):
+        members, real = _members(pieces, first, count, done, PIECES)
+        shares = tl.load(input_shares + members, real, 0.0)
+        tl.atomic_add(
+            inputs + members[:, :, None] * WIDTH + d[None, None, :],
+            shares[:, :, None] * change[:, None, :],
+            real[:, :, None] & inside[None, :, :],
+            sem="relaxed",
+        )
+
+
+@triton.jit
+def _place(wave, waves):
+    """This program's tile and block among the slab's, and its number in the wave."""
+    tile = tl.program_id(0) * waves + wave
+    block = tile * tl.num_programs(1) + tl.program_id(1)
+    return tile, block, tl.program_id(0) * tl.num_programs(1) + tl.program_id(1)
+
+
+@triton.jit
+def _pieces_of(piece_starts, words, place, length):
+    """Where each word's pieces start, and their number: 0 past the end of the slab."""
+    real = place < length
+    word = tl.load(words + place, real, 0)
+    first = tl.load(piece_starts + word)
+    return first, tl.where(real, tl.load(piece_starts + word + 1) - first, 0)
+
+
+@triton.jit
+def _members(pieces, first, count, done, PIECES: tl.constexpr):
+    """The next rows (TILE, PIECES) of each word, and which of them exist."""
+    number = done + tl.arange(0, PIECES)[None, :]
+    real = number < count[:, None]
+    return tl.load(pieces + first[:, None] + number, real, 0).to(tl.int64), real
+
+
+@triton.jit
+def _weights(left, right, per_negative, WINDOW: tl.constexpr):
+    """(BLOCK, TILE): an output's weight as a neighbour, and that plus its weight as a negative."""
+    output = (tl.program_id(1) * BLOCK + tl.arange(0, BLOCK))[:, None]
+    offset = output - WINDOW - tl.arange(0, TILE)[None, :]
+    near = (offset != 0) & (offset >= -left[None, :]) & (offset <= right[None, :])
+    positive = tl.where(near, (WINDOW + 1 - tl.abs(offset)) / WINDOW, 0.0)
+    # A word's neighbours may lie in other blocks, so their weights are summed by formula.
+    neighbors = (left * (2 * WINDOW + 1 - left) + right * (2 * WINDOW + 1 - right)) / (2 * WINDOW)
+    negative = tl.where(output >= TILE + 2 * WINDOW, per_negative * neighbors[None, :], 0.0)
+    return positive, positive + negative
