@@ -18,13 +18,16 @@ def main(arguments: list[str]) -> None:
 
 
 def tabulate(request: Request) -> None:
-    from experiments.paper import scores
+    from experiments.paper import mistakes, ranking, scores
     from experiments.paper.study import Study
 
     kinds = {
         "precision": scores.precision,
         "engines": scores.engines,
         "isometry": scores.isometry,
+        "errors": mistakes.kinds,
+        "changes": mistakes.changes,
+        "measures": ranking.measures,
     }
     study = Study(request)
     tables = {name: study.chosen(TABLES[name]) for name in request.tables}

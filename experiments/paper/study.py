@@ -63,10 +63,8 @@ class Study:
         for number, job in enumerate(jobs, 1):
             log.info("Run %d of %d: %s", number, len(jobs), job)
             self._borrow_weights(job)
-            config = self.config(job)
-            if METHODS[job.method].paper_graph and (vectors := self._graph_vectors()):
-                config.graph.vectors = str(vectors)
-            pipeline.train(config)
+            vectors = self._graph_vectors() if METHODS[job.method].paper_graph else None
+            pipeline.train(self.config(job, vectors))
 
     def runs(self, table: Table, lang: str, method: str) -> list[Run]:
         """A method's finished runs, one for each seed."""
@@ -76,7 +74,7 @@ class Study:
     def folder(self, job: Job) -> Path:
         return self.root / str(job)
 
-    def config(self, job: Job) -> DictConfig:
+    def config(self, job: Job, graph_vectors: Path | None = None) -> DictConfig:
         keys = {"data": self.options.data}
         if self.options.data == "newscrawl":
             keys |= {"data.lang": job.lang, "tokenizer": "paper"}
@@ -88,6 +86,8 @@ class Study:
         own = METHODS[job.method].keys.split()
         keys = _for_parts(keys, compose("train", own), "engine=exact" in own)
         keys |= dict(key.split("=", 1) for key in own)
+        if graph_vectors:
+            keys["graph.vectors"] = str(graph_vectors)
         keys |= {"seed": str(job.seed), "out": str(self.folder(job))}
         return compose("train", [f"{key}={value}" for key, value in keys.items()])
 

@@ -15,6 +15,7 @@ from gri.geometry.normalize import unit
 SEEDS = 1_000
 SPECTRUM_WORDS = 10_000
 BOTTLENECK_WORDS = 5_000
+UNPAIRED_WORDS = 2_000
 SPECTRUM_SHARE = 0.9
 
 
@@ -41,6 +42,32 @@ def measure_frequent(source: Vectors, target: Vectors) -> dict[str, float]:
     return {
         "eigenvector_similarity": eigenvector_similarity(x, y, inclusive=True),
         "gromov_hausdorff": gromov_hausdorff(x[:BOTTLENECK_WORDS], y[:BOTTLENECK_WORDS]),
+    }
+
+
+@torch.no_grad()
+def measure_unpaired(
+    source: Tensor, target: Tensor, hubness: Tensor, seeds: Tensor
+) -> dict[str, float]:
+    """Measures of two mapped spaces on frequent source words that are no seeds. Higher is closer.
+
+    A loss can move the seeds and nothing else, which flatters every measure that is taken on
+    them. Here each word is paired with its best translation by CSLS, so no answer is needed.
+    """
+    unseen = torch.ones(len(source), dtype=torch.bool)
+    unseen[seeds[:, 0]] = False
+    words = unseen.nonzero().flatten()[:UNPAIRED_WORDS].to(source.device)
+    if len(words) < 3 or len(target) < 2:
+        return {}
+    scores, found = nearest(source[words], target, 2, hubness / 2)
+    x, y = source[words], target[found[:, 0]]
+    return {
+        "best_cosine": float((x * y).sum(dim=1).mean()),
+        "best_csls": float((2 * scores[:, 0] - nearest(x, target, 10)[0].mean(dim=1)).mean()),
+        "margin": float(2 * (scores[:, 0] - scores[:, 1]).mean()),
+        "mutual_share": float((nearest(y, source, 1)[1].flatten() == words).float().mean()),
+        "induced_pearson": pearson(x, y),
+        "induced_overlap": neighbor_overlap(x, y),
     }
 
 

@@ -1,9 +1,72 @@
 """`report.html` for one run."""
 
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+import yaml
+from markupsafe import Markup
+
+from gri.induction import errors
+from gri.reporting import figures
+from gri.reporting.rerun import rerun_command
 from gri.runs.run import Run
 from gri.text.files import write_text
 from gri.text.pages import render
 
+LISTED_WORDS = 5_000  # of each split, so that a whole dictionary as dev still gives a quick page
+_LISTED_NEIGHBORS = 3
+
 
 def write_report(run: Run) -> None:
-    write_text(run.path / "report.html", render("gri.reporting", "run.html", run=run))
+    space = run.translator.space
+    analyses = {
+        split: errors.analyze(_spaced(outcomes), space) for split, outcomes in run.outcomes.items()
+    }
+    main = next((split for split in ("test", "dev") if split in analyses), None)
+    script = (files("gri.reporting") / "templates" / "search.js").read_text(encoding="utf-8")
+    page = render(
+        "gri.reporting",
+        "run.html",
+        run=run,
+        main=main,
+        command=rerun_command(run.config),
+        settings=yaml.safe_dump(run.config, allow_unicode=True, sort_keys=False),
+        errors=errors,
+        analyses=analyses,
+        words=[row for split in analyses for row in _listed(run, split, analyses[split])],
+        sampled=any(len(outcomes) > LISTED_WORDS for outcomes in run.outcomes.values()),
+        curves=figures.curves(run),
+        spectra=figures.spectra(run),
+        pair_map=figures.pair_map(run),
+        neighborhood=figures.neighborhood(run),
+        confidence=main and figures.confidence(run.outcomes[main], run.translator.calibrated),
+        script=Markup(script),
+        script_digest=Markup(b64encode(sha256(script.encode()).digest()).decode()),
+    )
+    write_text(run.path / "report.html", page)
+
+
+def _spaced(outcomes: list) -> list:
+    return outcomes[:: -(-len(outcomes) // LISTED_WORDS)]
+
+
+def _listed(run: Run, split: str, analysis: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows of the searchable table: every word, with its labels if it is covered."""
+    vocabulary, outcomes = run.translator.space.source.vocabulary, _spaced(run.outcomes[split])
+    labels = {row["word"]: row for row in analysis.to_dict("records")}
+    rows = {each.word: row for each in outcomes if (row := vocabulary.find(each.word)) is not None}
+    graph = run.graphs.get("output")
+    joined = figures.neighbors(graph, list(rows.values()), _LISTED_NEIGHBORS) if graph else {}
+    return [
+        {"verdict": "not covered", "part_of_speech": "", "spelling": ""}
+        | labels.get(each.word, {})
+        | {
+            "split": split,
+            "outcome": each,
+            "neighbors": [vocabulary[row] for row in joined.get(rows.get(each.word, -1), [])],
+        }
+        for each in outcomes
+    ]

@@ -1,0 +1,203 @@
+"""The runs under a folder, grouped into settings and ranked on dev. Test never ranks anything."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import isnan, nan
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any
+
+import pandas as pd
+
+from gri.reporting.rerun import rerun_command
+from gri.runs.identity import decisive, flatten
+from gri.runs.run import Run
+from gri.text.cache import fingerprint
+from gri.text.errors import InputError
+
+LEAK_MARK = "†"
+_MARKERS = {"metrics.json", "error.txt", "config.yaml"}
+_GROUPS = "data", "loss", "graph", "engine", "mapping", "retrieval"
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Runs that differ only in their seed."""
+
+    keys: dict[str, str]  # those in which the sweep's settings differ
+    runs: list[Run]
+
+    @property
+    def leaked(self) -> bool:
+        return self.runs[0].metrics["saw_test_dictionary"]
+
+    @property
+    def name(self) -> str:
+        pairs = " ".join(f"{key}={value}" for key, value in self.keys.items() if value)
+        return (pairs or self.runs[0].path.resolve().name) + f" {LEAK_MARK}" * self.leaked
+
+    @property
+    def command(self) -> str | None:
+        return rerun_command(self.runs[0].config)
+
+    def values(self, group: str, key: str) -> list[float]:
+        return [run.metrics[group][key] for run in self.runs if key in run.metrics.get(group, {})]
+
+    def mean(self, group: str, key: str) -> float:
+        return fmean(self.values(group, key) or [nan])
+
+    def percent(self, split: str, key: str) -> str:
+        """The mean over seeds, and their standard deviation if there are several."""
+        sample = [100 * value for value in self.values(split, key)]
+        deviation = f" ± {stdev(sample):.1f}" if len(sample) > 1 else ""
+        return f"{fmean(sample):.1f}{deviation}" if sample else "–"
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The settings that share a dev dictionary, the best first and those that leak last."""
+
+    settings: list[Setting]
+    by: str
+
+    @property
+    def best(self) -> Setting | None:
+        first = self.settings[0]
+        return None if first.leaked or isnan(first.mean("dev", self.by)) else first
+
+    @property
+    def verdict(self) -> str:
+        if self.best:
+            return f"Best on dev: {self.best.name}"
+        if self.settings[0].leaked:
+            return "No setting is recommended: every one saw the test dictionary."
+        return "No setting is recommended: there is no dev dictionary, and test must not choose."
+
+    def place(self, setting: Setting) -> str:
+        """Settings that tie share a place."""
+        mean = setting.mean("dev", self.by)
+        if setting.leaked or isnan(mean):
+            return LEAK_MARK if setting.leaked else "–"
+        fair = (other.mean("dev", self.by) for other in self.settings if not other.leaked)
+        return str(1 + sum(other > mean for other in fair))
+
+
+class Sweep:
+    def __init__(self, path: str | Path, by: str = "p1") -> None:
+        self.path, self.by = Path(path).expanduser(), by
+        if not self.path.is_dir():
+            cause = "this is a file, not a folder" if self.path.exists() else "no such folder"
+            raise InputError(cause, self.path)
+        self.runs: list[Run] = []
+        self.troubles: dict[Path, str] = {}  # the jobs with no result, and why
+        for folder in _job_folders(self.path):
+            self._open(folder)
+        if not self.runs and not self.troubles:
+            raise InputError("there are no runs in this folder", self.path)
+        self.settings = _settings(self.runs)
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        """Scores on different dev dictionaries do not compare, so each has its own ranking."""
+
+        def order(setting: Setting) -> tuple[bool, float]:
+            return setting.leaked, -fmean(setting.values("dev", self.by) or [0])
+
+        tasks: dict[str | None, list[Setting]] = {}
+        for setting in self.settings:
+            run = setting.runs[0]
+            sums = run.config.get("checksums", {})
+            task = sums.get("dev", sums.get("dictionary")) if "dev" in run.metrics else None
+            tasks.setdefault(task, []).append(setting)
+        return [Ranking(sorted(settings, key=order), self.by) for settings in tasks.values()]
+
+    def table(self) -> pd.DataFrame:
+        """A row for each run: the keys that vary, its seed, its scores and its measures."""
+        return pd.DataFrame(
+            {**setting.keys, "seed": run.config["seed"], "path": run.path} | flatten(run.metrics)
+            for setting in self.settings
+            for run in setting.runs
+        )
+
+    def _open(self, folder: Path) -> None:
+        error = folder / "error.txt"
+        if (folder / "metrics.json").exists():
+            try:
+                self.runs.append(_checked(Run(folder)))
+            except InputError as fault:
+                self.troubles[folder] = f"unreadable: {fault}".replace(f"{folder}{os.sep}", "")
+        elif error.exists():
+            lines = error.read_text(encoding="utf-8", errors="replace").strip().splitlines()
+            self.troubles[folder] = f"failed: {lines[-1]}" if lines else "failed"
+        else:
+            self.troubles[folder] = "unfinished"
+
+
+def _job_folders(root: Path) -> Iterator[Path]:
+    for folder, children, files in os.walk(root):
+        is_job = _MARKERS & set(files) and _is_ours(Path(folder))
+        inner = {"wandb", "model"} if is_job else set()
+        children[:] = sorted(name for name in children if name[0] != "." and name not in inner)
+        if is_job:
+            yield Path(folder)
+
+
+def _is_ours(folder: Path) -> bool:
+    """Other tools write files named config.yaml and metrics.json too."""
+    config = folder / "config.yaml"
+    stamped = config.is_file() and config.read_bytes().startswith(b"format_version:")
+    return stamped or any((folder / name).exists() for name in ("error.txt", "lexicon.tsv"))
+
+
+def _checked(run: Run) -> Run:
+    if "seed" not in run.config or not {"saw_test_dictionary", "isometry"} <= set(run.metrics):
+        raise InputError("config.yaml or metrics.json lacks some of its keys")
+    return run
+
+
+def _settings(runs: Sequence[Run]) -> list[Setting]:
+    groups: dict[str, list[Run]] = {}
+    for run in sorted(runs, key=lambda run: run.config["seed"]):
+        keys = {key: value for key, value in decisive(run.config).items() if not _is_seed(key)}
+        groups.setdefault(fingerprint(keys), []).append(run)
+    described = [_described(group[0].config) for group in groups.values()]
+    shown = _telling_keys(described)
+    return [
+        Setting({key: keys.get(key, "") for key in shown}, group)
+        for keys, group in zip(described, groups.values(), strict=True)
+    ]
+
+
+def _is_seed(key: str) -> bool:
+    return key in ("seed", "mapping.seed")
+
+
+def _described(config: dict[str, Any]) -> dict[str, str]:
+    """The keys as they would be typed, the groups' choices first."""
+    flat, choices = decisive(config), config.get("choices", {})
+    keys = {group: choices[group] for group in _GROUPS if group in choices}
+    for key, value in flat.items():
+        group, _, name = key.partition(".")
+        if group == "checksums":
+            path = config["data"].get(name) or config.get(name)
+            # Two files of one name may differ, so a little of the checksum is shown.
+            keys[f"data.{name}"] = f"{Path(str(path or '')).name}@{value[:4]}"
+        elif name == "_target_":
+            keys[key if group in keys else group] = value.rpartition(".")[2]
+        elif not _is_seed(key) and (key != "graph.thr" or value != flat["thr"]):
+            keys[key] = "null" if value is None else str(value).lower().replace(" ", "")
+    return keys
+
+
+def _telling_keys(described: Sequence[dict[str, str]]) -> list[str]:
+    """The keys that vary, but for those that only follow from a group's choice."""
+
+    def varies(key: str) -> bool:
+        group = key.rpartition(".")[0].partition(".")[0]
+        seen: dict[str | None, set[str | None]] = {}
+        for keys in described:
+            seen.setdefault(keys.get(group), set()).add(keys.get(key))
+        return any(len(values) > 1 for values in seen.values())
+
+    return list(filter(varies, dict.fromkeys(key for keys in described for key in keys)))
