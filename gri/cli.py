@@ -1,10 +1,11 @@
 """The `gri` command: finds the subcommand, and turns a user's mistake into a short message."""
 
-import logging
+import errno
 import sys
 from importlib import import_module
 
 from gri import __version__
+from gri.commands.streams import set_up_streams
 from gri.text.errors import InputError
 
 # Each module has `main(arguments)`, and is imported only when it is asked for.
@@ -14,6 +15,7 @@ COMMANDS = {
     "translate": ("gri.commands.translate", "translate the words on standard input with a run"),
     "evaluate": ("gri.commands.evaluate", "score mapped vectors or a lexicon against a dictionary"),
     "report": ("gri.commands.report", "one table and one page over many runs"),
+    "dashboard": ("gri.commands.dashboard", "save a wandb dashboard for a sweep"),
     "clir": ("gri.clir.commands", "cross-language search, and models that predict its quality"),
 }
 
@@ -25,19 +27,24 @@ def usage() -> str:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    set_up_streams()
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if command in ("-h", "--help", "--version"):
         print(__version__ if command == "--version" else usage())
         return
     if command not in COMMANDS:
         sys.exit(f"gri: there is no command '{command}'\n{usage()}")
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("gri").setLevel(logging.INFO)
     try:
         import_module(COMMANDS[command][0]).main(rest)
+        sys.stdout.flush()
     except InputError as error:
         sys.exit(f"gri: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         sys.stdout = None
+    except OSError as error:  # from a library's own writing, or from standard output
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        sys.stdout = None
+        sys.exit(f"gri: {error.filename or 'the output'}: cannot be written ({error.strerror})")

@@ -1,99 +1,193 @@
 """From `key=value` arguments to a composed Hydra config, with short messages for mistakes."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import hydra
-from hydra.errors import HydraException
-from omegaconf import DictConfig, OmegaConf
+import yaml
+from hydra import version
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.utils import JobRuntime, setup_globals
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
+from gri.commands.arguments import Arguments, choices
+from gri.runs.identity import CONF
 from gri.text.cache import fingerprint
 from gri.text.errors import InputError
 from gri.text.options import unknown_key, unquote
 
-_PACKAGE = Path(__file__).parents[1]
-# A wheel has `conf` inside the package, and a checkout has it beside.
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+__all__ = ["CONF", "Composer", "choices", "compose"]
+
+MISTAKES = HydraException, OmegaConfBaseException, yaml.YAMLError
 
 _PATH_KEY = re.compile(
-    r"out|source|target|graph\.vectors|data\.(\w+_(text|vectors|url)|train|dev|test|dictionary)"
+    r"out|source|target|\w+\.vectors|data\.(\w+_(text|vectors|url)|train|dev|test|dictionary)"
 )
-_INCIDENTAL = re.compile(r"threads=|logger[=.]|trainer[=.]")
-
-
-def choices(group: str) -> list[str]:
-    return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
-
-
-def quoted(argument: str) -> str:
-    """Hydra's grammar refuses a bare path with Cyrillic letters, brackets or commas in it."""
-    key, _, value = argument.partition("=")
-    if not _PATH_KEY.fullmatch(key.lstrip("+")) or value == "null":
-        return argument
-    return key + "='" + re.sub(r"(\\*)('|$)", _escaped, unquote(value)) + "'"
-
-
-def _escaped(match: re.Match[str]) -> str:
-    return 2 * match[1] + "\\'" * bool(match[2])
+_INCIDENTAL = re.compile(r"threads=|\+*(logger|trainer|hydra)[=./]")
 
 
 def compose(name: str, arguments: Sequence[str]) -> DictConfig:
     """The config of one run of `gri train` or `gri map`."""
-    for argument in arguments:
-        if "=" not in argument and not argument.startswith("~"):
-            raise InputError(f"'{argument}' is not of the form key=value")
-    with hydra.initialize_config_dir(str(CONF), version_base="1.3"):
+    parsed = Arguments.parse(arguments)
+    return Composer(name, parsed).run([quoted(each) for each in parsed.overrides])
+
+
+class Composer:
+    """Hydra's loader over gri's folder and the user's. It leaves the global Hydra alone."""
+
+    def __init__(self, name: str, arguments: Arguments) -> None:
+        self.name, self.arguments = name, arguments
+        version.setbase("1.3")
+        setup_globals()
+        JobRuntime().set("name", "gri")
+        path = create_config_search_path(f"file://{CONF}")
+        for folder in arguments.folders:
+            path.prepend("user", f"file://{folder}", anchor="schema")
+        self.loader = ConfigLoaderImpl(path)
+        make_importable(arguments)
+
+    def load(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
+        """The config with its `hydra` node, unresolved."""
         try:
-            config = hydra.compose(name, [quoted(argument) for argument in arguments])
-            OmegaConf.resolve(config)
-        except (HydraException, OmegaConfBaseException) as error:
-            raise InputError(_explain(error, name, arguments)) from None
-    if config.out is None:
-        config.out = default_out(name, arguments)
-    return config
+            return self.loader.load_configuration(self.name, list(overrides), mode)
+        except MISTAKES as error:
+            raise InputError(self.explain(error, overrides)) from None
+
+    def run(self, overrides: Sequence[str]) -> DictConfig:
+        """What the pipeline takes."""
+        config = self.load(overrides)
+        with open_dict(config):
+            hydra = config.pop("hydra")
+        try:
+            complete(self.name, config, hydra, self.arguments)
+        except MISTAKES as error:
+            raise InputError(self.explain(error, overrides)) from None
+        if config.out is None:
+            config.out = default_out(self.name, overrides)
+        return config
+
+    def explain(self, error: Exception, overrides: Sequence[str]) -> str:
+        """Hydra's error in one line."""
+        if isinstance(error, yaml.YAMLError):
+            return "a config file is not YAML: " + " ".join(str(error).split())
+        first = str(error).strip().splitlines()[0]
+        if isinstance(error, OverrideParseException):
+            return f"'{error.override}' cannot be read; put a value with odd characters in quotes"
+        if "Ambiguous value" in first or "requires --multirun" in first:
+            return f"{first}; a list of values needs -m"
+        chosen = [each for each in overrides if self._options(each.partition("=")[0])]
+        if isinstance(error, MissingConfigException):
+            for override in chosen:
+                group, _, value = override.partition("=")
+                if unquote(value) not in self._options(group):
+                    return f"{override}: must be one of {', '.join(self._options(group))}"
+        if missing := re.match(r"Could not override '(.+?)'", first):
+            return self._no_such_key(missing[1], chosen)
+        if wrong := re.match(r"Error merging override (.+)", first):
+            return f"{wrong[1]}: {str(error.__context__).splitlines()[0]}"
+        return f"the arguments cannot be read: {first}"
+
+    def _options(self, group: str) -> list[str]:
+        is_name = re.fullmatch(r"\+?\w+(/\w+)*", group)
+        return sorted(self.loader.get_group_options(group.lstrip("+"))) if is_name else []
+
+    def _no_such_key(self, key: str, chosen: Sequence[str]) -> str:
+        plain = self.loader.load_configuration(self.name, [], RunMode.RUN)
+        groups = plain.hydra.runtime.choices
+        kept = [each for each in chosen if each.partition("=")[0] in groups]
+        config = self.loader.load_configuration(self.name, kept, RunMode.RUN)
+        known = set(_keys(config)) - {"hydra"} | {"experiment"}
+        group, _, name = key.rpartition(".")
+        if not group and (homes := [k for k in known if re.fullmatch(rf"\w+\.{name}", k)]):
+            return f"there is no key '{key}'; did you mean {min(homes)}?"
+        siblings = {each for each in known if each.rpartition(".")[0] == group}
+        choice = config.hydra.runtime.choices.get(group)
+        if group == "data" and choice not in (None, "files") and _PATH_KEY.fullmatch(key):
+            return f"there is no key '{key}'; files are named with data=files"
+        if choice and not siblings:
+            return f"there is no key '{key}'; {group}={choice} has no keys"
+        return unknown_key(key, sorted(siblings or (k for k in known if "hydra." not in k)))
 
 
-def default_out(name: str, arguments: Sequence[str]) -> str:
+def complete(name: str, config: DictConfig, hydra: DictConfig, arguments: Arguments) -> None:
+    """Resolve a job's config, and record in it what was chosen and typed."""
+    OmegaConf.resolve(config)
+    typed = [each for each in hydra.overrides.task if not each.startswith("out=")]
+    with open_dict(config):
+        config.command = name
+        config.choices = {
+            group: choice
+            for group, choice in hydra.runtime.choices.items()
+            if choice and not re.match("hydra/|local|scale", group)
+        }
+        config.overrides = [*arguments.flags, *map(_literal, typed)]
+
+
+def make_importable(arguments: Arguments) -> None:
+    """A user's YAML may name a class in a module beside it, or in the working folder."""
+    places = [*arguments.folders, *([Path.cwd()] if arguments.config_dirs else [])]
+    sys.path += [str(place) for place in places if str(place) not in sys.path]
+
+
+def quoted(argument: str, sweep: bool = False) -> str:
+    """Hydra's grammar refuses bare Cyrillic letters anywhere, and brackets or commas in a path.
+
+    In a sweep commas part the values, unless they are in `out` or in the name of a file.
+    """
+    key, _, value = argument.partition("=")
+    is_path = _PATH_KEY.fullmatch(key.lstrip("+"))
+    if value == "null" or (value.isascii() and not is_path) or _is_quoted(argument):
+        return argument
+    if listed := re.fullmatch(r"\[([^'\"]*)\]", value) if not is_path else None:
+        return f"{key}=[{','.join(quote(each.strip()) for each in listed[1].split(','))}]"
+    is_list = sweep and key != "out" and "," in value and not _names_a_file(value)
+    values = value.split(",") if is_list else [value]
+    return f"{key}=" + ",".join(each if each == "null" else quote(unquote(each)) for each in values)
+
+
+def quote(value: str) -> str:
+    return "'" + re.sub(r"(\\*)('|\Z)", lambda m: 2 * m[1] + "\\'" * bool(m[2]), value) + "'"
+
+
+def default_out(name: str, overrides: Sequence[str]) -> str:
     """The same command gets the same folder, and so resumes."""
-    decisive = sorted(argument for argument in arguments if not _INCIDENTAL.match(argument))
-    chosen = dict(argument.partition("=")[::2] for argument in decisive)
-    label = chosen.pop("data", "demo") if name == "train" else name
+    decisive = sorted(each for each in overrides if not _INCIDENTAL.match(each))
+    chosen = dict(each.partition("=")[::2] for each in decisive)
+    label = re.sub(r"\W", "-", chosen.pop("data", "demo")) if name == "train" else name
     return f"runs/{label}-{fingerprint(decisive)[:6]}" if chosen else f"runs/{label}"
 
 
-def _explain(error: Exception, name: str, arguments: Sequence[str]) -> str:
-    groups = []
-    for argument in arguments:
-        key, _, value = argument.partition("=")
-        if (
-            (CONF / key).is_dir()
-            and "_" not in key
-            and key in _keys(hydra.compose(name)) | {"experiment"}
-        ):
-            if value not in choices(key):
-                hint = "; a list of values needs -m" if "," in value else ""
-                return f"{argument}: must be one of {', '.join(choices(key))}{hint}"
-            groups.append(argument)
-    if missing := re.match(r"Could not override '(.+?)'", str(error)):
-        known = _keys(hydra.compose(name, groups)) | {"experiment"}
-        siblings = {key for key in known if key.rpartition(".")[0] == missing[1].rpartition(".")[0]}
-        advice = "; files are named with data=files" * (
-            missing[1].startswith("data.") and name == "train" and "data=files" not in groups
-        )
-        return unknown_key(missing[1], sorted(siblings or known)) + advice
-    if "Ambiguous value" in str(error):
-        return str(error).splitlines()[0] + "; a list of values needs -m"
-    return f"the arguments cannot be read: {str(error).splitlines()[0]}"
+def _is_quoted(argument: str) -> bool:
+    if not re.search("['\"]", argument) or not re.search(r"^[^=]*=(\w+\(|\[)?['\"]", argument):
+        return False
+    try:
+        OverridesParser.create().parse_overrides([argument])
+    except OverrideParseException:
+        return False
+    return True
 
 
-def _keys(config: DictConfig) -> set[str]:
-    def walk(node: DictConfig, prefix: str) -> Iterator[str]:
-        for key, value in node.items_ex(resolve=False):
-            if not str(key).startswith("_"):
-                yield f"{prefix}{key!s}"
-                if isinstance(value, DictConfig):
-                    yield from walk(value, f"{prefix}{key!s}.")
+def _names_a_file(value: str) -> bool:
+    try:
+        return Path(value).expanduser().exists()
+    except OSError:  # a long list is too long for a name
+        return False
 
-    return set(walk(config, ""))
+
+def _literal(text: str) -> str:
+    """Text that OmegaConf will not take for an interpolation."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+
+
+def _keys(node: DictConfig, prefix: str = "") -> Iterator[str]:
+    for key, value in node.items_ex(resolve=False):
+        if not str(key).startswith("_"):
+            yield f"{prefix}{key!s}"
+            if isinstance(value, DictConfig):
+                yield from _keys(value, f"{prefix}{key!s}.")

@@ -2,35 +2,60 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
-from omegaconf import DictConfig, OmegaConf
+from gri.commands.arguments import Arguments, choices
+from gri.runs.identity import CONF
 
-from gri.commands.config import CONF, choices, compose
+_FLAGS = """\
+  -m                   sweep over lists of values; add hydra/launcher=slurm for a cluster,
+                       or hydra/sweeper=search for Optuna
+  --cfg                print every key, the chosen groups' too; `--cfg hydra`, the launcher's
+  --config-dir FOLDER  more config files, such as loss/mine.yaml"""
+
+# Each branch imports what it needs, so that help and a mistyped key never wait for torch.
 
 
 def launch(name: str, about: str, groups: Sequence[str], arguments: list[str]) -> None:
-    if {"-h", "--help"} & set(arguments):
-        print(_help(name, about, groups))
-    elif "--cfg" in arguments:
-        overrides = [each for each in arguments if each not in ("--cfg", "job")]
-        print(OmegaConf.to_yaml(compose(name, overrides)), end="")
+    parsed = Arguments.parse(arguments)
+    if parsed.help:
+        print(_help(name, about, groups, parsed.folders))
+    elif parsed.shown:
+        _show(name, parsed)
+    elif parsed.launches:
+        from gri.commands.sweep import sweep
+
+        sweep(name, parsed)
     else:
-        run_job(name, compose(name, arguments))
+        _run(name, arguments)
 
 
-def run_job(name: str, config: DictConfig) -> float | None:
-    """Do one run and print its scores. Returns dev P@1, which a sweeper maximises."""
-    from gri import pipeline
+def _run(name: str, arguments: list[str]) -> None:
+    from gri.commands.config import compose
+
+    config = compose(name, arguments)
+
+    from gri.commands.jobs import PIPELINES
     from gri.reporting.terminal import print_run
 
-    run = {"train": pipeline.train, "map": pipeline.map_vectors}[name](config)
-    if run is None:
-        return None
-    print_run(run)
-    return run.metrics.get("dev", {}).get("p1")
+    if run := PIPELINES[name](config):
+        print_run(run)
 
 
-def _help(name: str, about: str, groups: Sequence[str]) -> str:
+def _show(name: str, arguments: Arguments) -> None:
+    from omegaconf import OmegaConf
+
+    from gri.commands.config import Composer, quoted
+
+    composer, overrides = Composer(name, arguments), list(map(quoted, arguments.overrides))
+    if arguments.shown != "job":
+        hydra = OmegaConf.masked_copy(composer.load(overrides).hydra, ["launcher", "sweeper"])
+        print(OmegaConf.to_yaml({"hydra": hydra}), end="")
+    if arguments.shown != "hydra":
+        print(OmegaConf.to_yaml(composer.run(overrides)), end="")
+
+
+def _help(name: str, about: str, groups: Sequence[str], folders: Sequence[Path]) -> str:
     """The keys and their comments come from the config file, so that the two cannot disagree."""
     text = (CONF / f"{name}.yaml").read_text(encoding="utf-8")
     text += (CONF / "common.yaml").read_text(encoding="utf-8")
@@ -39,10 +64,10 @@ def _help(name: str, about: str, groups: Sequence[str]) -> str:
         [
             about.strip(),
             "",
-            *(f"  {group}={'|'.join(choices(group))}" for group in groups),
+            *(f"  {group}={'|'.join(choices(group, folders))}" for group in groups),
             "",
             *(f"  {f'{key}={value}':<20} {comment}" for key, value, comment in keys),
             "",
-            "--cfg prints every key, the chosen groups' too. -m sweeps over lists of values.",
+            _FLAGS,
         ]
     )

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from gri import __version__
 from gri.runs.identity import Difference, differences
-from gri.skipgram.checkpoints import Diverged
+from gri.skipgram.module import Diverged
 from gri.text.cache import remove_drafts
 from gri.text.errors import InputError
 from gri.text.files import checksum, write_text
@@ -84,7 +84,7 @@ class RunFolder:
         with ExitStack() as held:
             if not self.finished:  # a finished run is only read, so its disk may be full or locked
                 held.enter_context(self._locked())
-            changes = self._permitted_changes(described)
+            changes = self.permitted_changes(described)
             if self.finished:
                 log.info("%s is already finished", self.path)
             else:
@@ -128,7 +128,8 @@ class RunFolder:
     def _unwritable(self, error: OSError) -> InputError:
         return InputError(f"cannot be written ({error.strerror}); choose another out=", self.path)
 
-    def _permitted_changes(self, described: dict[str, Any]) -> list[Difference]:
+    def permitted_changes(self, described: dict[str, Any]) -> list[Difference]:
+        """How a run differs from the one here. Raises if starting it would cost anything."""
         stored = self.stored_config()
         if stored is None:
             self._require_no_clash()
@@ -157,6 +158,7 @@ class RunFolder:
         for name in _TRAINING if _of_training(changes) else ():
             (self.path / name).unlink(missing_ok=True)
         self._diverged.unlink(missing_ok=True)
+        self.error.unlink(missing_ok=True)
         text = yaml.safe_dump(described, allow_unicode=True, sort_keys=False)
         write_text(self.path / "config.yaml", text)
 

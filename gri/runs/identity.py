@@ -13,7 +13,7 @@ _PACKAGE = Path(__file__).parents[1]
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
 _WHERE_AND_HOW_FAST = "out", "threads", "logger", "trainer"
-_RECORDS = "format_version", "versions", "choices", "overrides"
+_RECORDS = "format_version", "versions", "command", "choices", "overrides"
 _PATHS = "data", "source", "target", "graph.vectors"  # their checksums stand for them
 _LANGUAGES = "data.source_lang", "data.target_lang"  # which choose the tokenisers
 

@@ -13,7 +13,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.plugins import TorchCheckpointIO
 
 from gri.data.slabs import Slab
-from gri.skipgram.module import CHECKPOINT_VERSION, SkipGramModule
+from gri.skipgram.module import CHECKPOINT_VERSION, Diverged, SkipGramModule
 from gri.skipgram.signals import SIGNALS, HeldSignals
 from gri.text.errors import InputError
 from gri.text.files import writing
@@ -21,10 +21,6 @@ from gri.text.files import writing
 log = logging.getLogger(__name__)
 
 _ADVICE = "delete it, and the same command trains from the start"
-
-
-class Diverged(InputError):
-    """Training gave numbers that are not finite."""
 
 
 class Checkpoints(Callback):

@@ -9,9 +9,8 @@ from torch import Tensor
 from gri.data.arrays import load_arrays, save_arrays
 from gri.data.corpus import Corpus
 from gri.data.vectors import Vectors
-from gri.skipgram.checkpoints import Diverged
 from gri.skipgram.hardware import Hardware
-from gri.skipgram.module import Engine, SkipGram, SkipGramModule
+from gri.skipgram.module import Diverged, Engine, SkipGram, SkipGramModule
 from gri.skipgram.training import fit
 from gri.text.cache import cached
 from gri.text.errors import InputError
