@@ -9,6 +9,7 @@ defaults:
   - mapping: vecmap
   - retrieval: csls
   - trainer: default
+  - trainer.accelerator: cpu
   - logger: csv
   - optional scale: ${data}
   - experiment: gri

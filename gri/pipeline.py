@@ -13,6 +13,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,9 @@ def train(config: DictConfig) -> Run | None:
     """From two corpora to a finished run. Ranks other than 0 only train, and return None."""
     settings = TrainSettings.of(config)
     job = _Job(config, settings)
+    if job.hardware.must_spawn:
+        job.hardware.spawn(partial(train, config))
+        return Run(settings.out)
     with job.folder.stage("read"):
         files = build(config, "data")
         task = Task.read(
@@ -85,10 +89,12 @@ def train(config: DictConfig) -> Run | None:
     return Run(settings.out) if job.hardware.is_leader else None
 
 
-def map_vectors(config: DictConfig) -> Run:
-    """From two vector files to a finished run."""
+def map_vectors(config: DictConfig) -> Run | None:
+    """From two vector files to a finished run. Ranks other than 0 have nothing to do."""
     settings = MapSettings.of(config)
     job = _Job(config, settings)
+    if not job.hardware.is_leader:
+        return None
     if not settings.source or not settings.target:
         raise InputError("source= and target= are required: the two vector files")
     with job.folder.stage("read"):
@@ -140,7 +146,7 @@ class _Job:
         config = plain(self.config)
         with self.hardware.threads(self.settings.threads):
             if not self.hardware.is_leader:
-                yield True
+                yield not self.folder.finished
                 return
             with self.folder.claim(config, self.files):
                 if self.folder.finished:

@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# Triton reads this when a kernel is defined; its interpreter needs no GPU.
+os.environ.setdefault("TRITON_INTERPRET", "1")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):

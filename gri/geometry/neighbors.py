@@ -1,16 +1,19 @@
 """Nearest neighbours and CSLS, in blocks so that no all-pairs matrix is ever held."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import torch
 from numba import njit
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 BLOCK = 1 << 26  # scores that torch holds at once
 SMALL = 1 << 20  # up to this many scores, threads cost more than they save
 TILE_QUERIES, TILE_KEYS = 512, 1024  # scores that are still in the cache when they are ranked
+
+_thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small search
 
 
 @torch.no_grad()
@@ -47,7 +50,10 @@ def _nearest_in_tiles(
             tile = slice(first, first + TILE_KEYS)
             _keep_best(queries[mine] @ keys[tile].T, penalty[tile], first, best[mine], rows[mine])
 
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(torch.get_num_threads()) as pool:
+    with (
+        _thread_pools().limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(torch.get_num_threads()) as pool,
+    ):
         list(pool.map(search, range(0, len(queries), TILE_QUERIES)))
     return best, rows
 
