@@ -1,7 +1,8 @@
 """A small network that scikit-learn fits, kept as plain arrays so that it is stored safely."""
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +28,19 @@ class Network:
             model.fit(inputs, labels)
         layers = zip(model.coefs_, model.intercepts_, strict=True)
         return cls(*(np.vstack(layer).astype(np.float32) for layer in layers))
+
+    @classmethod
+    def mean(cls, networks: Sequence[Self]) -> Self:
+        """One wide network whose logits are the mean of theirs."""
+        weights = [network.output[:-1] for network in networks]
+        bias = sum(network.output[-1:] for network in networks)
+        hidden = np.hstack([network.hidden for network in networks])
+        return cls(hidden, np.vstack([*weights, bias]) / len(networks))
+
+    def of_raw(self, mean: np.ndarray, spread: np.ndarray) -> Self:
+        """The same function of raw inputs as this one is of (inputs − mean) / spread."""
+        weights = self.hidden[:-1] / spread[:, None]
+        return replace(self, hidden=np.vstack([weights, self.hidden[-1] - mean @ weights]))
 
     def logits(self, inputs: Any) -> np.ndarray:
         units = inputs @ self.hidden[:-1]

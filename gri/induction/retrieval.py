@@ -96,10 +96,12 @@ class Evidence:
     withheld: Dictionary  # which it has not
     ngrams: NgramVectors | None = None
 
-    def space(self, seeds: Dictionary) -> SharedSpace:
+    def space(self, seeds: Dictionary, hub_words: int | None = None) -> SharedSpace:
         rows = seeds.rows(self.source.vocabulary, self.target.vocabulary)
         alignment = self.mapping(self.source, self.target, rows.to(self.source.matrix.device))
-        return SharedSpace.aligned(self.source, self.target, alignment, self.ngrams)
+        return SharedSpace.aligned(
+            self.source, self.target, alignment, self.ngrams, hub_words=hub_words
+        )
 
 
 class Retrieval(ABC):

@@ -41,11 +41,12 @@ class SharedSpace:
         alignment: Alignment,
         ngrams: NgramVectors | None = None,
         hub_sample: int = 1,
+        hub_words: int | None = None,
     ) -> "SharedSpace":
-        """With `hub_sample` = n, hubness is estimated from every n-th source word."""
+        """Hubness is measured from every `hub_sample`-th of the first `hub_words` source words."""
         x, z = unit(alignment.source(source.matrix)), unit(alignment.target(target.matrix))
         mapped = Vectors(source.vocabulary, x), Vectors(target.vocabulary, z)
-        return cls(*mapped, hubness(z, x[::hub_sample]), alignment.source, ngrams)
+        return cls(*mapped, hubness(z, x[:hub_words:hub_sample]), alignment.source, ngrams)
 
     def embed(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
         """Source words' vectors (n, d), and whether each has one (n,). The others' rows are 0."""

@@ -14,6 +14,7 @@ from gri.data.arrays import load_arrays, save_arrays
 from gri.data.vectors import Vectors
 from gri.geometry.normalize import unit_center_unit
 from gri.graph.similarity import Graph
+from gri.induction import reranking  # noqa: F401 (it defines a kind of translator)
 from gri.induction.retrieval import Candidates, Translator
 from gri.induction.scores import Outcome
 from gri.isomorphism.measures import SEEDS, one_to_one

@@ -1,0 +1,12 @@
+# @package _global_
+# The most accurate dictionary that we can make of the data. It is not a method of the paper.
+defaults:
+  - override /loss: anchor
+  - override /graph: none
+  - override /mapping: vecmap
+  - override /retrieval: rerank
+
+alpha: 1  # the seeds' contexts are held, and nothing else pulls on the vectors
+subwords: [4, 6]
+min_count: 5
+target_min_count: 3
