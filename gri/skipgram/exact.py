@@ -7,12 +7,13 @@ import torch
 from pydantic import Field, PositiveFloat, PositiveInt, validate_call
 from torch import Tensor
 from torch.nn import functional
-from torch.optim import Adam, Optimizer, SparseAdam
+from torch.optim import Adam, Optimizer
 
 from gri.data.slabs import Slab
 from gri.skipgram.draws import Sampler
 from gri.skipgram.module import Engine, SkipGramModule
 from gri.skipgram.ranks import gather, sum_gradients
+from gri.skipgram.sparse import RowAdam, Scores
 
 
 def window_pairs(words: Tensor, lines: Tensor, window: int, random: torch.Generator) -> Tensor:
@@ -28,9 +29,8 @@ def window_pairs(words: Tensor, lines: Tensor, window: int, random: torch.Genera
     return pairs[torch.randperm(len(pairs), generator=random, device=words.device)]
 
 
-def skipgram_loss(words: Tensor, contexts: Tensor) -> Tensor:
-    """Summed cross-entropy of words (n, d) with contexts (n, 1 + negatives, d), true one first."""
-    scores = (contexts * words[:, None]).sum(dim=2)
+def skipgram_loss(scores: Tensor) -> Tensor:
+    """Summed cross-entropy of the scores (n, 1 + negatives), with the true context's first."""
     labels = torch.zeros_like(scores)
     labels[:, 0] = 1
     return functional.binary_cross_entropy_with_logits(scores, labels, reduction="sum")
@@ -56,7 +56,7 @@ class ExactEngine(Engine):
 
     def prepare(self, module: SkipGramModule) -> list[Optimizer]:
         self.sampler = Sampler(module)
-        tables = SparseAdam([module.inputs, module.contexts], self.lr)
+        tables = RowAdam([module.inputs, module.contexts], self.lr)
         return [tables, Adam([{"params": module.graph_parameters()}], self.lr)]
 
     def rate(self, progress: float) -> float:
@@ -90,12 +90,9 @@ class ExactEngine(Engine):
 
         Returns this rank's part of each loss.
         """
-        # Each distinct row is looked up once, which keeps the sparse gradient short.
-        distinct, places = rows.unique(return_inverse=True)
-        contexts = functional.embedding(distinct, module.contexts, sparse=True)
-        contexts = torch.where(module.held[distinct, None], contexts.detach(), contexts)
-        contexts = functional.embedding(places, contexts[:, : module.settings.dim])
-        loss = skipgram_loss(module(words), contexts) / (size * rows.shape[1])
+        vectors = module.pieces.compose(module.inputs, words)
+        scores = Scores.apply(vectors, module.contexts, rows, module.held)
+        loss = skipgram_loss(scores) / (size * rows.shape[1])
         parts, ranks = [loss], module.trainer.world_size
         if module.penalty is not None:
             parts.append(module.penalty() / ranks)
@@ -106,5 +103,5 @@ class ExactEngine(Engine):
         for optimizer in module.trainer.optimizers:
             optimizer.param_groups[0]["lr"] = rate
             optimizer.step()
-        module.zero_grad()
+            optimizer.zero_grad()
         return torch.stack(parts).detach()

@@ -9,6 +9,7 @@ from torch import Tensor, distributed
 
 from gri.data.slabs import Slab
 from gri.skipgram.merging import Merger
+from gri.skipgram.sparse import row_gradient
 from gri.text.errors import InputError
 
 
@@ -83,6 +84,4 @@ def sum_gradients(parameters: Iterable[Tensor]) -> None:
         values = parameter.new_zeros(len(rows), parameter.shape[1])
         values[torch.searchsorted(rows, mine.indices()[0])] = mine.values()
         distributed.all_reduce(values)
-        parameter.grad = torch.sparse_coo_tensor(
-            rows[None], values, parameter.shape, is_coalesced=True, check_invariants=False
-        )
+        parameter.grad = row_gradient(parameter, rows, values)

@@ -1,0 +1,90 @@
+"""The two costly parts of the exact engine's step, touching only the rows of a batch."""
+
+from math import sqrt
+from typing import Any
+
+import numpy as np
+import torch
+from numba import njit
+from torch import Tensor
+from torch.nn import functional
+from torch.optim import SparseAdam
+
+
+class Scores(torch.autograd.Function):
+    """words[i] · table[rows[i, j]], shaped like `rows`. The rows that are `held` get no gradient.
+
+    Autograd's own backward pass would make a vector for every pair, and only then add them up.
+    """
+
+    @staticmethod
+    def forward(context: Any, words: Tensor, table: Tensor, rows: Tensor, held: Tensor) -> Tensor:
+        context.save_for_backward(words, table, rows, held)
+        return (words[:, None] @ functional.embedding(rows, table).mT)[:, 0]
+
+    @staticmethod
+    def backward(context: Any, slopes: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        words, table, rows, held = (each.detach() for each in context.saved_tensors)
+        by_word = functional.embedding_bag(rows, table, mode="sum", per_sample_weights=slopes)
+        ascending, order = rows.flatten().sort(stable=True)
+        distinct, counts = ascending.unique_consecutive(return_counts=True)
+        by_row = functional.embedding_bag(
+            order // rows.shape[1],
+            words,
+            counts.cumsum(0) - counts,
+            mode="sum",
+            per_sample_weights=slopes.flatten()[order] * ~held[ascending],
+        )
+        return by_word, row_gradient(table, distinct, by_row), None, None
+
+
+def row_gradient(table: Tensor, rows: Tensor, values: Tensor) -> Tensor:
+    """A sparse gradient of `table`, from distinct ascending `rows` (n,) and `values` (n, d)."""
+    return torch.sparse_coo_tensor(
+        rows[None], values, table.shape, is_coalesced=True, check_invariants=False
+    )
+
+
+class RowAdam(SparseAdam):
+    """torch's `SparseAdam`, which on a CPU takes one pass over the rows instead of a dozen."""
+
+    def step(self, closure: Any = None) -> Any:
+        (group,) = self.param_groups
+        if not group["params"][0].is_cpu:
+            return super().step(closure)
+        loss = closure() if closure else None
+        for table in group["params"]:
+            if table.grad is None:
+                continue
+            if not (state := self.state[table]):
+                moments = {name: torch.zeros_like(table) for name in ("exp_avg", "exp_avg_sq")}
+                state.update(moments, step=0)
+            state["step"] += 1
+            first, second = (1 - beta ** state["step"] for beta in group["betas"])
+            gradient = table.grad.coalesce()
+            tensors = table, state["exp_avg"], state["exp_avg_sq"], gradient.values()
+            numbers = group["lr"] * sqrt(second) / first, *group["betas"], group["eps"]
+            arrays = (each.detach().numpy() for each in (*tensors, gradient.indices()[0]))
+            _adam(*arrays, *numbers)
+        return loss
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _adam(
+    table: np.ndarray,
+    means: np.ndarray,
+    squares: np.ndarray,
+    gradients: np.ndarray,
+    rows: np.ndarray,
+    rate: float,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+) -> None:
+    f = np.float32
+    for i, row in enumerate(rows):
+        weights, mean, square, gradient = table[row], means[row], squares[row], gradients[i]
+        for d in range(len(weights)):
+            mean[d] += f(1 - beta1) * (gradient[d] - mean[d])
+            square[d] += f(1 - beta2) * (gradient[d] * gradient[d] - square[d])
+            weights[d] -= f(rate) * mean[d] / (np.sqrt(square[d]) + f(epsilon))
