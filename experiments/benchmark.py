@@ -44,7 +44,9 @@ class Benchmark(Options):
     """word pairs, from which train and dev are cut"""
     part: Literal["all", "speed", "scale", "quality"] = "all"
     epochs: int = 3
-    """of the whole runs; gensim is timed over one"""
+    """of the whole runs"""
+    every: int = 5
+    """gensim is timed over one line in so many, with the whole vocabulary"""
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -53,16 +55,16 @@ def timed(work: Callable[[], object]) -> float:
     return perf_counter() - began
 
 
-def as_text(corpus: Corpus, path: Path) -> Path:
+def as_text(corpus: Corpus, path: Path, every: int = 1) -> Path:
     """The very tokens that we train on, for gensim's `corpus_file`."""
     spellings = np.array([f"{word} " for word in corpus.vocabulary] + ["\n"], dtype=object)
     ids = corpus.read(np.array([0]), len(corpus))
-    path.write_text("".join(spellings[ids]), encoding="utf-8")
+    path.write_text("\n".join("".join(spellings[ids]).split("\n")[::every]), encoding="utf-8")
     return path
 
 
 def train_gensim(corpus: Corpus, text: Path, threads: int, epochs: int) -> tuple[Word2Vec, float]:
-    """The model and the seconds of training alone, with our settings and learning rate."""
+    """The model and the words a second of training alone, with our settings and learning rate."""
     ours = SkipGram()
     model = Word2Vec(
         vector_size=ours.dim,
@@ -75,10 +77,9 @@ def train_gensim(corpus: Corpus, text: Path, threads: int, epochs: int) -> tuple
         workers=threads,
     )
     model.build_vocab_from_freq(dict(zip(corpus.vocabulary, corpus.counts.tolist(), strict=True)))
-    words = int(corpus.counts.sum())
-    return model, timed(
-        lambda: model.train(corpus_file=str(text), total_words=words, epochs=epochs)
-    )
+    words = sum(len(line.split()) for _, line in read_lines(text))
+    seconds = timed(lambda: model.train(corpus_file=str(text), total_words=words, epochs=epochs))
+    return model, words * epochs / seconds
 
 
 def whole_run(options: Benchmark, out: Path, *overrides: str) -> dict[str, Any]:
@@ -113,23 +114,24 @@ def matmul_rate(size: int = 3000) -> float:
 
 def speed(options: Benchmark, scratch: Path) -> Iterator[Row]:
     corpus = load_corpus(options.source)
-    text, peer = as_text(corpus, scratch / "tokens.txt"), {}
+    text, peer = as_text(corpus, scratch / "tokens.txt", options.every), {}
+    words = int(corpus.counts.sum())
     for threads in (1, 2):
         with Hardware().threads(threads):
             kernel, limit = kernel_rate(corpus), matmul_rate()
             module = SkipGramModule(corpus.counts, SkipGram(epochs=1), FusedEngine())
-            ours = timed(lambda: fit(module, corpus))  # noqa: B023
+            ours = words / timed(lambda: fit(module, corpus))  # noqa: B023
         peer[threads] = train_gensim(corpus, text, threads, epochs=1)[1]
-        rates = (f"{corpus.tokens / seconds:,.0f}" for seconds in (ours, peer[threads]))
         yield (
             f"Skip-gram, {threads} thread(s)",
-            "{:.1f} × gensim: {} words/s against {}".format(peer[threads] / ours, *rates),
+            f"{ours / peer[threads]:.1f} × gensim: {ours:,.0f} words/s against {peer[threads]:,.0f}",
         )
         yield f"Kernel, {threads} thread(s)", f"{kernel:.0f} GFLOP/s; matrix multiply {limit:.0f}"
 
     seconds = whole_run(options, scratch / "gri", "experiment=gri", "threads=2")["seconds"]
     training = sum(seconds[stage] for stage in ("graph", "train_source", "convolve"))
-    yield "Whole GRI, 2 threads", f"{peer[2] * options.epochs / training:.1f} × gensim's skip-gram"
+    ours = words * options.epochs / training
+    yield "Whole GRI, 2 threads", f"{ours / peer[2]:.1f} × gensim's skip-gram: {ours:,.0f} words/s"
     output = sum(seconds[stage] for stage in ("map", "write", "score", "report"))
     sizes = len(corpus.vocabulary), len(load_corpus(options.target).vocabulary)
     yield "Mapping and all output, {:,} × {:,} words".format(*sizes), f"{output:.0f} s"
@@ -198,8 +200,9 @@ def quality(options: Benchmark, scratch: Path) -> Iterator[Row]:
         f"data.dictionary={options.dictionary}",
         f"out={scratch / 'gensim'}",
         *brief,
-    ).metrics["dev"]
-    for name, scores in (("ours", ours), ("gensim's", theirs)):
+    )
+    assert theirs
+    for name, scores in (("ours", ours), ("gensim's", theirs.metrics["dev"])):
         yield f"Dev P@1, {name}", f"{100 * scores['p1']:.1f}% of {scores['covered']} words"
 
 

@@ -34,7 +34,7 @@ def train(*overrides: str) -> "Run | None":
     return pipeline.train(compose("train", overrides))
 
 
-def map_vectors(*overrides: str) -> "Run":
+def map_vectors(*overrides: str) -> "Run | None":
     """`gri map` with these `key=value` overrides."""
     from gri import pipeline
     from gri.commands.config import compose
