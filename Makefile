@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-EXTRAS := test,benchmark,paper
+EXTRAS := test,benchmark,paper,dashboard,search,japanese
 
-.PHONY: install run test lint lock
+.PHONY: install run test manual lint lock
 
 install: .venv/installed
 
@@ -11,6 +11,11 @@ run: install
 
 test: install
 	$(BIN)/pytest
+
+# The commands that the docs show, and the notebooks.
+manual: install
+	$(BIN)/pytest -m manual tests/test_manual.py
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest --nbmake notebooks
 
 lint: install
 	$(BIN)/ruff check .

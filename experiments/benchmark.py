@@ -122,10 +122,8 @@ def speed(options: Benchmark, scratch: Path) -> Iterator[Row]:
             module = SkipGramModule(corpus.counts, SkipGram(epochs=1), FusedEngine())
             ours = words / timed(lambda: fit(module, corpus))  # noqa: B023
         peer[threads] = train_gensim(corpus, text, threads, epochs=1)[1]
-        yield (
-            f"Skip-gram, {threads} thread(s)",
-            f"{ours / peer[threads]:.1f} × gensim: {ours:,.0f} words/s against {peer[threads]:,.0f}",
-        )
+        rates = f"{ours:,.0f} words/s against {peer[threads]:,.0f}"
+        yield f"Skip-gram, {threads} thread(s)", f"{ours / peer[threads]:.1f} × gensim: {rates}"
         yield f"Kernel, {threads} thread(s)", f"{kernel:.0f} GFLOP/s; matrix multiply {limit:.0f}"
 
     seconds = whole_run(options, scratch / "gri", "experiment=gri", "threads=2")["seconds"]
