@@ -84,13 +84,13 @@ def measure(name: str, path: Path, queries: list[str]) -> dict[str, dict[str, An
     start = time.process_time()
     search: Any = {"gri": gri, "bm25s": peer}[name](path)
     indexing = time.process_time() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     rows = {}
     for backend in [("numpy",), ("numba",)] if name == "bm25s" else [()]:
         search(queries[:2], *backend)  # compiling is not counted
         start = time.process_time()
         best = search(queries, *backend)
         rate = len(queries) / (time.process_time() - start)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
         row = {"index_cpu_s": indexing, "peak_gb": peak, "queries_per_cpu_s": rate, "best": best}
         rows[" ".join([name, *backend])] = row
     return rows

@@ -1,6 +1,6 @@
 """Translating a query word by word, through `lexicon.tsv`, EDICT or any dictionary."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -48,7 +48,10 @@ def pass_through(word: str, index: Index) -> Word:
 
 
 class Translator:
-    """`entries` gives each word's candidates in order, with `scored` saying if scores count."""
+    """`entries` gives each word's candidates in order, with `scored` saying if scores count.
+
+    A word whose entry is empty is left out of queries.
+    """
 
     def __init__(
         self,
@@ -78,14 +81,15 @@ class Translator:
         return cls(entries, scored=False, lang=lang, path=path)
 
     def translate(self, text: str, index: Index, candidates: int = 10) -> list[Word]:
-        return [self._word(source, index, candidates) for source in self._split(text)]
+        sources = [s for s in self._with_phrases(self._split(text)) if self._entries.get(s, True)]
+        return [self._word(source, index, candidates) for source in sources]
 
     def check_direction(self, words: Sequence[Word], index: Index) -> None:
         """Refuse a lexicon whose sources match the documents and whose targets the queries."""
         known = sum(word.known for word in words)
         if 2 * known >= len(words):
             return
-        targets = {entry[0][0] for entry in self._entries.values()}
+        targets = {entry[0][0] for entry in self._entries.values() if entry}
         if sum(word.source in targets for word in words) <= 2 * known:
             return
         held = [
@@ -101,6 +105,14 @@ class Translator:
             return tokenize(text)
         runs = regex.findall(r"[\p{L}\p{M}\p{N}]+", normalize(text))
         return [word for run in runs for phrase in self._longest.phrases(run) for word in phrase]
+
+    def _with_phrases(self, words: list[str]) -> Iterator[str]:
+        """Adjacent words that the dictionary lists together are translated together."""
+        while words:
+            sizes = range(min(edict.LONGEST_PHRASE, len(words)), 1, -1)
+            size = next((n for n in sizes if " ".join(words[:n]) in self._entries), 1)
+            yield " ".join(words[:size])
+            words = words[size:]
 
     def _word(self, source: str, index: Index, most: int) -> Word:
         # Vectors cannot tell one number from the next, so numbers always stand for themselves.
@@ -128,7 +140,7 @@ class Translator:
     @cached_property
     def _by_stem(self) -> dict[str, str]:
         """The shortest word with each stem, which is the likeliest dictionary form."""
-        words = sorted(self._entries, key=len, reverse=True)
+        words = sorted(filter(self._entries.get, self._entries), key=len, reverse=True)
         return (
             dict(zip(self._stemmer.stemWords(words), words, strict=True)) if self._stemmer else {}
         )

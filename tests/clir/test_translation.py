@@ -15,6 +15,8 @@ EDICT = (
     "灯台 [とうだい] /(n) (1) lighthouse/(n) (2) old-fashioned light (indoors)/(P)/\n"
     "直す [なおす] /(v5s,vt) to repair/(P)/\n"
     "の /(prt) of/\n"
+    "墨西哥 [メキシコ] /(ateji) (n) (uk) Mexico/(P)/\n"
+    "首相 [しゅしょう] /(n) prime minister/(P)/\n"
 )
 
 
@@ -52,11 +54,18 @@ def test_unknown_words_and_numbers_pass_through(write, index_of):
 
 def test_edict_translates_both_ways_and_lists_terms(write, index_of):
     path = write("edict", EDICT, "euc-jp")
-    assert read_terms(path) == ["灯台", "燈台", "直す"]
+    assert read_terms(path) == ["メキシコ", "墨西哥", "灯台", "燈台", "直す", "首相"]
     words = Translator.read(path, "ja", "en").translate("Repairing lighthouses", index_of("x"))
     assert [word.likely for word in words] == [["直す"], ["灯台", "燈台"]]
     words = Translator.read(path, "en").translate("灯台を直す", index_of("lighthouse"))
     assert [word.best for word in words] == ["lighthouse", "repair"]
+
+
+def test_edict_takes_phrases_and_usual_spellings_and_drops_function_words(write, index_of):
+    translator = Translator.read(write("edict", EDICT, "euc-jp"), "ja", "en")
+    words = translator.translate("The Prime Minister of Mexico", index_of("メキシコ 首相"))
+    expected = [("prime minister", ["首相"]), ("mexico", ["メキシコ"])]
+    assert [(word.source, word.likely) for word in words] == expected
 
 
 def test_a_dictionary_the_wrong_way_round_is_an_error(write, clir):
