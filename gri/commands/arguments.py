@@ -1,6 +1,7 @@
 """The flags of `gri train` and `gri map`. Hydra is not imported here, so that help is quick."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,7 +30,7 @@ class Arguments:
             parsed.help = True
         while rest:
             argument = rest.pop(0)
-            flag, equals, value = argument.partition("=")
+            flag, _, value = argument.partition("=")
             if argument in ("-m", "--multirun"):
                 parsed.multirun = True
             elif flag in ("--config-dir", "-cd"):
@@ -37,7 +38,9 @@ class Arguments:
             elif flag in ("--cfg", "-c"):
                 named = rest[:1] in (["job"], ["hydra"], ["all"])
                 parsed.shown = value or (rest.pop(0) if named else "job")
-            elif not argument.startswith("-") and (equals or argument.startswith("~")):
+            elif argument == "out=":  # as an unset shell variable leaves it
+                raise InputError("out= needs the name of a folder")
+            elif re.match(r"[^-~=][^=]*=|~hydra\.", argument):
                 parsed.overrides.append(argument)
                 parsed.multirun |= argument.startswith(_IMPLY_MULTIRUN)
             elif not parsed.help and argument != "--resolve":  # --cfg always resolves
@@ -76,4 +79,6 @@ def _not_understood(argument: str) -> str:
     if argument.startswith("-"):
         flags = "-m, --cfg, --config-dir and --help"
         return f"there is no flag '{argument}'; there are {flags}, and settings are key=value"
+    if re.match(r"~\w", argument):
+        return f"{argument}: a key cannot be removed; give it another value"
     return f"'{argument}' is not of the form key=value"

@@ -22,7 +22,7 @@ from gri.text.cache import fingerprint
 from gri.text.errors import InputError
 from gri.text.options import unknown_key, unquote
 
-__all__ = ["CONF", "Composer", "choices", "compose"]
+__all__ = ["Composer", "choices", "compose"]
 
 MISTAKES = HydraException, OmegaConfBaseException, yaml.YAMLError
 
@@ -56,7 +56,7 @@ class Composer:
         """The config with its `hydra` node, unresolved."""
         try:
             return self.loader.load_configuration(self.name, list(overrides), mode)
-        except MISTAKES as error:
+        except (*MISTAKES, ValueError) as error:  # the last is Hydra's answer to `loss=null`
             raise InputError(self.explain(error, overrides)) from None
 
     def run(self, overrides: Sequence[str]) -> DictConfig:
@@ -82,10 +82,10 @@ class Composer:
         if "Ambiguous value" in first or "requires --multirun" in first:
             return f"{first}; a list of values needs -m"
         chosen = [each for each in overrides if self._options(each.partition("=")[0])]
-        if isinstance(error, MissingConfigException):
+        if isinstance(error, MissingConfigException | ValueError):
             for override in chosen:
                 group, _, value = override.partition("=")
-                if unquote(value) not in self._options(group):
+                if not {*map(unquote, value.split(","))} <= {*self._options(group)}:
                     return f"{override}: must be one of {', '.join(self._options(group))}"
         if missing := re.match(r"Could not override '(.+?)'", first):
             return self._no_such_key(missing[1], chosen)
@@ -94,7 +94,7 @@ class Composer:
         return f"the arguments cannot be read: {first}"
 
     def _options(self, group: str) -> list[str]:
-        is_name = re.fullmatch(r"\+?\w+(/\w+)*", group)
+        is_name = re.fullmatch(r"\+?\w+([/.]\w+)*", group)
         return sorted(self.loader.get_group_options(group.lstrip("+"))) if is_name else []
 
     def _no_such_key(self, key: str, chosen: Sequence[str]) -> str:
@@ -102,16 +102,24 @@ class Composer:
         groups = plain.hydra.runtime.choices
         kept = [each for each in chosen if each.partition("=")[0] in groups]
         config = self.loader.load_configuration(self.name, kept, RunMode.RUN)
-        known = set(_keys(config)) - {"hydra"} | {"experiment"}
+        values = OmegaConf.to_container(config)
+        assert isinstance(values, dict)
+        values["hydra"] = {part: values["hydra"][part] for part in ("launcher", "sweeper")}
+        known = set(_keys(values)) - {"hydra"} | {"experiment"}
         group, _, name = key.rpartition(".")
-        if not group and (homes := [k for k in known if re.fullmatch(rf"\w+\.{name}", k)]):
-            return f"there is no key '{key}'; did you mean {min(homes)}?"
+        homes = [each for each in known if each.endswith(f".{name}") and not group]
+        if homes:
+            return f"there is no key '{key}'; did you mean {min(homes, key=len)}?"
         siblings = {each for each in known if each.rpartition(".")[0] == group}
-        choice = config.hydra.runtime.choices.get(group)
+        choice = config.hydra.runtime.choices.get(group.replace("hydra.", "hydra/"))
         if group == "data" and choice not in (None, "files") and _PATH_KEY.fullmatch(key):
             return f"there is no key '{key}'; files are named with data=files"
+        if group == "hydra.launcher" and choice == "basic":
+            return f"there is no key '{key}'; it needs hydra/launcher=slurm"
         if choice and not siblings:
             return f"there is no key '{key}'; {group}={choice} has no keys"
+        if self.name == "map" and key in OmegaConf.load(CONF / "train.yaml"):
+            return f"there is no key '{key}' in gri map, which trains nothing"
         return unknown_key(key, sorted(siblings or (k for k in known if "hydra." not in k)))
 
 
@@ -185,9 +193,8 @@ def _literal(text: str) -> str:
     return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
 
 
-def _keys(node: DictConfig, prefix: str = "") -> Iterator[str]:
-    for key, value in node.items_ex(resolve=False):
-        if not str(key).startswith("_"):
-            yield f"{prefix}{key!s}"
-            if isinstance(value, DictConfig):
-                yield from _keys(value, f"{prefix}{key!s}.")
+def _keys(node: object, prefix: str = "") -> Iterator[str]:
+    for key, value in node.items() if isinstance(node, dict) else ():
+        if not key.startswith("_"):
+            yield f"{prefix}{key}"
+            yield from _keys(value, f"{prefix}{key}.")

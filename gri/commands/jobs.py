@@ -1,8 +1,6 @@
 """One job of a sweep: its checks before any job starts, and what a launcher then calls."""
 
 import logging
-import subprocess
-import sys
 import traceback
 from collections.abc import Callable
 from copy import deepcopy
@@ -19,7 +17,7 @@ from gri.commands.streams import set_up_streams
 from gri.mapping.rehearsal import rehearse
 from gri.runs.folder import RunFolder
 from gri.runs.run import Run
-from gri.runs.settings import GROUPS, MapSettings, TrainSettings, build
+from gri.runs.settings import GROUPS, SETTINGS, build
 from gri.text.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -32,7 +30,7 @@ PIPELINES: dict[str, Callable[[DictConfig], Run | None]] = {
 
 def check_settings(name: str, config: DictConfig, elsewhere: bool) -> None:
     """Raise what is wrong with the keys. A job that runs `elsewhere` needs no GPU here."""
-    (TrainSettings if name == "train" else MapSettings).of(config)
+    SETTINGS[name].of(config)
     if elsewhere and config.trainer.accelerator == "gpu":
         config = deepcopy(config)
         config.trainer.accelerator = "cpu"
@@ -68,18 +66,9 @@ class Task:
         folder = RunFolder(Path(config.out))
         log.info("\nStarting %s", folder.path)
         try:
-            if config.trainer.devices > 1 and not self.on_slurm:
-                self._run_apart(hydra.overrides.task)
-            else:
-                PIPELINES[self.name](config)
+            PIPELINES[self.name](config)
         except Exception as error:
             self._fail(folder, error)
-
-    def _run_apart(self, overrides: list[str]) -> None:
-        """Lightning starts the other ranks by repeating the command, which must be this job's."""
-        command = [sys.executable, "-m", "gri", self.name, *self.arguments.flags, *overrides]
-        if status := subprocess.run(command, check=False).returncode:
-            raise InputError(f"the job ended with status {status}")
 
     def _fail(self, folder: RunFolder, error: Exception) -> None:
         if isinstance(error, InputError):

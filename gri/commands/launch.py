@@ -8,10 +8,10 @@ from gri.commands.arguments import Arguments, choices
 from gri.runs.identity import CONF
 
 _FLAGS = """\
-  -m                   sweep over lists of values; add hydra/launcher=slurm for a cluster,
-                       or hydra/sweeper=search for Optuna
-  --cfg                print every key, the chosen groups' too; `--cfg hydra`, the launcher's
-  --config-dir FOLDER  more config files, such as loss/mine.yaml"""
+  -m                        sweep over lists of values; add hydra/launcher=slurm for a cluster,
+                            or hydra/sweeper=search for Optuna
+  --cfg                     print every key, the chosen groups' too; `--cfg hydra`, the launcher's
+  --config-dir FOLDER       more config files, such as loss/mine.yaml"""
 
 # Each branch imports what it needs, so that help and a mistyped key never wait for torch.
 
@@ -32,8 +32,10 @@ def launch(name: str, about: str, groups: Sequence[str], arguments: list[str]) -
 
 def _run(name: str, arguments: list[str]) -> None:
     from gri.commands.config import compose
+    from gri.runs.settings import SETTINGS
 
     config = compose(name, arguments)
+    SETTINGS[name].of(config)
 
     from gri.commands.jobs import PIPELINES
     from gri.reporting.terminal import print_run
@@ -66,7 +68,7 @@ def _help(name: str, about: str, groups: Sequence[str], folders: Sequence[Path])
             "",
             *(f"  {group}={'|'.join(choices(group, folders))}" for group in groups),
             "",
-            *(f"  {f'{key}={value}':<20} {comment}" for key, value, comment in keys),
+            *(f"  {f'{key}={value}':<25} {comment}" for key, value, comment in keys),
             "",
             _FLAGS,
         ]

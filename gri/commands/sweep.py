@@ -16,6 +16,7 @@ from omegaconf import DictConfig
 
 from gri.commands.arguments import Arguments
 from gri.commands.config import MISTAKES, Composer, default_out, quote, quoted
+from gri.runs.settings import SETTINGS
 from gri.text.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,9 +45,13 @@ def sweep(name: str, arguments: Arguments) -> None:
     searching = "direction" in config.hydra.sweeper
     if searching and not any(each.startswith("hydra.sweeper.direction=") for each in typed):
         config.hydra.sweeper.direction = "maximize"  # the objective is dev P@1
+    if searching and min(config.hydra.sweeper.n_trials, config.hydra.sweeper.n_jobs) < 1:
+        raise InputError("hydra.sweeper.n_trials and hydra.sweeper.n_jobs must be 1 or more")
 
     space = _space(composer, config)
     samples = [composer.run(each) for each in _every_value_once(space)]
+    for sample in samples:
+        SETTINGS[name].of(sample)
 
     from gri.commands.ledger import Ledger  # only now, since it loads torch
 

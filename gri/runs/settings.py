@@ -1,8 +1,9 @@
 """The top-level keys, checked, and the groups' objects, built. `conf/` explains each key."""
 
 from functools import partial
+from inspect import signature
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_type_hints
 
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
@@ -17,9 +18,11 @@ from pydantic import (
     field_validator,
 )
 
-from gri.skipgram.module import SkipGram
 from gri.text.errors import InputError
 from gri.text.options import Options
+
+if TYPE_CHECKING:
+    from gri.skipgram.module import SkipGram
 
 GROUPS = ("data", "loss", "graph", "engine", "mapping", "retrieval", "trainer", "logger")
 
@@ -73,8 +76,13 @@ class TrainSettings(Settings):
             raise ValueError("give the shortest n-gram and then the longest, as in [4,6]")
         return sizes
 
-    def skipgram(self, seed: int) -> SkipGram:
+    def skipgram(self, seed: int) -> "SkipGram":
+        from gri.skipgram.module import SkipGram  # late, so that checking keys loads no torch
+
         return SkipGram(self.dim, self.window, self.negatives, self.sample, self.epochs, seed)
+
+
+SETTINGS: dict[str, type[Settings]] = {"train": TrainSettings, "map": MapSettings}
 
 
 def plain(config: DictConfig) -> dict[str, Any]:
@@ -103,6 +111,10 @@ def build(config: DictConfig, group: str) -> Any:
 
 def _checked(loss: partial[Any]) -> partial[Any]:
     """A loss is made only once the target is trained, so its keys are held to its types now."""
+    try:
+        signature(loss.func).bind_partial(**loss.keywords)
+    except TypeError as error:
+        raise InputError(f"the loss {error}") from None
     types = get_type_hints(getattr(loss.func, "__init__"), include_extras=True)  # noqa: B009
     fields: dict[str, Any] = {key: (types.get(key, Any), ...) for key in loss.keywords}
     model = create_model("Keys", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
