@@ -133,7 +133,8 @@ def test_a_run_on_one_thread_repeats_from_an_empty_cache(run, tmp_path, monkeypa
 def test_every_loss_moves_the_vectors_with_every_engine(tmp_path, engine, loss):
     text = tmp_path / "short.txt"
     text.write_text("\n".join(toy().source_text.read_text("utf-8").splitlines()[:150]), "utf-8")
-    shared = *own_files(source_text=text), f"engine={engine}", f"loss={loss}", "checks=0"
+    files = own_files(source_text=text, dev=None, test=None)
+    shared = *files, "min_count=1", f"engine={engine}", f"loss={loss}", "checks=0"
     runs = [
         gri.train(*shared, f"alpha={alpha}", f"out={tmp_path}/{alpha}") for alpha in (0.1, 0.99999)
     ]

@@ -11,6 +11,7 @@ from gri.data.corpus import Corpus
 MAX_SLAB = 500_000  # ids
 MIN_SLABS = 100  # so that the learning rate decays smoothly, and the losses get their turns
 STRETCHES = 64  # in a slab, so that a text in chapters is still well mixed
+SHORT_STRETCH = 16  # ids; a small text gets fewer stretches, since no window crosses their ends
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ class Slabs:
 
     def __iter__(self) -> Iterator[Slab]:
         per_epoch = self.steps_per_epoch
-        shape = per_epoch, self.ranks, STRETCHES
+        stretches = len(self.corpus) // (per_epoch * self.ranks * SHORT_STRETCH)
+        shape = per_epoch, self.ranks, min(max(stretches, 1), STRETCHES)
         length = max(ceil(len(self.corpus) / np.prod(shape)), 1)
         steps, words = per_epoch * self.epochs, self.corpus.tokens / per_epoch
         for step in range(self.start(), steps):
