@@ -131,7 +131,7 @@ class Ledger:
         return Job([*overrides, f"out={quote(str(folder.path))}"], folder, folder.finished)
 
     def _place(self, described: dict[str, Any], named: Path) -> Path:
-        """The folder that has this run already, whichever keys were swept then, or else a free one."""
+        """The folder that has this run already, whichever keys were swept then, or a free one."""
         taken = {job.folder.path for job in self.jobs.values()}
         for path in sorted(self._stored.keys() - taken, key=lambda path: (path != named, path)):
             if RunFolder(path).holds_work and not differences(self._stored[path], described):
