@@ -122,7 +122,9 @@ def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabul
         raise InputError(
             f"no {name} word is covered: 0 of {pairs} pairs are in the vocabularies, which know "
             f"{sum(source.find(word) is not None for word in words)} of {len(words)} source words "
-            f"and {sum(targets.values())} of {len(targets)} target words",
+            f"and {sum(targets.values())} of {len(targets)} target words; "
+            f"the pairs start with '{' '.join(part.pairs[0])}', "
+            f"and the source vocabulary with '{' '.join(source.words[:3])}'",
             part.path,
         )
 

@@ -16,7 +16,7 @@ from xopen import xopen
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.text.errors import InputError
-from gri.text.files import read_lines, reading, writing
+from gri.text.files import read_lines, reading, refuse_pipe, writing, wrong_encoding
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +29,14 @@ _HEADER = re.compile(r"\s*(\d{1,30})[ \t]+(\d{1,30})\s*", re.ASCII)
 # Only these part a word from its numbers: U+00A0, U+0085 and U+2028 occur inside real words.
 _GAP = re.compile("[ \t]+")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+# Bytes that cannot be decoded are kept as surrogates, so that a cut word costs only its row.
+_KEEP_BYTES = "surrogateescape"
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_CUT_WORD = re.compile("[^\udc80-\udcff]+[\udc80-\udcff]{1,3}")
 _MODEL_OPENINGS = {
     b"\xba\x16\x4f\x2f": "this is a whole fastText model; give the .vec file that goes with it",
     b"\x80\x04\x95": "this is a pickled model; export it with gensim's save_word2vec_format",
+    b"\x93NUMPY": "this is a NumPy array, which has no words; save it in word2vec's format",
 }
 
 _Row = tuple[str, bytes]  # a word and its float32 values
@@ -43,11 +48,15 @@ def read_vectors(
     """The first `limit` distinct words of a vector file. The rest of the file is not read."""
     if limit is not None and limit < 1:
         raise InputError(f"the vocabulary limit is {limit}; it must be at least 1")
+    refuse_pipe(path)
     rows = _binary_rows(path, encoding) if _is_binary(path) else _text_rows(path, encoding, limit)
     words: dict[str, None] = {}
     values = bytearray()  # grows in place, so no header's claim is ever allocated
-    repeats = []
+    repeats, broken = [], 0
     for spelling, vector in rows:
+        if _is_broken(spelling, path, encoding):
+            broken += 1
+            continue
         word = unicodedata.normalize("NFC", spelling)
         if word in words:
             repeats.append(word)
@@ -60,6 +69,8 @@ def read_vectors(
         raise InputError("the file holds no vectors", path)
     if len(words) > 1 and all("." in word and _is_number(word) for word in words):
         raise InputError("the rows hold only numbers; each must start with its word", path)
+    if broken:
+        log.warning("%s: skipped %d words that are empty or cut in mid-character", path, broken)
     if repeats:
         message = "%s: %d rows repeat a word, such as '%s'; its first row is used"
         log.warning(message, path, len(repeats), repeats[0])
@@ -80,6 +91,14 @@ def write_vectors(path: str | Path, vectors: Vectors) -> None:
                 raise InputError("not written: the vectors hold NaN or infinity", path)
             lines = zip(islice(words, len(block)), _formatted(block), strict=True)
             stream.write(b"".join(word + numbers + b"\n" for word, numbers in lines))
+
+
+def _is_broken(word: str, path: str | Path, encoding: str | None) -> bool:
+    """Whether a word is empty, or cut short as word2vec's C tool cuts long ones."""
+    is_undecoded = bool(_UNDECODED.search(word))
+    if is_undecoded and not _CUT_WORD.fullmatch(word):
+        raise wrong_encoding(path, encoding)
+    return is_undecoded or not word
 
 
 def _formatted(block: np.ndarray) -> Iterator[bytes]:
@@ -126,24 +145,14 @@ def _is_binary(path: str | Path) -> bool:
 
 
 def _binary_rows(path: str | Path, encoding: str | None) -> Iterator[_Row]:
-    cut_words = 0
     with reading(path, encoding, binary=True) as stream:
         claimed, dimensions = map(int, stream.readline().split())
         _check_size(claimed, dimensions, path, 1)
         records, number = islice(_records(stream, 4 * dimensions), claimed), 0
-        try:
-            for number, (spelling, vector) in enumerate(records, 1):
-                if not np.isfinite(np.frombuffer(vector, np.float32)).all():
-                    raise InputError(f"row {number} holds NaN or infinity", path)
-                try:
-                    yield spelling.decode(encoding or "utf-8"), vector
-                except UnicodeDecodeError as error:
-                    if error.end < len(spelling) or error.start == 0:
-                        raise
-                    cut_words += 1
-        finally:  # the caller may stop at its limit
-            if cut_words:
-                log.warning("%s: skipped %d words cut in mid-character", path, cut_words)
+        for number, (spelling, vector) in enumerate(records, 1):
+            if not np.isfinite(np.frombuffer(vector, np.float32)).all():
+                raise InputError(f"row {number} holds NaN or infinity", path)
+            yield spelling.decode(encoding or "utf-8", _KEEP_BYTES), vector
     if number < claimed:
         raise InputError(f"the file ends after {number} of the {claimed} rows in its header", path)
 
@@ -163,7 +172,7 @@ def _records(stream: IO[bytes], size: int) -> Iterator[tuple[bytes, bytes]]:
 
 
 def _text_rows(path: str | Path, encoding: str | None, limit: int | None) -> Iterator[_Row]:
-    lines = read_lines(path, encoding)
+    lines = read_lines(path, encoding, _KEEP_BYTES)
     number, first = next(lines)
     if header := _HEADER.fullmatch(first):
         claimed, dimensions = int(header[1]), int(header[2])
@@ -210,7 +219,8 @@ def _parse_line(line: str, dimensions: int, path: str | Path, number: int) -> _R
     fields = _GAP.split(line.strip(" \t"))
     word, numbers = fields[:-dimensions], fields[-dimensions:]
     # GloVe has words with spaces in them, such as `. . .`; one that ends in a number is a long row.
-    if not word or (len(word) > 1 and _is_number(word[-1])):
+    is_wordless = len(fields) == dimensions and line[0] in " \t"
+    if not (word or is_wordless) or (len(word) > 1 and _is_number(word[-1])):
         raise InputError(f"{len(fields) - 1} numbers where {dimensions} are due", path, number)
     for field in numbers:
         if not _is_number(field) or not abs(float(field)) <= float(np.finfo(np.float32).max):

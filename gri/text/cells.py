@@ -31,7 +31,10 @@ def split_cells(line: str, separator: str) -> list[str]:
 def join_wrapped(
     lines: Sequence[tuple[int, str]], separator: str, first_column: int = 0
 ) -> Iterator[tuple[int, str]]:
-    """Rejoin the rows where a quoted cell, in `first_column` or later, holds line breaks."""
+    """Rejoin the rows where a quoted cell holds line breaks.
+
+    Before `first_column` a word may start with `"`, so there the cell must also end its line.
+    """
     start = 0
     while start < len(lines):
         number, line = lines[start]
@@ -39,16 +42,17 @@ def join_wrapped(
         if line.count('"') % 2 and _opens_cell(line, separator, first_column):
             for last in range(end, min(len(lines), start + _MAX_LINES_IN_CELL)):
                 if lines[last][1].count('"') % 2:
-                    end = last + 1
-                    line = " ".join(text for _, text in lines[start:end])
+                    joined = " ".join(text for _, text in lines[start : last + 1])
+                    if not _opens_cell(joined, separator, 0) or '""' in joined:
+                        line, end = joined, last + 1
                     break
         yield number, line
         start = end
 
 
 def _opens_cell(line: str, separator: str, first_column: int) -> bool:
-    cells = split_cells(line, separator)[first_column:]
-    return any(len(cell) > 1 and cell[0] == '"' for cell in cells)
+    cells = split_cells(line, separator)
+    return any(len(cell) > 1 and cell[0] == '"' for cell in cells[first_column:] or cells[-1:])
 
 
 @cache

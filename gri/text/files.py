@@ -7,7 +7,7 @@ import re
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -17,26 +17,30 @@ from xopen import xopen
 from gri.text.errors import InputError
 
 DEFAULT_ENCODING = "utf-8-sig"
-_WEB_PAGE = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
+_WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>]|error>)", re.IGNORECASE)
+_LFS_POINTER = "version https://git-lfs."
 _DECOMPRESSOR_ERRORS = ("IsalError", "ZstdError")  # by name: xopen has these only on some systems
 _WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip, and so xlsx and ods; xls
 
 
 @contextmanager
 def reading(
-    path: str | Path, encoding: str | None = None, binary: bool = False
+    path: str | Path, encoding: str | None = None, binary: bool = False, errors: str = "strict"
 ) -> Iterator[IO[Any]]:
     """Open a plain, gz, bz2 or xz file. Whatever goes wrong in reading it is an `InputError`."""
     encoding = encoding or DEFAULT_ENCODING
     try:
+        if Path(path).is_file():  # a failed download keeps its name, which may end in .gz
+            with Path(path).open("rb") as stored:
+                _refuse_stand_in(stored.read(256).decode("latin-1"), path)
         with (
             xopen(path, "rb", threads=0)
             if binary
-            else xopen(path, "rt", threads=0, encoding=encoding)
+            else xopen(path, "rt", threads=0, encoding=encoding, errors=errors)
         ) as stream:
             yield stream
     except UnicodeError:
-        raise _wrong_encoding(path, encoding) from None
+        raise wrong_encoding(path, encoding) from None
     except EOFError:
         raise InputError("the archive is cut off; download or copy it again", path) from None
     except (OSError, lzma.LZMAError, zlib.error) as error:
@@ -49,9 +53,11 @@ def reading(
         raise
 
 
-def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+def read_lines(
+    path: str | Path, encoding: str | None = None, errors: str = "strict"
+) -> Iterator[tuple[int, str]]:
     """Yield each line that is not blank with its number, from 1, and without its line end."""
-    with reading(path, encoding) as stream:
+    with reading(path, encoding, errors=errors) as stream:
         lines = ((n, line.rstrip("\n")) for n, line in enumerate(stream, 1) if line.strip())
         number, first = next(lines, (0, ""))
         first = first.removeprefix("\ufeff")  # left by an `encoding` such as utf-8 or utf-16-le
@@ -75,11 +81,19 @@ def read_blocks(
 
 def checksum(path: str | Path) -> str:
     """The SHA-256 of a file's bytes as stored."""
+    refuse_pipe(path)
     try:
         with Path(path).open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         raise _unreadable(error, path) from None
+
+
+def refuse_pipe(path: str | Path) -> None:
+    """For a file that is read more than once: a pipe would lose what the first reading took."""
+    with suppress(OSError):  # reading it will give the cause
+        if Path(path).is_fifo():
+            raise InputError("this is a pipe, which can be read only once; give a file", path)
 
 
 @contextmanager
@@ -104,13 +118,33 @@ def write_text(path: str | Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", newline="\n")
 
 
+def wrong_encoding(path: str | Path, encoding: str | None) -> InputError:
+    """The error for a file whose bytes are not text in `encoding`."""
+    with reading(path, binary=True) as stream:
+        opening = stream.read(512)
+    if opening.startswith(_WORKBOOK_OPENINGS):
+        return InputError("this is a workbook or a zip file; save it as CSV, or unpack it", path)
+    if opening[257:262] == b"ustar":
+        return InputError("this is a tar archive; unpack it", path)
+    name = (encoding or DEFAULT_ENCODING).removesuffix("-sig")
+    if name != "utf-8":
+        return InputError(f"not {name} text, though that is given in encoding={name}", path)
+    return InputError("not utf-8 text; name its encoding, as in encoding=cp1251 or utf-16", path)
+
+
 def _check_opening(text: str, path: str | Path, encoding: str | None) -> None:
     if not text.strip():
         raise InputError("the file is empty", path)
     if "\0" in text[:100]:
-        raise _wrong_encoding(path, encoding or DEFAULT_ENCODING)
-    if _WEB_PAGE.match(text):
+        raise wrong_encoding(path, encoding)
+    _refuse_stand_in(text, path)
+
+
+def _refuse_stand_in(opening: str, path: str | Path) -> None:
+    if _WEB_PAGE.match(opening):
         raise InputError("this is a web page, not data; the download probably failed", path)
+    if opening.startswith(_LFS_POINTER):
+        raise InputError("this is a Git LFS pointer, not data; run `git lfs pull`", path)
 
 
 def _unreadable(error: Exception, path: str | Path) -> InputError:
@@ -119,13 +153,3 @@ def _unreadable(error: Exception, path: str | Path) -> InputError:
     if isinstance(error, IsADirectoryError):
         return InputError("this is a folder, not a file", path)
     return InputError(f"cannot be read ({getattr(error, 'strerror', None) or error})", path)
-
-
-def _wrong_encoding(path: str | Path, encoding: str) -> InputError:
-    with reading(path, binary=True) as stream:
-        if stream.read(4) in _WORKBOOK_OPENINGS:
-            return InputError(
-                "this is a workbook or a zip file; save it as CSV, or unpack it", path
-            )
-    name = encoding.removesuffix("-sig")
-    return InputError(f"not {name} text; name its encoding, as in encoding=cp1251 or utf-16", path)

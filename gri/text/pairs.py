@@ -125,12 +125,14 @@ def _without_heading(rows: list[_Row]) -> list[_Row]:
     """Drop the titles, the header and a column of row numbers; put source and target first."""
     for place, (_, cells) in enumerate(rows[:_MAX_TITLE_LINES]):
         if columns := _named_columns(cells):
-            return [(n, [row[c] for c in columns if c < len(row)]) for n, row in rows[place + 1 :]]
+            return _only(columns, rows[place + 1 :])
     while rows and _is_margin(rows):
         rows = [(number, cells[1:]) for number, cells in rows]
     for place, (_, cells) in enumerate(rows[:_MAX_TITLE_LINES]):
-        if _is_heading(cells):
-            return [row for row in rows[place + 1 :] if row[1] != cells]
+        if columns := _headed_columns(cells, [row for _, row in rows[:place]]):
+            return _only(columns, [row for row in rows[place + 1 :] if row[1] != cells])
+    if filled := {column for _, cells in rows for column, cell in enumerate(cells) if cell} - {0}:
+        rows = _only([0, *sorted(filled)], rows)  # less any spacer between the words
     first = next((place for place, (_, cells) in enumerate(rows) if not _fault(cells)), 0)
     if rows and not _fault(rows[first][1]) and _stands_apart(rows[first][1], rows[first + 1 :]):
         return rows[first + 1 :]
@@ -138,6 +140,17 @@ def _without_heading(rows: list[_Row]) -> list[_Row]:
     while titles < min(first, _MAX_TITLE_LINES) and not any(rows[titles][1][1:]):
         titles += 1
     return rows[titles:]
+
+
+def _only(columns: list[int], rows: list[_Row]) -> list[_Row]:
+    return [(n, [cells[column] for column in columns if column < len(cells)]) for n, cells in rows]
+
+
+def _headed_columns(cells: list[str], above: list[list[str]]) -> list[int] | None:
+    """The first two that are headed as words. Only a table's top row may have others between."""
+    columns = [column for column, cell in enumerate(cells) if _HEADING.fullmatch(normalize(cell))]
+    may_be_header = columns[:2] == [0, 1] or all(_fault(row) for row in above)
+    return columns[:2] if may_be_header and _is_heading([cells[c] for c in columns]) else None
 
 
 def _named_columns(cells: list[str]) -> list[int] | None:

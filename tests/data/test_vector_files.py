@@ -25,8 +25,8 @@ def text(header=HEADER, gap=" ", end="\n", words=WORDS):
     return (header + "".join(rows)).encode()
 
 
-def binary(end=b"\n", spellings=None, matrix=MATRIX):
-    rows = zip(spellings or map(str.encode, WORDS), matrix, strict=True)
+def binary(end=b"\n", matrix=MATRIX):
+    rows = zip(map(str.encode, WORDS), matrix, strict=True)
     return HEADER.encode() + b"".join(word + b" " + row.tobytes() + end for word, row in rows)
 
 
@@ -76,12 +76,13 @@ def test_another_encoding_must_be_named(encoding, path):
         read(path, content)
 
 
-def test_a_word_cut_in_mid_character_costs_only_its_row(path, caplog):
-    spellings = [word.encode()[: -1 if word == "йод" else None] for word in WORDS]
-    vectors = read(path, binary(spellings=spellings))
+@pytest.mark.parametrize("form", [text, binary])
+@pytest.mark.parametrize("kept", [5, 0])
+def test_a_word_cut_in_mid_character_or_empty_costs_only_its_row(form, kept, path, caplog):
+    vectors = read(path, form().replace("йод".encode(), "йод".encode()[:kept]))
     assert vectors.vocabulary.words == [WORDS[0], *WORDS[2:]]
     np.testing.assert_array_equal(vectors.matrix, np.delete(MATRIX, 1, axis=0))
-    assert "1 words cut in mid-character" in caplog.text
+    assert "1 words that are empty or cut in mid-character" in caplog.text
 
 
 def test_the_first_row_of_a_repeated_word_wins(path, caplog):
@@ -106,6 +107,7 @@ FAULTS = {
     "ends after 7 of the 8 rows": binary()[:-5],
     "row 1 holds NaN": binary(matrix=MATRIX * np.nan),
     "whole fastText model": b"\xba\x16\x4f\x2f\x0c\0\0\0",
+    "NumPy array": b"\x93NUMPY\x01\0",
     "pickled model": b"\x80\x04\x95\0\0",
 }
 

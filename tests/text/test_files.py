@@ -1,6 +1,8 @@
 import bz2
 import gzip
 import lzma
+import os
+import tarfile
 import zipfile
 
 import pytest
@@ -75,7 +77,10 @@ def test_an_unknown_encoding_is_named(encoding, tmp_path):
         ("a.txt", b" \n\n", "empty"),
         ("a.txt", b"\n<!DOCTYPE html>\n<title>404</title>", "web page"),
         ("a.gz", gzip.compress(b"a")[:10] + b"\xff" * 20, "cannot be read"),
-        ("a.gz", b"<html>Forbidden</html>", "cannot be read"),
+        ("a.gz", b"<html>Forbidden</html>", "web page"),
+        ("a.xz", b'<?xml version="1.0"?>\n<Error><Code>AccessDenied</Code></Error>', "web page"),
+        ("a.txt", b"version https://git-lfs.github.com/spec/v1\noid sha256:ab\n", "LFS pointer"),
+        ("a.tar.gz", gzip.compress(tarfile.TarInfo("a.txt").tobuf()), "tar archive"),
         *((f"a.{end}", pack(TEXT.encode())[:-12], "cut off") for end, pack in PACKERS.items()),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -100,6 +105,12 @@ def test_a_workbook_is_not_taken_for_another_encoding(read, tmp_path):
         workbook.writestr("xl/workbook.xml", "<workbook/>")
     with pytest.raises(InputError, match="save it as CSV"):
         read(tmp_path / "glossary.xlsx")
+
+
+def test_a_pipe_is_refused_where_it_would_be_read_twice(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="pipe: this is a pipe"):
+        checksum(tmp_path / "pipe")
 
 
 def test_line_numbers_count_blank_lines(tmp_path):

@@ -46,6 +46,10 @@ FORMS = {
     "notes of two lines": rows('{},{},"one,two\nthree,four"'),
     "numbered rows": rows("{n},{},{}"),
     "an empty first column": rows(";{};{}"),
+    "an empty column between": rows("{};;{}"),
+    "a column between": "My words\nUkrainian,Class,English\n" + rows("{},noun,{}"),
+    "a column before": "Lesson,Word,Translation\n" + rows("one,{},{}"),
+    "a line break after each word": rows('{},"{}\n"'),
     "empty rows": rows("{};{}\n;"),
     "a header": "Source,Target\n" + rows("{},{}"),
     "a header of languages": "Ukrainian\tEnglish\n" + rows("{}\t{}"),
@@ -77,6 +81,17 @@ def test_odd_words_are_words(mark, read):
     words = ["null", "nan", "NA", '"', "true", "=1+1", "<script>", "#fff", "007"]
     pairs = PAIRS + [(word, word) for word in words]
     assert read(rows(f"{{}}{mark}{{}}", pairs)) == pairs
+
+
+@pytest.mark.parametrize("row", ['кіт,"cat\ntom"\n', '"кіт\nкицька",cat\n'])
+def test_a_cell_of_two_lines_is_one_phrase(row, read, caplog):
+    assert read(rows("{},{}") + row) == PAIRS
+    assert "skipped: 1 with a phrase (first on line 5)" in caplog.text
+
+
+def test_words_that_start_with_a_quote_swallow_no_lines(read):
+    pairs = [("а", '"a'), *PAIRS, ("б", '"b')]
+    assert read(rows("{}\t{}", pairs)) == pairs
 
 
 def test_a_first_pair_is_not_taken_for_a_header(read):
