@@ -85,7 +85,7 @@ def train(config: DictConfig) -> Run | None:
                 source = Vectors(task.source.vocabulary, module.word_vectors())
                 convolution, ngrams = module.convolution, module.ngram_vectors()
                 del module, contexts  # the largest things in memory
-                job.induce(job.convolve(source, convolution), target, ngrams)
+                job.induce(job.convolve(source, target, convolution), target, ngrams)
     return Run(settings.out) if job.hardware.is_leader else None
 
 
@@ -112,7 +112,8 @@ def map_vectors(config: DictConfig) -> Run | None:
     with job.running() as has_work:
         if has_work:
             job.build_graph(source.vocabulary, target)
-            job.induce(job.convolve(source, AttentiveGCN(source.matrix.shape[1])), target)
+            convolution = AttentiveGCN(source.matrix.shape[1])
+            job.induce(job.convolve(source, target, convolution), target)
     return Run(settings.out)
 
 
@@ -206,13 +207,17 @@ class _Job:
             )
         return module
 
-    def convolve(self, source: Vectors, convolution: AttentiveGCN | None) -> Vectors:
+    def convolve(
+        self, source: Vectors, target: Vectors, convolution: AttentiveGCN | None
+    ) -> Vectors:
         source = source.to(self.hardware.device)
         if not self.form or not convolution:
             return source
         with self.folder.stage("convolve"):
-            self.graphs["output"] = self.form.after_training(source, self.graphs["training"])
-            return self.form.apply(source, self.graphs["output"], convolution)
+            seeds = self.seeds.rows(source.vocabulary, target.vocabulary)
+            graph = self.form.after_training(source, self.graphs["training"], seeds)
+            self.graphs["output"] = graph
+            return self.form.apply(source, graph, convolution)
 
     def induce(self, source: Vectors, target: Vectors, ngrams: NgramVectors | None = None) -> None:
         folder, out, settings = self.folder, self.folder.path, self.settings

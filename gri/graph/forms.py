@@ -7,16 +7,19 @@ from typing import Annotated, Literal
 import torch
 from pydantic import Field
 from pydantic.dataclasses import dataclass
+from torch import Tensor
 
 from gri.data.dictionary import Dictionary, Splits
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit_center_unit
 from gri.graph.convolution import AttentiveGCN
-from gri.graph.similarity import Graph, stem_graph, translation_graph
+from gri.graph.similarity import Graph, agreement, stem_graph, translation_graph
 from gri.text.errors import InputError
 
 log = logging.getLogger(__name__)
+
+ENOUGH_AGREEMENT = 0.2  # of the joined seeds that share a translation; half of Ukrainian's
 
 
 @dataclass(frozen=True)
@@ -40,11 +43,13 @@ class GraphForm:
         translations = unit_center_unit(meanings.matrix.cpu())[pairs[:, 1]]
         return self._finished("Dictionary", translation_graph(pairs[:, 0], translations, self.thr))
 
-    def after_training(self, source: Vectors, trained_on: Graph) -> Graph:
-        """A graph with a node for every source word."""
+    def after_training(self, source: Vectors, trained_on: Graph, seeds: Tensor) -> Graph:
+        """A graph with a node for every source word. `seeds` are (n, 2) rows of both sides."""
         if not self.stems:
             return trained_on.including(torch.arange(len(source.vocabulary)))
-        return self._finished("Stem", stem_graph(source, self.stem_share, self.stem_thr))
+        graph = self._finished("Stem", stem_graph(source, self.stem_share, self.stem_thr))
+        # Where the target tells the forms of a word apart, merging them would only lose accuracy.
+        return graph.scaled(min(1, agreement(graph, seeds) / ENOUGH_AGREEMENT))
 
     @torch.no_grad()
     def apply(self, source: Vectors, graph: Graph, convolution: AttentiveGCN) -> Vectors:

@@ -40,6 +40,9 @@ class Graph:
     def unweighted(self) -> "Graph":
         return replace(self, weights=torch.ones_like(self.weights))
 
+    def scaled(self, factor: float) -> "Graph":
+        return replace(self, weights=self.weights * factor)
+
     def including(self, words: Tensor) -> "Graph":
         """The same edges, with a node for each of these words too."""
         nodes = torch.cat([self.words, words]).unique()
@@ -95,6 +98,19 @@ def stem_graph(source: Vectors, share: float, threshold: float) -> Graph:
     )
     close = cosines > threshold
     return _undirected(torch.arange(len(words)), edges[close].T, cosines[close])
+
+
+def agreement(graph: Graph, seeds: Tensor) -> float:
+    """The chance that two joined seed words share a translation, by Laplace's rule."""
+    translations: dict[int, set[int]] = {}
+    for source, target in seeds.tolist():
+        translations.setdefault(source, set()).add(target)
+    shared = [
+        not translations[one].isdisjoint(translations[other])
+        for one, other in graph.words[graph.edges].T.tolist()
+        if one < other and one in translations and other in translations
+    ]
+    return (sum(shared) + 1) / (len(shared) + 2)
 
 
 def _undirected(words: Tensor, edges: Tensor, weights: Tensor) -> Graph:

@@ -103,3 +103,13 @@ def test_equal_weights_keep_the_edges(meanings):
     )
     assert weighted.weights.min() < 1
     assert torch.equal(dense(equal), (dense(weighted) > 0).float())
+
+
+@pytest.mark.parametrize("targets_per_stem, strength", [(1, 1), (2, 1 / 20 / 0.2)])
+def test_stems_weigh_little_where_the_target_tells_forms_apart(targets_per_stem, strength):
+    words = [letter * 5 + ending for letter in "abcdefghijklmnopqr" for ending in "xy"]
+    source = Vectors(Vocabulary(words), torch.eye(18).repeat_interleave(2, dim=0))
+    rows = torch.arange(36)
+    seeds = torch.stack([rows, rows * targets_per_stem // 2], dim=1)
+    graph = GraphForm().after_training(source, None, seeds)
+    torch.testing.assert_close(graph.weights, torch.full((36,), float(strength)))
