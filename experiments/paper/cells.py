@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import nan
+from math import isnan, nan
 from statistics import fmean, stdev
 from typing import Any
 
@@ -70,6 +70,11 @@ def moments(name: str, sample: Sequence[float]) -> dict[str, float]:
 def spread(sample: Sequence[float], digits: int = 1) -> str:
     mean, deviation = (number(figure, digits) for figure in moments("", sample).values())
     return f"{mean} ± {deviation}" if len(sample) > 1 else mean
+
+
+def as_printed(published: float) -> str:
+    """With no more digits than the paper has."""
+    return "–" if isnan(published) else f"{published:g}"
 
 
 def signed(value: float, digits: int = 1) -> str:

@@ -4,7 +4,7 @@ from math import nan
 
 import pandas as pd
 
-from experiments.paper.cells import Entry, entries, label, leaked, moments, spread
+from experiments.paper.cells import Entry, as_printed, entries, label, leaked, moments, spread
 from experiments.paper.definitions import Table
 from experiments.paper.sheets import Sheet
 from experiments.paper.study import Study
@@ -26,7 +26,7 @@ def kinds(study: Study, table: Table) -> list[Sheet]:
             f"nearest or a form of it. {_AUTOMATIC} In the paper, linguists judged type a."
         ]
     )
-    examples = Sheet([f"{_FIRST_SEED} Evenly spaced errors of type a. {_AUTOMATIC}"], "-examples")
+    examples = Sheet([f"{_FIRST_SEED} Evenly spaced errors of type a. {_AUTOMATIC}"], "examples")
     names = {"p1": "P@1", "near": "With near misses", "type_a": "Type a", "type_b": "Type b"}
     for entry in entries(study, table):
         analyses = [_analysis(run) for run in entry.runs]
@@ -37,7 +37,7 @@ def kinds(study: Study, table: Table) -> list[Sheet]:
             shown[name] = spread(sample)
             figures |= moments(key, sample)
             if key.startswith("type"):
-                shown[f"{name}, published"] = number(entry.published(key), 1)
+                shown[f"{name}, published"] = as_printed(entry.published(key))
                 figures[f"{key}_published"] = entry.published(key)
         sheet.add(shown, figures)
         close = analyses[0][analyses[0]["type_a"]]
@@ -48,7 +48,7 @@ def kinds(study: Study, table: Table) -> list[Sheet]:
 def changes(study: Study, table: Table) -> list[Sheet]:
     note = "The part of speech is the commonest one of the first gold word."
     sheet = Sheet([f"{_FIRST_SEED} {note} {_AUTOMATIC}"])
-    examples = Sheet([f"{_FIRST_SEED} Evenly spaced."], "-examples")
+    examples = Sheet([f"{_FIRST_SEED} Evenly spaced."], "examples")
     for entry in entries(study, table):
         if not entry.rivals:
             continue
@@ -79,7 +79,7 @@ def _add_groups(sheet: Sheet, entry: Entry, words: pd.DataFrame) -> None:
         name = f"{value} spelling" if facet == "spelling" else value
         shown = {"Against": label(entry.row.against, entry.rivals), "Words": name}
         shown |= {"Count": str(len(group)), "Fixed": str(fixed), "Broken": str(broken)}
-        shown |= {"% of fixed": number(share, 0), "Published": number(entry.published(value), 0)}
+        shown |= {"% of fixed": number(share, 0), "Published": as_printed(entry.published(value))}
         figures = {"against": entry.row.against, "facet": facet, "value": value}
         counts = {"words": len(group), "fixed": fixed, "broken": broken, "share_of_fixed": share}
         counts["published"] = entry.published(value)

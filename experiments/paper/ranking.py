@@ -34,7 +34,7 @@ _NOTE = (
 
 
 def measures(study: Study, table: Table) -> list[Sheet]:
-    sheet, of_runs = Sheet([_NOTE]), Sheet([], "-runs")
+    sheet, of_runs = Sheet([_NOTE]), Sheet([], "methods")
     for lang in study.request.langs:
         rows = [
             {"method": method} | _measured(run)

@@ -6,7 +6,16 @@ from statistics import fmean
 import numpy as np
 from scipy import stats
 
-from experiments.paper.cells import Entry, entries, label, moments, signed, spread, values
+from experiments.paper.cells import (
+    Entry,
+    as_printed,
+    entries,
+    label,
+    moments,
+    signed,
+    spread,
+    values,
+)
 from experiments.paper.definitions import METHODS, Table
 from experiments.paper.sheets import Sheet
 from experiments.paper.statistics import RESAMPLES, hits, paired_bootstrap
@@ -36,7 +45,7 @@ def precision(study: Study, table: Table) -> list[Sheet]:
             gain += f" over {label(entry.row.against, entry.rivals)}"
         shown = {"Seeds": len(test), "Dev, CSLS": spread(dev), "Test, CSLS": spread(test)}
         shown |= {"Gain": gain, "Ratio": number(ratio, 2), "Test, NN": spread(plain)}
-        shown |= {"Published": number(entry.published("p1"), 2)}
+        shown |= {"Published": as_printed(entry.published("p1"))}
         figures = moments("dev_p1_csls", dev) | moments("test_p1_csls", test)
         figures |= moments("test_p1_nn", plain) | interval
         figures |= {"ratio": ratio, "published": entry.published("p1")}
@@ -71,7 +80,7 @@ def isometry(study: Study, table: Table) -> list[Sheet]:
         shown, figures = entry.shown, entry.figures
         for key, (name, digits) in _MEASURES.items():
             sample, published = values(entry.runs, "isometry", key, 1), entry.published(key)
-            shown |= {name: spread(sample, digits), f"{name}, published": number(published, 2)}
+            shown |= {name: spread(sample, digits), f"{name}, published": as_printed(published)}
             figures |= moments(key, sample) | {f"{key}_published": published}
         test = values(entry.runs, "test", "p1_csls")
         sheet.add(shown | {"Test P@1": spread(test)}, figures | moments("test_p1_csls", test))

@@ -23,7 +23,7 @@ _LATEX = {
 @dataclass
 class Sheet:
     notes: list[str] = field(default_factory=list)
-    suffix: str = ""  # of the file names, where a table has several sheets
+    part: str = ""  # ends the title and the file names, where a table has several sheets
     shown: list[Mapping[str, Any]] = field(default_factory=list)
     figures: list[Mapping[str, Any]] = field(default_factory=list)
 
@@ -34,23 +34,26 @@ class Sheet:
     def markdown(self, title: str) -> str:
         header, *rows = ([_plain_markdown(cell) for cell in row] for row in self._cells())
         lines = ["| " + " | ".join(row) + " |" for row in (header, ["---"] * len(header), *rows)]
-        return "\n\n".join([f"### {title}", "\n".join(lines), *self._notes()]) + "\n"
+        return "\n\n".join([f"### {self._title(title)}", "\n".join(lines), *self._notes()]) + "\n"
 
     def latex(self, title: str) -> str:
         """It needs the booktabs package, and a font for any words in it."""
         header, *rows = (" & ".join(map(_plain_latex, row)) + r" \\" for row in self._cells())
-        caption = _plain_latex(" ".join([f"{title}.", *self._notes()]))
+        caption = _plain_latex(" ".join([f"{self._title(title)}.", *self._notes()]))
         columns = "l" * len(self._cells()[0])
         lines = [r"\begin{table*}", r"\centering", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
         lines += [header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
         return "\n".join([*lines, rf"\caption{{{caption}}}", r"\end{table*}", ""])
 
     def write(self, folder: Path, name: str, title: str) -> None:
-        name += self.suffix
+        name += f"-{self.part}" if self.part else ""
         write_text(folder / f"{name}.md", self.markdown(title))
         write_text(folder / f"{name}.tex", self.latex(title))
         figures = pd.DataFrame(self.figures).map(_never_a_formula)
         write_text(folder / f"{name}.csv", figures.to_csv(index=False))
+
+    def _title(self, title: str) -> str:
+        return f"{title}: {self.part}" if self.part else title
 
     def _cells(self) -> list[Sequence[str]]:
         """The header and the rows, without the columns in which no row has anything."""
@@ -63,11 +66,12 @@ class Sheet:
 
 
 def _plain_markdown(text: str) -> str:
-    return re.sub(r"[\\|*`<>&]|\](?=\()|\b_|_\b", r"\\\g<0>", text)
+    return re.sub(r"[\\|*`<>&~$]|\](?=\()|\b_|_\b", r"\\\g<0>", text)
 
 
 def _plain_latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in text)
+    guard = "{}" * text.startswith(("[", "*"))  # or the \\ before it would take it as an option
+    return guard + "".join(_LATEX.get(character, character) for character in text)
 
 
 def _never_a_formula(cell: Any) -> Any:

@@ -58,13 +58,13 @@ class Study:
 
     def train(self, jobs: list[Job]) -> None:
         """A finished run is only checked to have the same settings and inputs."""
-        for job in jobs:
-            self.config(job)  # a mistake in the last row must not wait for the first
-        for number, job in enumerate(jobs, 1):
+        configs = list(map(self.config, jobs))  # a mistake in the last must not wait for the first
+        for number, (job, config) in enumerate(zip(jobs, configs, strict=True), 1):
             log.info("Run %d of %d: %s", number, len(jobs), job)
             self._borrow_weights(job)
-            vectors = self._graph_vectors() if METHODS[job.method].paper_graph else None
-            pipeline.train(self.config(job, vectors))
+            if METHODS[job.method].paper_graph and (vectors := self._graph_vectors()):
+                config = self.config(job, vectors)
+            pipeline.train(config)
 
     def runs(self, table: Table, lang: str, method: str) -> list[Run]:
         """A method's finished runs, one for each seed."""
@@ -84,7 +84,7 @@ class Study:
         if job.english == "other":
             keys |= self._other_english()
         own = METHODS[job.method].keys.split()
-        keys = _for_parts(keys, compose("train", own), "engine=exact" in own)
+        keys = _for_parts(keys, own)
         keys |= dict(key.split("=", 1) for key in own)
         if graph_vectors:
             keys["graph.vectors"] = str(graph_vectors)
@@ -114,13 +114,13 @@ class Study:
                 shutil.copyfile(source, draft)
 
 
-def _for_parts(keys: dict[str, str], parts: DictConfig, exact: bool) -> dict[str, str]:
+def _for_parts(keys: dict[str, str], own: list[str]) -> dict[str, str]:
     """Drop the keys of a part that the row lacks; turn exact.lr= into engine.lr= if it is exact."""
     kept = {}
     for key, value in keys.items():
         group, _, rest = key.partition(".")
         if group == "exact":
-            kept |= {f"engine.{rest}": value} if exact else {}
-        elif group not in ("graph", "loss") or parts[group]:
+            kept |= {f"engine.{rest}": value} if "engine=exact" in own else {}
+        elif group not in ("graph", "loss") or compose("train", own)[group]:
             kept[key] = value
     return kept

@@ -115,13 +115,13 @@ def laplacian_spectrum(rows: Tensor) -> Tensor:
     return torch.from_numpy(np.sort(np.concatenate(spectra)).clip(min=0))
 
 
-def spectrum_cut(spectrum: Tensor, inclusive: bool = False) -> int:
+def spectrum_cut(spectrum: Tensor, inclusive: bool = False, share: float = SPECTRUM_SHARE) -> int:
     """How many leading eigenvalues sum to under 90% of the total.
 
     That is the GRI paper's cut. With `inclusive` the one that reaches 90% counts too, as in the
     form on frequent words.
     """
-    under = int((spectrum.cumsum(0) < SPECTRUM_SHARE * spectrum.sum()).sum())
+    under = int((spectrum.cumsum(0) < share * spectrum.sum()).sum())
     return under + inclusive if spectrum.any() else len(spectrum)
 
 

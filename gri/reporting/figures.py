@@ -13,13 +13,14 @@ from matplotlib.ticker import PercentFormatter
 from gri.graph.similarity import Graph
 from gri.induction.scores import Outcome
 from gri.isomorphism.measures import laplacian_spectrum, spectrum_cut
+from gri.reporting.confidence import calibration, precision_curve
 from gri.reporting.labels import place_labels, shorten
 from gri.runs.run import Run
 from gri.text.errors import InputError
 from gri.text.pages import COLORS, STYLE
 
 WIDTH = 9.5  # inches
-SOURCE, TARGET, GUIDE = COLORS[0], COLORS[1], "#8b95a3"
+SOURCE, TARGET, RIGHT, GUIDE = *COLORS[:3], "#8b95a3"
 CURVES = {
     "loss/skipgram": "Skip-gram loss",
     "loss/isomorphism": "Isomorphism loss",
@@ -30,7 +31,6 @@ CURVES = {
 GRAPH_NAMES = {"training": "in training", "output": "at the output"}
 _CURVE_POINTS = 200
 _NEIGHBORS = 12
-_CALIBRATION_BINS = 10
 
 styled = matplotlib.rc_context(STYLE)
 
@@ -101,8 +101,11 @@ def pair_map(run: Run, pairs: int = 28, height: float = 5.6) -> Figure | None:
     figure = Figure((WIDTH, height), layout="none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, size[0]), ylim=(0, size[1]))
     axes.set_axis_off()
-    for wanted, name, style in ((True, "ranked first", "-"), (False, "missed", ":")):
-        if lines := axes.plot(*points[:, right == wanted].transpose(2, 0, 1), style, color=GUIDE):
+    for wanted, name, style, color in (
+        (True, "ranked first", "-", RIGHT),
+        (False, "not ranked first", ":", GUIDE),
+    ):
+        if lines := axes.plot(*points[:, right == wanted].transpose(2, 0, 1), style, color=color):
             lines[0].set_label(name)
     words = [shorten(side.vocabulary[row]) for n, side in enumerate(sides) for row in rows[:, n]]
     places = place_labels(points.reshape(-1, 2), words, size)
@@ -145,29 +148,24 @@ def neighbors(graph: Graph, rows: Sequence[int], most: int) -> dict[int, list[in
 
 @styled
 def confidence(outcomes: Sequence[Outcome], calibrated: bool) -> Figure | None:
-    """Precision as less sure answers are let in; if `calibrated`, also each score's hit rate.
-
-    Every word counts, covered or not, since a user cannot tell which are.
-    """
-    answered = [(each.candidates[0][1], each.rank == 1) for each in outcomes if each.candidates]
-    if not answered:
+    """Precision as less sure answers are let in; if `calibrated`, also each score's hit rate."""
+    curve = precision_curve(outcomes)
+    if curve.empty:
         return None
-    answers = pd.DataFrame(answered, columns=["score", "right"])
-    # A threshold lets in all of the answers that tie.
-    totals = answers.groupby("score")["right"].agg(["sum", "size"]).iloc[::-1].cumsum()
-    figure = Figure((WIDTH / 2 * (1 + calibrated), 3))
-    panels = figure.subplots(1, 1 + calibrated, squeeze=False)[0]
-    panels[0].plot(totals["size"] / len(outcomes), totals["sum"] / totals["size"])
+    figure = Figure((4.4 + 2.8 * calibrated, 2.9))
+    ratios = [1.5, 1][: 1 + calibrated]
+    panels = figure.subplots(1, len(ratios), squeeze=False, width_ratios=ratios)[0]
+    panels[0].plot(curve["coverage"], curve["precision"])
     panels[0].set(title="Precision against coverage", ylabel="right")
     panels[0].set_xlabel("words answered, the surest first")
+    panels[0].grid(axis="y", alpha=0.3)
     if calibrated:
-        bins = (answers["score"] * _CALIBRATION_BINS).astype(int).clip(0, _CALIBRATION_BINS - 1)
-        means, sizes = answers.groupby(bins).mean(), answers.groupby(bins).size()
-        error = np.average((means["score"] - means["right"]).abs(), weights=sizes)
+        bins = calibration(outcomes)
+        error = np.average((bins["score"] - bins["right"]).abs(), weights=bins["words"])
+        areas = 15 + 200 * bins["words"] / bins["words"].max()
         panels[1].plot([0, 1], [0, 1], color=GUIDE, lw=0.8)
-        panels[1].scatter(means["score"], means["right"], 15 + 200 * sizes / sizes.max(), zorder=3)
-        panels[1].set(title=f"Calibration: mean gap {100 * error:.1f} points", ylabel="right")
-        panels[1].set_xlabel("stated chance; the area shows how many words")
+        panels[1].scatter(bins["score"], bins["right"], areas, zorder=3, clip_on=False)
+        panels[1].set(title=f"Calibration error: {error:.3f}", xlabel="stated chance")
     for axes in panels:
         axes.set(xlim=(0, 1.03), ylim=(0, 1.03))
         axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -10,7 +10,8 @@ import yaml
 from markupsafe import Markup
 
 from gri.induction import errors
-from gri.reporting import figures
+from gri.induction.scores import Outcome
+from gri.reporting import confidence, figures
 from gri.reporting.rerun import rerun_command
 from gri.runs.run import Run
 from gri.text.files import write_text
@@ -36,20 +37,21 @@ def write_report(run: Run) -> None:
         settings=yaml.safe_dump(run.config, allow_unicode=True, sort_keys=False),
         errors=errors,
         analyses=analyses,
-        words=[row for split in analyses for row in _listed(run, split, analyses[split])],
+        words=[row for split in reversed(analyses) for row in _listed(run, split, analyses[split])],
         sampled=any(len(outcomes) > LISTED_WORDS for outcomes in run.outcomes.values()),
         curves=figures.curves(run),
         spectra=figures.spectra(run),
         pair_map=figures.pair_map(run),
         neighborhood=figures.neighborhood(run),
         confidence=main and figures.confidence(run.outcomes[main], run.translator.calibrated),
+        cuts=confidence.cuts(run.outcomes, run.translator.calibrated),
         script=Markup(script),
         script_digest=Markup(b64encode(sha256(script.encode()).digest()).decode()),
     )
     write_text(run.path / "report.html", page)
 
 
-def _spaced(outcomes: list) -> list:
+def _spaced(outcomes: list[Outcome]) -> list[Outcome]:
     return outcomes[:: -(-len(outcomes) // LISTED_WORDS)]
 
 

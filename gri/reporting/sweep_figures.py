@@ -25,7 +25,10 @@ _MOST_TICKS = 9  # a search such as Optuna's has more values than a grid can sho
 
 
 def grids(ranking: Ranking) -> dict[str, pd.DataFrame]:
-    """For each loss, dev scores in per cent by alpha and thr: the best over any other keys."""
+    """For each loss that was swept, dev scores in per cent by alpha and thr.
+
+    Where other keys vary too, a cell has its best setting.
+    """
     cells = pd.DataFrame(
         {
             "loss": _loss(setting) + f" {LEAK_MARK}" * setting.leaked,
@@ -42,7 +45,7 @@ def grids(ranking: Ranking) -> dict[str, pd.DataFrame]:
         loss: group.pivot_table("score", "alpha", "thr", aggfunc="max")
         for loss, group in cells.groupby("loss")
     }
-    return found if any(grid.size > 1 for grid in found.values()) else {}
+    return {loss: grid for loss, grid in found.items() if grid.size > 1}
 
 
 @styled

@@ -19,8 +19,9 @@ def table(ranking: Ranking) -> pd.DataFrame:
     """The ranking as text, a row for each setting. Scores are in per cent."""
     name = sweep_figures.SCORES[ranking.by]
     rows = [
-        {"rank": ranking.place(setting), **setting.keys, "seeds": str(len(setting.runs))}
+        {"rank": ranking.place(setting)}
         | {f"{split} {name}": setting.percent(split, ranking.by) for split in ("dev", "test")}
+        | {"seeds": str(len(setting.runs)), **setting.keys}
         | {"covered": number(setting.mean("dev", "covered"), 0)}
         | {"Pearson": number(setting.mean("isometry", "pearson"), 2)}
         | {"eigenvector": number(setting.mean("isometry", "eigenvector_similarity"), 1)}

@@ -1,0 +1,159 @@
+import copy
+import json
+import shlex
+import shutil
+from urllib.parse import unquote
+
+import pytest
+import yaml
+
+import gri
+from gri.commands import report
+from gri.commands.config import compose
+from gri.reporting import sweep_figures
+from gri.reporting.sweep import Sweep
+from gri.runs.folder import describe
+from gri.runs.settings import plain
+from gri.text.errors import InputError
+
+
+@pytest.fixture
+def add(trained_run, tmp_path):
+    """Makes a finished run with these keys and these scores, and trains nothing."""
+
+    def add(name, keys="", dev=0.5, test=0.5, **checksums):
+        folder = tmp_path / name
+        folder.mkdir(parents=True)
+        config = plain(compose("train", ["data=toy", *keys.split()]))
+        config = describe(config, trained_run.config["checksums"] | checksums)
+        metrics = copy.deepcopy(trained_run.metrics)
+        metrics["dev"]["p1"], metrics["test"]["p1"] = dev, test
+        metrics["saw_test_dictionary"] = "transductive" in keys
+        if dev is None:
+            del metrics["dev"]
+        (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        (folder / "metrics.json").write_text(json.dumps(metrics))
+        shutil.copy(trained_run.path / "history.csv", folder)
+        return folder
+
+    return add
+
+
+def test_settings_are_ranked_by_their_mean_on_dev(add, tmp_path, capsys, read_page):
+    add("a/1", "alpha=0.5 seed=1", dev=0.10, test=0.9)
+    add("a/2", "alpha=0.5 seed=2", dev=0.40, test=0.9)
+    add("b/1", "alpha=0.9 seed=1", dev=0.28, test=0.1)
+    add("b/2", "alpha=0.9 seed=2", dev=0.32, test=0.2)
+    report.main([f"runs={tmp_path}"])
+    printed = capsys.readouterr().out
+    assert "Best on dev: alpha=0.9\ngri train data=toy alpha=0.9 seed=1\n" in printed
+    assert " ".join(printed.splitlines()[1].split()).startswith("1 30.0 ± 2.8 15.0 ± 7.1 2 0.9")
+    header, *rows = read_page(tmp_path / "report.html").rows
+    assert header[:5] == ["rank", "dev P@1", "test P@1", "seeds", "alpha"]
+    assert [row[:5] for row in rows] == [
+        ["1", "30.0 ± 2.8", "15.0 ± 7.1", "1 2", "0.9"],
+        ["2", "25.0 ± 21.2", "90.0 ± 0.0", "1 2", "0.5"],
+    ]
+
+
+def test_the_printed_command_makes_the_best_run_again(trained_run, tmp_path):
+    command = shlex.split(Sweep(trained_run.path).rankings[0].best.command)
+    again = gri.train(*command[2:], f"out={tmp_path}")
+    assert command[:2] == ["gri", "train"]
+    lexicons = [(run.path / "lexicon.tsv").read_bytes() for run in (again, trained_run)]
+    assert lexicons[0] == lexicons[1]
+
+
+def test_a_run_that_saw_the_test_dictionary_is_never_recommended(add, tmp_path):
+    add("leaky", "graph=transductive", dev=0.9)
+    assert Sweep(tmp_path).rankings[0].best is None
+    add("fair", dev=0.1)
+    (ranking,) = Sweep(tmp_path).rankings
+    assert ranking.verdict == "Best on dev: graph=inductive"
+    assert [ranking.place(setting) for setting in ranking.settings] == ["1", "†"]
+
+
+def test_test_scores_never_stand_in_for_dev(add, tmp_path):
+    add("a", "alpha=0.5", dev=None, test=0.1)
+    add("b", "alpha=0.9", dev=None, test=0.9)
+    assert "test must not choose" in Sweep(tmp_path).rankings[0].verdict
+
+
+def test_other_dev_words_are_ranked_apart_and_other_text_is_another_setting(add, tmp_path):
+    add("a")
+    add("b", source_text="f" * 64)
+    add("c")
+    config = tmp_path / "c" / "config.yaml"
+    stored = yaml.safe_load(config.read_text())
+    stored["checksums"]["dev"] = "0" * 64
+    config.write_text(yaml.safe_dump(stored, sort_keys=False))
+    assert [len(ranking.settings) for ranking in Sweep(tmp_path).rankings] == [2, 1]
+
+
+def test_each_loss_has_a_grid_of_alpha_by_thr(add, tmp_path):
+    for loss, base in (("l2", 0), ("proc", 0.5)):
+        add(f"{loss}/a", f"loss={loss} alpha=0.5 thr=0.4", dev=base + 0.125)
+        add(f"{loss}/b", f"loss={loss} alpha=0.5 thr=0.6", dev=base + 0.25)
+        add(f"{loss}/c", f"loss={loss} alpha=0.9 thr=0.4", dev=base + 0.375)
+    (ranking,) = Sweep(tmp_path).rankings
+    assert list(ranking.settings[0].keys) == ["loss", "thr", "alpha"]
+    cells = {loss: grid.stack().dropna() for loss, grid in sweep_figures.grids(ranking).items()}
+    assert cells["l2"].to_dict() == {(0.5, 0.4): 12.5, (0.5, 0.6): 25, (0.9, 0.4): 37.5}
+    proc = sweep_figures.heat_maps(ranking).axes[1]
+    assert proc.get_title() == "proc"
+    assert [text.get_text() for text in proc.texts] == ["62.5", "75.0", "87.5"]
+
+
+def test_jobs_with_no_result_are_listed_as_text(add, tmp_path, read_page):
+    add("<b>done #1", "alpha=0.5")
+    (add("damaged") / "metrics.json").write_text("{")
+    (add("running") / "metrics.json").unlink()
+    (add("<img src=x>") / "metrics.json").rename(tmp_path / "<img src=x>" / "error.txt")
+    (tmp_path / "<img src=x>" / "error.txt").write_text("Traceback\nno <script> here\n")
+    (tmp_path / "another tool").mkdir()
+    (tmp_path / "another tool" / "config.yaml").write_text("lr: 1\n")
+    report.main([f"runs={tmp_path}", f"out={tmp_path / 'pages' / 'all.html'}"])
+    page = read_page(tmp_path / "pages" / "all.html")
+    assert page.rows[2:] == [
+        ["<img src=x>", "failed: no <script> here"],
+        ["damaged", "unreadable: metrics.json: the file is damaged"],
+        ["running", "unfinished"],
+    ]
+    assert page.count("script") == page.count("img") == 0
+    (link,) = (address for address in page.addresses if not address.startswith("#"))
+    assert "#" not in link
+    assert unquote(link) == "./../<b>done #1/report.html"
+
+
+def test_runs_of_gri_map_are_ranked_too(map_run, tmp_path, read_page):
+    for mapping in ("vecmap", "procrustes"):
+        map_run(tmp_path / mapping, f"mapping={mapping}")
+    report.main([f"runs={tmp_path}"])
+    page = read_page(tmp_path / "report.html")
+    assert {row[4] for row in page.rows} == {"mapping", "vecmap", "procrustes"}
+    assert "gri map " in page.text
+
+
+def test_a_runs_own_report_is_never_overwritten(add):
+    folder = add("one")
+    (folder / "report.html").write_text("mine")
+    report.main([f"runs={folder}"])
+    assert (folder / "runs.html").exists()
+    for out, cause in (("report.html", "own report"), ("metrics.json", r"ends in \.html")):
+        with pytest.raises(InputError, match=cause):
+            report.main([f"runs={folder}", f"out={folder / out}"])
+    assert (folder / "report.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("", "runs= is required"),
+        ("runs={}/absent", "no such folder"),
+        ("runs={}", "there are no runs"),
+        ("runs={} by=test", "by=test: must be"),
+    ],
+)
+def test_mistakes_are_explained(keys, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        report.main(keys.format(tmp_path).split())
