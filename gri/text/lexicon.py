@@ -1,6 +1,7 @@
 """Reading `lexicon.tsv`, the ranked and scored translations that a run delivers."""
 
 import math
+import re
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -11,10 +12,11 @@ from gri.text.tokens import normalize
 
 COLUMNS = ("source", "rank", "target", "score")
 _HEADER_WITHIN = 20  # lines: a title or comments may stand above the header
+_FIRST_ROW = re.compile(r"[^\t]+\t1\t[^\t]+\t-?\d+\.\d+\s*")  # as `gri translate` prints it
 
 
 def is_lexicon(path: str | Path, encoding: str | None = None) -> bool:
-    """Whether the file has a lexicon's header, as a plain dictionary has not."""
+    """Whether the file has a lexicon's columns, as a plain dictionary has not."""
     return _find_header(path, encoding) is not None
 
 
@@ -34,6 +36,8 @@ def read_lexicon(
         if '"' in line:
             cells = [_unquoted(cell) for cell in cells]
         try:
+            if cells[source].isspace() or cells[target].isspace():
+                continue  # published vectors hold words such as a lone no-break space
             value = float(cells[score].replace(",", ".").replace("−", "-"))
             word = cells[target].strip()
             candidate = int(float(cells[rank].replace(",", "."))), normalize(word), value
@@ -53,13 +57,18 @@ def read_lexicon(
 
 
 def _find_header(path: str | Path, encoding: str | None) -> tuple[int, str, list[int]] | None:
-    """The header's line, its separator, and the position of each of `COLUMNS`."""
+    """The header's line (0 if the rows start at once), its separator, and the position of each of `COLUMNS`."""
     with closing(read_lines(path, encoding)) as lines:  # type: ignore[type-var]
         for number, line in islice(lines, _HEADER_WITHIN):
+            if number == 1 and _FIRST_ROW.fullmatch(line):
+                return 0, "\t", [0, 1, 2, 3]
             for separator in "\t;, ":
                 names = [_unquoted(cell).strip().lower() for cell in line.split(separator)]
                 if set(COLUMNS) <= set(names):
                     return number, separator, [names.index(column) for column in COLUMNS]
+                if names[:2] == ["source", "rank"]:  # as a dictionary, ranks would be translations
+                    missing = next(column for column in COLUMNS if column not in names)
+                    raise InputError(f"no column is named {missing}", path, number)
     return None
 
 

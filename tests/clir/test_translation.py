@@ -72,3 +72,15 @@ def test_a_dictionary_the_wrong_way_round_is_an_error(write, clir):
     files = {"docs": write("d", "a\tcat dog"), "topics": write("t", "1\tкіт пес")}
     with pytest.raises(InputError, match=r"en-uk.*wrong way round"):
         clir("search", **files, lexicon=write("en-uk", "cat кіт\ndog пес\n"))
+
+
+@pytest.mark.parametrize("above", ["", HEADER + "\xa0\t1\tof\t0.9\nі\t1\t\x85\t0.9\n"])
+def test_a_lexicon_may_lack_its_header_or_hold_blank_words(write, index_of, above):
+    translator = Translator.read(write("l", above + "кіт\t1\tcat\t0.6\n"), "en")
+    (word,) = translator.translate("кіт", index_of("cat"))
+    assert (word.best, word.confidence) == ("cat", 0.6)
+
+
+def test_a_lexicon_without_a_column_is_not_taken_for_a_dictionary(write):
+    with pytest.raises(InputError, match="no column is named score"):
+        Translator.read(write("l", "source\trank\ttarget\nкіт\t1\tcat\n"), "en")
