@@ -32,9 +32,7 @@ def read_lexicon(
     for number, line in read_lines(path, encoding):
         if number <= header_line:
             continue
-        cells = line.split(separator)
-        if '"' in line:
-            cells = [_unquoted(cell) for cell in cells]
+        cells = _cells(line, separator)
         try:
             if cells[source].isspace() or cells[target].isspace():
                 continue  # published vectors hold words such as a lone no-break space
@@ -57,19 +55,24 @@ def read_lexicon(
 
 
 def _find_header(path: str | Path, encoding: str | None) -> tuple[int, str, list[int]] | None:
-    """The header's line (0 if the rows start at once), its separator, and the position of each of `COLUMNS`."""
+    """The header's line (0 if there is none), its separator, and the places of `COLUMNS`."""
     with closing(read_lines(path, encoding)) as lines:  # type: ignore[type-var]
         for number, line in islice(lines, _HEADER_WITHIN):
             if number == 1 and _FIRST_ROW.fullmatch(line):
                 return 0, "\t", [0, 1, 2, 3]
             for separator in "\t;, ":
-                names = [_unquoted(cell).strip().lower() for cell in line.split(separator)]
+                names = [cell.strip().lower() for cell in _cells(line, separator)]
                 if set(COLUMNS) <= set(names):
                     return number, separator, [names.index(column) for column in COLUMNS]
                 if names[:2] == ["source", "rank"]:  # as a dictionary, ranks would be translations
                     missing = next(column for column in COLUMNS if column not in names)
                     raise InputError(f"no column is named {missing}", path, number)
     return None
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    cells = line.split(separator)
+    return [_unquoted(cell) for cell in cells] if '"' in line else cells
 
 
 def _unquoted(cell: str) -> str:
