@@ -31,6 +31,7 @@ CURVES = {
 GRAPH_NAMES = {"training": "in training", "output": "at the output"}
 _CURVE_POINTS = 200
 _NEIGHBORS = 12
+_POOL = 15  # words translated for each that the map shows
 
 styled = matplotlib.rc_context(STYLE)
 
@@ -50,7 +51,7 @@ def curves(run: Run, names: Sequence[str] = tuple(CURVES)) -> Figure | None:
         axes.set(title=CURVES.get(name, name), xlabel="step", xlim=(0, None))
         axes.locator_params(nbins=4)
         if name == "dev/p1":
-            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=None))
+            axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
     return figure
 
 
@@ -67,6 +68,8 @@ def spectra(run: Run) -> Figure | None:
     left.plot(counts, source, color=SOURCE, label="source")
     left.plot(counts, target, color=TARGET, label="target")
     left.set(title="Laplacian spectra", ylabel="eigenvalue")
+    highest = float(max(source[cut], target[cut]))  # one hub beyond the cut would flatten the rest
+    left.set_ylim(-0.05 * highest, 1.5 * highest)
     gaps = (source - target).square().cumsum(0)[:cut]
     right.plot(counts[:cut], gaps, color=COLORS[6])
     total = float(gaps[-1]) if cut else 0.0
@@ -80,9 +83,9 @@ def spectra(run: Run) -> Figure | None:
 
 @styled
 def pair_map(run: Run, pairs: int = 28, height: float = 5.6) -> Figure | None:
-    """Evenly spaced held-out words joined to a translation, on the mapped space's two main axes.
+    """Held-out words joined to a right translation, on the mapped space's two main axes.
 
-    A run with no dev or test words shows seeds.
+    As far as the run allows, it gets half of them right. A run with no dev or test words shows seeds.
     """
     space = run.translator.space
     rows, right = _pairs_to_show(run, pairs)
@@ -108,7 +111,7 @@ def pair_map(run: Run, pairs: int = 28, height: float = 5.6) -> Figure | None:
         if lines := axes.plot(*points[:, right == wanted].transpose(2, 0, 1), style, color=color):
             lines[0].set_label(name)
     words = [shorten(side.vocabulary[row]) for n, side in enumerate(sides) for row in rows[:, n]]
-    places = place_labels(points.reshape(-1, 2), words, size)
+    places = place_labels(points.reshape(-1, 2), words, size, points)
     for n, (name, color) in enumerate((("source", SOURCE), ("target", TARGET))):
         axes.scatter(*points[n].T, s=16, color=color, marker="os"[n], label=name, zorder=3)
         for index in range(n * len(rows), (n + 1) * len(rows)):
@@ -179,7 +182,7 @@ def _pairs_to_show(run: Run, count: int) -> tuple[torch.Tensor, np.ndarray]:
     held_out = run.outcomes.get("dev") or run.outcomes.get("test") or []
     answers = [(each.word, each.gold) for each in held_out if each.covered]
     answers = answers or [(source[word], [target[answer]]) for word, answer in run.seeds.tolist()]
-    answers = answers[:: max(1, len(answers) // count)][:count]
+    answers = _spaced(answers, _POOL * count)
     rows, right = [], []
     ranked = run.translator.rank([word for word, _ in answers], 1) if answers else []
     for (word, gold), candidates in zip(answers, ranked, strict=True):
@@ -187,7 +190,15 @@ def _pairs_to_show(run: Run, count: int) -> tuple[torch.Tensor, np.ndarray]:
         first = target.find(candidates[0][0]) if candidates else None
         right.append(first in known)
         rows.append((source.find(word), first if first in known else known[0]))
-    return torch.tensor(rows, dtype=torch.long).view(-1, 2), np.array(right)
+    hits, misses = ([n for n, hit in enumerate(right) if hit == wanted] for wanted in (True, False))
+    shown = _spaced(hits, max(count // 2, count - len(misses)))
+    shown += _spaced(misses, count - len(shown))
+    return torch.tensor(rows, dtype=torch.long).view(-1, 2)[shown], np.array(right)[shown]
+
+
+def _spaced(items: list, most: int) -> list:
+    count = min(most, len(items))
+    return [items[n * len(items) // count] for n in range(count)]
 
 
 def _typical_word(graph: Graph) -> int:

@@ -26,9 +26,9 @@ class Hardware:
 
     def __post_init__(self) -> None:
         if self.accelerator == "gpu":
-            if not torch.cuda.is_available():
+            if not (found := _cuda_devices()):
                 raise InputError("trainer.accelerator=gpu, but torch finds no CUDA device here")
-            if (found := torch.cuda.device_count()) < self.devices:
+            if found < self.devices:
                 raise InputError(f"trainer.devices={self.devices}, but torch finds {found} here")
         if launch := self._launch:
             launch.require(self.devices, self.num_nodes)
@@ -95,3 +95,7 @@ class Hardware:
     @property
     def _launch(self) -> Launch | None:
         return Launch.detect() if self.ranks > 1 else None
+
+
+def _cuda_devices() -> int:
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0

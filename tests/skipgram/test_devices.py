@@ -1,0 +1,121 @@
+"""Whole runs with `trainer.accelerator=gpu`, on a pretend device."""
+
+import pytest
+import torch
+from pytorch_lightning.accelerators import CPUAccelerator
+from pytorch_lightning.strategies import SingleDeviceStrategy
+
+import gri
+from experiments import gpu_check
+from gri.commands.config import choices, compose
+from gri.data.sources.toy import toy
+from gri.skipgram.gpu import GpuKernel
+from gri.skipgram.hardware import Hardware
+from gri.text.errors import InputError
+from tests.skipgram.pretend_gpu import CUDA, Generator, PretendGpu
+
+GPU = "trainer.accelerator=gpu"
+
+
+@pytest.fixture
+def gpu(monkeypatch, tmp_path_factory):
+    def trainer_arguments(hardware):
+        return {"strategy": SingleDeviceStrategy(hardware.device, CPUAccelerator())}
+
+    monkeypatch.setenv("GRI_CACHE", str(tmp_path_factory.getbasetemp() / "pretend-cache"))
+    monkeypatch.setattr("gri.data.slabs.MIN_SLABS", 3)
+    monkeypatch.setattr("gri.skipgram.gpu.LEAST_WAVES", 30)
+    monkeypatch.setattr("gri.skipgram.hardware._cuda_devices", lambda: 1)
+    monkeypatch.setattr(Hardware, "trainer_arguments", trainer_arguments)
+    monkeypatch.setattr(CPUAccelerator, "setup_device", lambda *_: None)
+    monkeypatch.setattr(torch, "Generator", Generator)
+    monkeypatch.setattr(torch.cuda, "_lazy_init", lambda: None)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: 0)
+    # Triton's interpreter is too slow for a whole run.
+    monkeypatch.setattr(GpuKernel, "run", gpu_check.TorchWaves.run)
+    monkeypatch.setattr(GpuKernel, "_add_to_pieces", gpu_check.TorchWaves._add_to_pieces, False)
+    with PretendGpu() as device:
+        yield device
+
+
+def train(out, *overrides):
+    quick = "threads=1", "dim=8", "epochs=1", "window=1", "negatives=1", "checks=1"
+    return gri.train("data=toy", GPU, *quick, *overrides, f"out={out}")
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda there, here: there + here,
+        lambda there, here: here[there],
+        lambda there, here: torch.cat([there, here]),
+        lambda there, here: (there * 2).numpy(),
+        lambda there, here: torch.rand(2, device=there.device, generator=torch.Generator()),
+    ],
+)
+def test_the_pretend_device_refuses_what_a_real_one_does(gpu, mistake):
+    with pytest.raises((RuntimeError, TypeError), match=r"device|cuda"):
+        mistake(torch.arange(2).to(CUDA), torch.arange(2))
+
+
+def test_the_default_engine_on_a_gpu_is_exact():
+    assert compose("train", [GPU]).choices.engine == "exact"
+    assert compose("train", [GPU, "engine=fused"]).choices.engine == "fused"
+    assert compose("train", []).choices.engine == "fused"
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
+def test_a_missing_gpu_is_reported_at_once(tmp_path):
+    with pytest.raises(InputError, match="no CUDA device"):
+        train(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "experiment=gri",
+        "experiment=gri engine=fused graph.output=convolved subwords=[3,4]",
+        "experiment=gri_transductive retrieval=nn",
+        "experiment=best retrieval.rounds=0",
+        *(f"loss={loss} graph=none" for loss in ("l2", "proc_init", "rsim", "rsim_u", "evs_u")),
+    ],
+)
+def test_training_and_retrieval_run_on_the_device(gpu, tmp_path, setting):
+    run = train(tmp_path, *setting.split())
+    assert {"randint", "linalg_svd", "topk"} <= gpu.used
+    word = run.outcomes["dev"][0]
+    assert gri.load(tmp_path).translate(word.word, k=1)[0][0] == word.candidates[0][0]
+
+
+@pytest.mark.parametrize("mapping", choices("mapping"))
+def test_every_mapping_runs_on_the_device(gpu, mapping):
+    from gri.data.vectors import Vectors
+    from gri.data.vocabulary import Vocabulary
+    from gri.runs.settings import build
+
+    matrix = torch.randn(40, 4, generator=torch.Generator().manual_seed(0))
+    vectors = Vectors(Vocabulary(map(str, range(40))), matrix).to(CUDA)
+    config = compose("train", [f"mapping={mapping}"])
+    for key in {"patience", "steps"} & set(config.mapping):
+        config.mapping[key] = 2
+    seeds = torch.arange(20, device=CUDA)[:, None].repeat(1, 2)
+    alignment = build(config, "mapping")(vectors, vectors, seeds)
+    x, z = alignment.source(vectors.matrix), alignment.target(vectors.matrix)
+    assert x.is_cuda
+    assert torch.cdist(x, z).argmin(dim=1).tolist() == list(range(40))
+
+
+def test_the_check_runs_to_its_end(gpu, monkeypatch, tmp_path, capsys):
+    files, dictionary = toy(), tmp_path / "pairs.txt"
+    dictionary.write_bytes(b"".join(part.read_bytes() for part in (files.train, files.dev)))
+    for name in ("source_text", "target_text"):
+        lines = getattr(files, name).read_bytes().splitlines(keepends=True)
+        (tmp_path / name).write_bytes(b"".join(lines[:1000]))
+    monkeypatch.setattr("gri.data.slabs.MIN_SLABS", 4)
+    monkeypatch.setattr(gpu_check, "_card", lambda: "pretend")
+    texts = (f"{side}={tmp_path / side}_text" for side in ("source", "target"))
+    status = gpu_check.main([*texts, f"dictionary={dictionary}", "epochs=1", "dim=8"])
+    table = capsys.readouterr().out
+    assert status == ("FAILED" in table)
+    assert all(row.endswith("| passed |") for row in table.splitlines() if "Arithmetic" in row)
+    assert all(row in table for row in ("Arithmetic", "Aim: 10 ×", "experiment=best", "=exact"))

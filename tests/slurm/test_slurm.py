@@ -1,0 +1,124 @@
+"""Jobs on the real SLURM of `cluster.sh`. They never go to any other cluster."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+import gri
+from tests.runs.processes import PATIENCE, metrics, results, small_task
+
+CLUSTER = Path(__file__).with_name("cluster.sh")
+PROGRAMS = "sbatch", "slurmctld", "slurmd", "munged"
+SEARCHED = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+STEPS = 600
+
+pytestmark = pytest.mark.skipif(
+    not all(shutil.which(name, path=SEARCHED) for name in PROGRAMS),
+    reason="SLURM is not installed; tests/slurm/install.sh installs it on Debian",
+)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cluster():
+    # Not under pytest's folder, whose path may be too long for a socket.
+    with (
+        tempfile.TemporaryDirectory(prefix="slurm-", ignore_cleanup_errors=True) as home,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setenv("SLURM_CONF", f"{home}/slurm.conf")
+        patch.setenv("GRI_CONFIG", home)  # none of the user's site settings
+        patch.setenv("MASTER_ADDR", "127.0.0.1")  # the nodes' names are known to SLURM alone
+        patch.setenv("GLOO_SOCKET_IFNAME", "lo")
+        subprocess.run([CLUSTER, "start", home], check=True)
+        yield
+        subprocess.run([CLUSTER, "stop", home], check=True)
+
+
+@pytest.fixture
+def task(tmp_path):
+    return small_task(tmp_path)
+
+
+@pytest.fixture
+def submit(task, tmp_path):
+    started = []
+
+    def start(*keys):
+        asked = "partition=main", "account=null", "setup=[]", "cpus_per_task=1", "mem_gb=1"
+        launcher = "hydra/launcher=slurm", *(f"hydra.launcher.{key}" for key in asked)
+        command = [sys.executable, "-m", "gri", "train", *task, *launcher, *keys, "out=out"]
+        started.append(subprocess.Popen(command, cwd=tmp_path, text=True))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+    slurm("scancel", "--me")
+    print(logs(tmp_path))  # shown if the test fails
+
+
+def slurm(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def logs(folder):
+    return "".join(path.read_text("utf-8") for path in folder.glob("out/.submitit/*/*.out"))
+
+
+def wait_for(condition, command):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert command.poll() is None
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def last_jobs(count):
+    """What `scontrol` says of each."""
+    lines = slurm("scontrol", "--oneliner", "show", "job").splitlines()
+    jobs = [dict(word.partition("=")[::2] for word in line.split()) for line in lines]
+    ours = [job for job in jobs if job["Partition"] == "main"]
+    return sorted(ours, key=lambda job: int(job["JobId"]))[-count:]
+
+
+def test_a_sweep_is_one_array_of_jobs_with_a_gpu_each(submit, tmp_path):
+    gpu = "hydra.launcher.gpus_per_node=1", "trainer.accelerator=cpu"  # the GPU is not real
+    assert submit("-m", "loss=l2,proc", "alpha=0.5,0.9", *gpu).wait(PATIENCE) == 0
+    assert len({results(job)["source.vec"] for job in tmp_path.glob("out/alpha=*")}) == 4
+    jobs = last_jobs(4)
+    assert len({job["ArrayJobId"] for job in jobs}) == 1
+    assert all(job["TresPerNode"].endswith("gpu:1") for job in jobs)
+    assert logs(tmp_path).count("Train the target") == 1
+    assert "Warning" not in logs(tmp_path)
+
+
+def test_a_preempted_job_saves_requeues_once_and_ends_with_the_same_bytes(task, submit, tmp_path):
+    command = submit(f"epochs={STEPS}")
+    wait_for((tmp_path / "out" / "last.ckpt").exists, command)
+    slurm("srun", "--partition=urgent", "--nodes=2", "--exclusive", "true")
+    assert command.wait(PATIENCE) == 0
+
+    step = metrics(tmp_path / "out")["resumed_from_step"]
+    assert 0 < step < STEPS
+    assert "DUE TO PREEMPTION" in logs(tmp_path)
+    assert "Saved at step" in logs(tmp_path)
+    assert last_jobs(1)[0]["Restarts"] == "1"
+    unbroken = gri.train(*task, f"epochs={STEPS}", f"out={tmp_path}/unbroken")
+    assert results(tmp_path / "out") == results(unbroken.path)
+
+
+def test_a_job_on_two_nodes_that_runs_out_of_time_requeues_once(submit, tmp_path):
+    command = submit(f"epochs={STEPS}", "hydra.launcher.nodes=2")
+    wait_for((tmp_path / "out" / "last.ckpt").exists, command)
+    slurm("scontrol", "update", f"JobId={last_jobs(1)[0]['JobId']}", "TimeLimit=1")
+    assert command.wait(PATIENCE) == 0
+
+    step = metrics(tmp_path / "out")["resumed_from_step"]
+    assert f"Saved at step {step} of {STEPS}" in logs(tmp_path)
+    assert [last_jobs(1)[0][key] for key in ("Restarts", "NumNodes")] == ["1", "2"]
