@@ -116,7 +116,7 @@ class Study:
 
 def _for_parts(keys: dict[str, str], own: list[str]) -> dict[str, str]:
     """Drop the keys of a part that the row lacks; turn exact.lr= into engine.lr= if it is exact."""
-    kept = {}
+    kept: dict[str, str] = {}
     for key, value in keys.items():
         group, _, rest = key.partition(".")
         if group == "exact":

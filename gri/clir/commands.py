@@ -44,8 +44,10 @@ def search(options: SearchOptions) -> None:
     topics = read_topics(options.topics, options.field, options.topics_encoding or options.encoding)
     into = Index.language(options.index) if options.index else options.lang
     encoding = options.dictionary_encoding or options.encoding
-    translator = options.lexicon and Translator.read(
-        options.lexicon, into, options.source_lang, encoding
+    translator = (
+        Translator.read(options.lexicon, into, options.source_lang, encoding)
+        if options.lexicon
+        else None
     )
     engine = Engine(open_index(options, options.index), options)
     run = format_run(engine.run(engine.search_all(topics, translator)), options.tag)

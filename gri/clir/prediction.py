@@ -50,7 +50,9 @@ class Predictor:
             Index.load(index or Path(model).parent / fitted.index), fitted.ranking
         )
         into = self._engine.index.analyzer.lang
-        self._translator = lexicon and Translator.read(lexicon, into, source_lang, encoding)
+        self._translator = (
+            Translator.read(lexicon, into, source_lang, encoding) if lexicon else None
+        )
 
     def predict(self, queries: Mapping[str, str], level: float = LEVEL) -> pd.DataFrame:
         """A row for each query. One that finds nothing scores 0 for certain."""

@@ -28,6 +28,13 @@ class Spellings:
     text_ends[n]]`, and its words, closed by a 0, lie in `numbers` in the same way.
     """
 
+    _count: int
+    _slots: np.ndarray
+    _text: np.ndarray
+    _text_ends: np.ndarray
+    _numbers: np.ndarray
+    _number_ends: np.ndarray
+
     def __init__(self, numbering: Numbering) -> None:
         self._numbering = numbering
         self._forget(spare=0)

@@ -85,7 +85,7 @@ def spectra(run: Run) -> Figure | None:
 def pair_map(run: Run, pairs: int = 28, height: float = 5.6) -> Figure | None:
     """Held-out words joined to a right translation, on the mapped space's two main axes.
 
-    As far as the run allows, it gets half of them right. A run with no dev or test words shows seeds.
+    Half are words that the run gets right, if it can. With no dev or test words it shows seeds.
     """
     space = run.translator.space
     rows, right = _pairs_to_show(run, pairs)
@@ -101,7 +101,8 @@ def pair_map(run: Run, pairs: int = 28, height: float = 5.6) -> Figure | None:
     size = 72 * np.array([WIDTH, height])
     low, margin = points.min(axis=(0, 1)), np.array([60, 30])
     points = margin + (points - low) / np.ptp(points, axis=(0, 1)).clip(1e-6) * (size - 2 * margin)
-    figure = Figure((WIDTH, height), layout="none")
+    figure = Figure((WIDTH, height))
+    figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, size[0]), ylim=(0, size[1]))
     axes.set_axis_off()
     for wanted, name, style, color in (
@@ -113,9 +114,11 @@ def pair_map(run: Run, pairs: int = 28, height: float = 5.6) -> Figure | None:
     words = [shorten(side.vocabulary[row]) for n, side in enumerate(sides) for row in rows[:, n]]
     places = place_labels(points.reshape(-1, 2), words, size, points)
     for n, (name, color) in enumerate((("source", SOURCE), ("target", TARGET))):
-        axes.scatter(*points[n].T, s=16, color=color, marker="os"[n], label=name, zorder=3)
+        x, y = points[n].T
+        axes.scatter(x, y, s=16, color=color, marker="os"[n], label=name, zorder=3)
         for index in range(n * len(rows), (n + 1) * len(rows)):
-            axes.text(*places[index], words[index], color=color, ha="center", va="center_baseline")
+            x, y = places[index]
+            axes.text(x, y, words[index], color=color, ha="center", va="center_baseline")
     axes.legend(loc="lower center", ncols=4, borderaxespad=0)
     return figure
 

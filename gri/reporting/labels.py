@@ -28,7 +28,7 @@ def place_labels(
     Where there is room they also keep off the `lines`, whose ends are (2, m, 2).
     """
     halves = np.array([(_width(word), LINE) for word in words]) / 2
-    ink = np.linspace(*lines, _DOTS_ON_A_LINE).reshape(-1, 2)
+    ink = np.linspace(lines[0], lines[1], _DOTS_ON_A_LINE).reshape(-1, 2)
     fixed = [np.hstack([points - 3, points + 3]), np.hstack([ink - 0.5, ink + 0.5])]
     boxes = np.concatenate([np.zeros((len(points), 4)), *fixed])  # the labels' come first
     # The second pass lets the early labels make room for the late ones.

@@ -6,6 +6,7 @@ from math import ceil, isnan
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from scipy import stats
@@ -61,11 +62,11 @@ def heat_maps(ranking: Ranking) -> Figure | None:
         axes = figure.add_subplot(rows, columns, place, title=loss, xlabel="thr", ylabel="alpha")
         if max(table.shape) > _MOST_TICKS:
             points = table.stack().dropna().reset_index(name="score")
-            drawn = axes.scatter(points["thr"], points["alpha"], c=points["score"], norm=scale)
+            axes.scatter(points["thr"], points["alpha"], c=points["score"], norm=scale)
         else:
-            drawn = axes.pcolormesh(table.to_numpy(), norm=scale, edgecolors="white")
+            axes.pcolormesh(table.to_numpy(), norm=scale, edgecolors="white")
             _annotate(axes, table, scale)
-    figure.colorbar(drawn, ax=figure.axes, label=f"dev {SCORES[ranking.by]}, %")
+    figure.colorbar(ScalarMappable(scale), ax=figure.axes, label=f"dev {SCORES[ranking.by]}, %")
     return figure
 
 

@@ -1,5 +1,7 @@
 """A saved view of a wandb project, laid out for a sweep."""
 
+from typing import Any
+
 import wandb_workspaces.reports.v2 as panels
 import wandb_workspaces.workspaces as workspaces
 
@@ -16,7 +18,7 @@ _RUNS_SHOWN = 100
 
 def dashboard(entity: str, project: str, group: str | None = None) -> workspaces.Workspace:
     """Settings are chosen on dev, so no panel shows a test score."""
-    axes = [*map(panels.Config, _AXES), panels.SummaryMetric(_SCORE)]
+    axes: list[Any] = [*map(panels.Config, _AXES), panels.SummaryMetric(_SCORE)]
     overview = [
         panels.ParallelCoordinatesPlot(
             title="Dev P@1 by alpha, thr and loss",
@@ -29,7 +31,7 @@ def dashboard(entity: str, project: str, group: str | None = None) -> workspaces
             regression=True,
         ),
     ]
-    sections = {"Sweep": overview} | {
+    sections: dict[str, list[Any]] = {"Sweep": overview} | {
         section: [panels.LinePlot(title=name, x=STEP, y=[name]) for name in names]
         for section, names in _CURVES.items()
     }

@@ -12,7 +12,6 @@ from typing import Any
 import yaml
 from filelock import FileLock, Timeout
 
-from gri import __version__
 from gri.runs.identity import Difference, differences
 from gri.skipgram.module import Diverged
 from gri.text.cache import remove_drafts
@@ -31,7 +30,7 @@ _AFTER_TRAINING = "mapping.", "lexicon_"  # keys on which a checkpoint does not 
 
 def describe(config: Mapping[str, Any], checksums: Mapping[str, str]) -> dict[str, Any]:
     """The content of `config.yaml`."""
-    versions = {"gri": __version__, **{name: version(name) for name in _LIBRARIES}}
+    versions = {name: version(name) for name in ("gri", *_LIBRARIES)}
     return {
         "format_version": FORMAT_VERSION,
         **config,

@@ -138,7 +138,7 @@ def _plan(
 
     per_step = np.float32(1 / model.window)
     per_negative = np.float32(model.negatives / (outputs - neighbors))
-    weight = 0.0
+    weight = np.float64(0)
     for w in range(BLOCK):
         line = lines[start + w] if w < size else -1
         contexts = np.float32(0)
@@ -228,7 +228,7 @@ def _sigmoid(score: np.float32) -> np.float32:
 
 @_inner
 def _address(matrix: np.ndarray, row: int) -> int:
-    return np.int64(matrix.ctypes.data) + row * matrix.strides[0]
+    return int(np.int64(matrix.ctypes.data)) + row * matrix.strides[0]
 
 
 @_inner

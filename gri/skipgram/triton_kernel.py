@@ -20,28 +20,28 @@ _kernel = triton.jit(do_not_specialize=["wave", "waves", "length"])
 
 @_kernel
 def score(
-    inputs,  # (pieces, WIDTH)
-    contexts,  # (words, WIDTH)
-    piece_starts,
-    pieces,
-    words,  # (length,), the slab after subsampling
-    before,  # (length,), each word's neighbours to the left within its window and line
-    after,
-    outputs,  # (tiles, blocks, BLOCK) rows of `contexts`: the neighbours, then the negatives
-    vectors,  # written: (programs, TILE, WIDTH), the words' vectors
-    changes,  # written: the same shape, what is to be added to them
-    steps,  # written: (programs, BLOCK, TILE), each pair's step
-    totals,  # written: (tiles, blocks, 2), the loss and the weight of the pairs
-    rate,
-    limit,
-    per_negative,
-    wave,
-    waves,
-    length,
+    inputs: tl.tensor,  # (pieces, WIDTH)
+    contexts: tl.tensor,  # (words, WIDTH)
+    piece_starts: tl.tensor,
+    pieces: tl.tensor,
+    words: tl.tensor,  # (length,), the slab after subsampling
+    before: tl.tensor,  # (length,), each word's neighbours to the left within its window and line
+    after: tl.tensor,
+    outputs: tl.tensor,  # (tiles, blocks, BLOCK) rows of `contexts`: neighbours, then negatives
+    vectors: tl.tensor,  # written: (programs, TILE, WIDTH), the words' vectors
+    changes: tl.tensor,  # written: the same shape, what is to be added to them
+    steps: tl.tensor,  # written: (programs, BLOCK, TILE), each pair's step
+    totals: tl.tensor,  # written: (tiles, blocks, 2), the loss and the weight of the pairs
+    rate: tl.tensor,
+    limit: tl.tensor,
+    per_negative: tl.tensor,
+    wave: tl.tensor,
+    waves: tl.tensor,
+    length: tl.tensor,
     WINDOW: tl.constexpr,
     WIDTH: tl.constexpr,
     PIECES: tl.constexpr,  # of each word, read at once
-):
+) -> None:
     tile, block, program = _place(wave, waves)
     w, c = tl.arange(0, TILE), tl.arange(0, BLOCK)
     place = tile * TILE + w
@@ -81,23 +81,23 @@ def score(
 
 @_kernel
 def update(
-    inputs,
-    contexts,
-    piece_starts,
-    pieces,
-    words,
-    outputs,
-    vectors,
-    changes,
-    steps,
-    input_shares,  # (pieces,), how much of its steps each row takes
-    context_shares,  # (words,); 0 for a held row
-    wave,
-    waves,
-    length,
+    inputs: tl.tensor,
+    contexts: tl.tensor,
+    piece_starts: tl.tensor,
+    pieces: tl.tensor,
+    words: tl.tensor,
+    outputs: tl.tensor,
+    vectors: tl.tensor,
+    changes: tl.tensor,
+    steps: tl.tensor,
+    input_shares: tl.tensor,  # (pieces,), how much of its steps each row takes
+    context_shares: tl.tensor,  # (words,); 0 for a held row
+    wave: tl.tensor,
+    waves: tl.tensor,
+    length: tl.tensor,
     WIDTH: tl.constexpr,
     PIECES: tl.constexpr,
-):
+) -> None:
     tile, block, program = _place(wave, waves)
     w, c = tl.arange(0, TILE), tl.arange(0, BLOCK)
     d = tl.program_id(2) * CHUNK + tl.arange(0, CHUNK)
@@ -126,7 +126,7 @@ def update(
 
 
 @triton.jit
-def _place(wave, waves):
+def _place(wave: tl.tensor, waves: tl.tensor) -> tuple[tl.tensor, tl.tensor, tl.tensor]:
     """This program's tile and block among the slab's, and its number in the wave."""
     tile = tl.program_id(0) * waves + wave
     block = tile * tl.num_programs(1) + tl.program_id(1)
@@ -134,7 +134,9 @@ def _place(wave, waves):
 
 
 @triton.jit
-def _pieces_of(piece_starts, words, place, length):
+def _pieces_of(
+    piece_starts: tl.tensor, words: tl.tensor, place: tl.tensor, length: tl.tensor
+) -> tuple[tl.tensor, tl.tensor]:
     """Where each word's pieces start, and their number: 0 past the end of the slab."""
     real = place < length
     word = tl.load(words + place, real, 0)
@@ -143,7 +145,9 @@ def _pieces_of(piece_starts, words, place, length):
 
 
 @triton.jit
-def _members(pieces, first, count, done, PIECES: tl.constexpr):
+def _members(
+    pieces: tl.tensor, first: tl.tensor, count: tl.tensor, done: tl.tensor, PIECES: tl.constexpr
+) -> tuple[tl.tensor, tl.tensor]:
     """The next rows (TILE, PIECES) of each word, and which of them exist."""
     number = done + tl.arange(0, PIECES)[None, :]
     real = number < count[:, None]
@@ -151,7 +155,9 @@ def _members(pieces, first, count, done, PIECES: tl.constexpr):
 
 
 @triton.jit
-def _weights(left, right, per_negative, WINDOW: tl.constexpr):
+def _weights(
+    left: tl.tensor, right: tl.tensor, per_negative: tl.tensor, WINDOW: tl.constexpr
+) -> tuple[tl.tensor, tl.tensor]:
     """(BLOCK, TILE): an output's weight as a neighbour, and that plus its weight as a negative."""
     output = (tl.program_id(1) * BLOCK + tl.arange(0, BLOCK))[:, None]
     offset = output - WINDOW - tl.arange(0, TILE)[None, :]

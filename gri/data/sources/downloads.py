@@ -5,7 +5,7 @@ import io
 import logging
 import lzma
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -39,7 +39,7 @@ def download_file(url: str, path: Path) -> None:
 
 def download_lines(url: str, path: Path, lines: int | None) -> None:
     """Save the first `lines` lines of a gz or xz file, or all, and fetch no more than they take."""
-    unpack = lzma.open if url.endswith(".xz") else gzip.open
+    unpack: Callable[..., Any] = lzma.open if url.endswith(".xz") else gzip.open
     count = 0
     with closing(_Body(url)) as body, xopen(path, "wb", threads=0) as sink, progress_bar() as bar:
         task = bar.add_task(f"Fetch {_name(url)}"[:18], total=lines, note="")
