@@ -12,7 +12,9 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
+from gri.data.corpus import load_corpus
 from gri.data.dictionary import Dictionary, check_pairs, read_splits
+from gri.data.sources.demo import demo
 from gri.data.vector_files import read_vectors, write_vectors
 from gri.data.vectors import Vectors
 from gri.induction.retrieval import CslsTranslator
@@ -20,6 +22,10 @@ from gri.induction.scores import outcomes_of, summarize
 from gri.induction.space import SharedSpace
 from gri.mapping import stochastic, vecmap
 from gri.mapping.alignment import Alignment
+from gri.skipgram.fused import FusedEngine
+from gri.skipgram.hardware import Hardware
+from gri.skipgram.module import SkipGram
+from gri.skipgram.pretrained import pretrain
 from gri.text.errors import InputError
 from gri.text.files import write_text
 from gri.text.options import Options
@@ -30,6 +36,7 @@ MODES: dict[str, Callable[..., Alignment]] = {
     "identical": stochastic.identical,
     "unsupervised": stochastic.unsupervised,
 }
+DEMO_SKIPGRAM = SkipGram(dim=100, window=5, negatives=10, sample=0.001, epochs=15, seed=0)
 
 
 class Comparison(Options):
@@ -37,13 +44,13 @@ class Comparison(Options):
 
     vecmap: Path
     """The folder that holds map_embeddings.py and eval_translation.py."""
-    source: Path
-    """Source vectors."""
-    target: Path
+    source: Path | None = None
+    """Source vectors. With none of the four files, the demo's are trained and used."""
+    target: Path | None = None
     """Target vectors."""
-    train: Path
+    train: Path | None = None
     """The seed dictionary."""
-    test: Path
+    test: Path | None = None
     """The dictionary to score on."""
     words: PositiveInt = 20_000
     """Only the first words of each vector file are used."""
@@ -58,10 +65,9 @@ class Comparison(Options):
 def compare(options: Comparison, folder: Path) -> None:
     if unknown := set(options.modes.split(",")) - set(MODES):
         raise InputError(f"no mode {', '.join(unknown)}; the modes are {', '.join(MODES)}")
-    source, target = (
-        read_vectors(path, options.words) for path in (options.source, options.target)
-    )
-    splits = read_splits(train=options.train, test=options.test)
+    *vector_files, train_file, test_file = _files(options, folder)
+    source, target = (read_vectors(path, options.words) for path in vector_files)
+    splits = read_splits(train=train_file, test=test_file)
     check_pairs(splits.train, "train", source.vocabulary, target.vocabulary)
     assert splits.test
     inputs, ours, theirs = (
@@ -90,7 +96,7 @@ def compare(options: Comparison, folder: Path) -> None:
         given = {word for word, _ in seeds}
         gold = [pair for pair in train + known(splits.test) if pair[0] not in given]
         if not gold:
-            raise InputError(f"no test word is among the first {options.words}", options.test)
+            raise InputError(f"no test word is among the first {options.words}", test_file)
         test = saved("test.txt", gold)
         flags = f"--seed={options.seed}", f"--{mode}", *([saved("seeds", seeds)] if seeds else [])
         _, their_seconds = _run(options.vecmap / "map_embeddings.py", *flags, *inputs, *theirs)
@@ -105,6 +111,23 @@ def compare(options: Comparison, folder: Path) -> None:
             f"| {their_seconds / seconds:.1f} |",
             flush=True,
         )
+
+
+def _files(options: Comparison, folder: Path) -> list[Path]:
+    """Source, target, train and test: as given, or the demo's with plain skip-gram vectors."""
+    given = [path for path in (options.source, options.target, options.train, options.test) if path]
+    if len(given) == 4:
+        return given
+    if given:
+        raise InputError("give source=, target=, train= and test=, or none of them for the demo")
+    files, hardware = demo(), Hardware()
+    assert files.target_text and files.train and files.test
+    vector_files = [folder / "es.vec", folder / "en.vec"]
+    for path, text in zip(vector_files, (files.source_text, files.target_text), strict=True):
+        with hardware.threads(1):  # so that the vectors repeat exactly
+            vectors, _ = pretrain(load_corpus(text), DEMO_SKIPGRAM, FusedEngine(), hardware)
+        write_vectors(path, vectors)
+    return [*vector_files, files.train, files.test]
 
 
 def _map_files(

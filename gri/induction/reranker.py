@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from scipy.special import expit, log_softmax
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold
+from sklearn.model_selection import StratifiedKFold
 
 from gri.induction.network import Network
 from gri.induction.shortlist import Shortlist
@@ -18,6 +18,11 @@ UNITS, STEPS, BATCH = 32, 1500, 256
 PENALTY = 3000.0  # on the squared weights, against the loss summed over candidates
 CALIBRATED = 3  # the calibration is fitted on so many of each word's best candidates
 ABSENT = -1e4  # the logit of a place that holds no candidate
+FEWEST_SOLVABLE = 10  # words with a right candidate
+
+
+class TooFewExamples(Exception):
+    """Too few words have both a right candidate and a wrong one."""
 
 
 @dataclass(frozen=True)
@@ -29,12 +34,15 @@ class Reranker:
     @classmethod
     def fit(cls, shortlist: Shortlist, right: np.ndarray, names: Sequence[str], seed: int) -> Self:
         """The mean of one network a fold. Each is calibrated on the words that it did not see."""
+        solvable = right.any(axis=1) & (shortlist.real & ~right).any(axis=1)
+        if solvable.sum() < FEWEST_SOLVABLE:
+            raise TooFewExamples
         table, labels = shortlist.table(names), right[shortlist.real]
         word_of = shortlist.real.nonzero()[0]
         mean, spread = table.mean(axis=0), table.std(axis=0) + np.float32(1e-3)
         table = np.ascontiguousarray((table - mean) / spread)
         networks, unseen = [], np.zeros(len(table), dtype=np.float32)
-        folds = KFold(FOLDS, shuffle=True, random_state=seed).split(right)
+        folds = StratifiedKFold(FOLDS).split(right, solvable)
         for fold, (_, left_out) in enumerate(folds):
             out = np.isin(word_of, left_out)
             networks.append(_network(table[~out], labels[~out], seed + fold))

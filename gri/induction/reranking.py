@@ -6,29 +6,31 @@
 4. Repeat 1 with the withheld seeds too. The reranker stays as it is.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import astuple
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-import torch
 from pydantic import Field, NonNegativeInt, PositiveInt
 from pydantic.dataclasses import dataclass
 
 from gri.data.arrays import load_arrays, save_arrays
 from gri.data.dictionary import Dictionary
-from gri.geometry.neighbors import hubness
+from gri.induction.encoder import EncodedTargets, WordEncoder
 from gri.induction.precedents import Pair
-from gri.induction.reranker import FOLDS, Reranker
-from gri.induction.retrieval import Candidates, Evidence, Retrieval, Translator
+from gri.induction.reranker import Reranker, TooFewExamples
+from gri.induction.retrieval import Candidates, CslsTranslator, Evidence, Retrieval, Translator
 from gri.induction.shortlist import Shortlist, Shortlister
 from gri.induction.space import SharedSpace
 from gri.induction.spelling import Spellings
 from gri.induction.transliteration import Transliterator
 from gri.induction.withholding import split_seeds
-from gri.text.errors import InputError
 from gri.text.tokens import normalize
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 BATCH = 1024  # words
@@ -83,14 +85,17 @@ class RerankingTranslator(Translator):
             **self.shortlister.transliterator.parts(),
             **self.reranker.parts(),
         )
+        if self.shortlister.encoded:
+            self.shortlister.encoded.save(folder / "encoder")
 
     @classmethod
     def restore(cls, space: SharedSpace, folder: Path) -> Self:
         parts = load_arrays(folder / "reranker.npz", FORMAT_VERSION)
         spellings = Spellings(space.target.vocabulary.words)
         pairs = [Pair(*pair) for pair in parts["pairs"]]
-        shortlister = Shortlister(space, spellings, Transliterator.of_parts(parts), pairs)
-        return cls(shortlister, Reranker.of_parts(parts))
+        reranker, transliterator = Reranker.of_parts(parts), Transliterator.of_parts(parts)
+        encoded = EncodedTargets.load(folder / "encoder") if "encoder/csls" in reranker.names else None
+        return cls(Shortlister(space, spellings, transliterator, pairs, encoded), reranker)
 
 
 @dataclass(frozen=True)
@@ -101,37 +106,77 @@ class Reranking(Retrieval):
     words: PositiveInt = 30_000
     confidence: Annotated[float, Field(gt=0, lt=1)] = 0.5
     clues: tuple[Clue, ...] = ("vectors", "frequency", "spelling", "precedents", "endings")
+    encoder: str | None = None
+    encoder_layers: PositiveInt = 6
+    encoder_epochs: NonNegativeInt = 2
+    encoder_words: PositiveInt = 30_000
     seed: NonNegativeInt = 1
 
+    def __post_init__(self) -> None:
+        if self.encoder:
+            WordEncoder.open(self.encoder, layers=1)  # a wrong name must not wait for training
+
     def withhold(self, train: Dictionary) -> tuple[Dictionary, Dictionary]:
-        return split_seeds(train, self.withheld_words, self.withheld_share)
+        seeds, withheld = split_seeds(train, self.withheld_words, self.withheld_share)
+        if len(withheld.translations()) < FEWEST_WITHHELD:
+            return super().withhold(train)
+        return seeds, withheld
 
     def fit(self, evidence: Evidence) -> Translator:
+        try:
+            return self._fit(evidence)
+        except TooFewExamples:
+            log.warning(
+                "Too few seeds to fit a reranker: give some hundreds of words that the corpora "
+                "have. Translations are ranked by CSLS, and their scores are not chances"
+            )
+            everything = Dictionary(evidence.seeds.pairs + evidence.withheld.pairs)
+            return CslsTranslator(evidence.space(everything))
+
+    def _fit(self, evidence: Evidence) -> Translator:
+        vocabularies = evidence.source.vocabulary, evidence.target.vocabulary
+        if not all(len(part.rows(*vocabularies)) for part in (evidence.seeds, evidence.withheld)):
+            raise TooFewExamples
         spellings = Spellings(evidence.target.vocabulary.words)
+        learn = partial(self._learn, evidence, spellings)
         seeds, withheld = _pairs(evidence.seeds), _pairs(evidence.withheld)
         induced: list[Pair] = []
-        for finished in range(self.rounds + 1):
-            shortlister = self._learn(evidence, spellings, seeds + induced)
-            reranker = self._fit_reranker(shortlister, evidence.withheld)
-            if finished < self.rounds:
-                induced = self._induce(RerankingTranslator(shortlister, reranker), seeds)
+        for _ in range(self.rounds):
+            induced = self._induce(self._reranked(learn(seeds + induced), evidence.withheld), seeds)
+        encoded = self._encode(evidence)
+        reranker = self._reranked(learn(seeds + induced, encoded), evidence.withheld).reranker
         known = {normalize(pair.word) for pair in withheld}
         induced = [pair for pair in induced if normalize(pair.word) not in known]
-        shortlister = self._learn(evidence, spellings, seeds + withheld + induced)
-        return RerankingTranslator(shortlister, reranker)
+        return RerankingTranslator(learn(seeds + withheld + induced, encoded), reranker)
 
-    def _learn(self, evidence: Evidence, spellings: Spellings, pairs: list[Pair]) -> Shortlister:
+    def _learn(
+        self,
+        evidence: Evidence,
+        spellings: Spellings,
+        pairs: list[Pair],
+        encoded: EncodedTargets | None = None,
+    ) -> Shortlister:
         known = Dictionary(tuple((pair.word, pair.translation) for pair in pairs))
         words = evidence.source.vocabulary.words
         transliterator = Transliterator.fit(known.pairs, spellings.language, words, self.seed)
-        return Shortlister(evidence.space(known, HUB_WORDS), spellings, transliterator, pairs)
+        space = evidence.space(known, HUB_WORDS).cpu()
+        return Shortlister(space, spellings, transliterator, pairs, encoded)
 
-    def _fit_reranker(self, shortlister: Shortlister, withheld: Dictionary) -> Reranker:
+    def _encode(self, evidence: Evidence) -> EncodedTargets | None:
+        if not self.encoder:
+            return None
+        encoder = WordEncoder.open(self.encoder, self.encoder_layers)
+        encoder.tune(evidence.seeds.pairs, self.encoder_epochs, self.seed)
+        targets = evidence.target.vocabulary.words[: self.encoder_words]
+        return EncodedTargets.of(encoder, targets, list(evidence.seeds.translations()))
+
+    def _reranked(self, shortlister: Shortlister, withheld: Dictionary) -> RerankingTranslator:
         translations = withheld.translations()
         shortlist = shortlister(list(translations))
         right = judged(shortlist, list(translations.values()))
-        names = [n for n in shortlist.features if n.partition("/")[0] in {"word", *self.clues}]
-        return Reranker.fit(shortlist, right, names, self.seed)
+        groups = {"word", "encoder", *self.clues}
+        names = [name for name in shortlist.features if name.partition("/")[0] in groups]
+        return RerankingTranslator(shortlister, Reranker.fit(shortlist, right, names, self.seed))
 
     def _induce(self, translator: RerankingTranslator, seeds: list[Pair]) -> list[Pair]:
         known = {normalize(pair.word) for pair in seeds}

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from gri.data.vectors import Vectors
 from gri.geometry.normalize import unit
+from gri.induction.encoder import EncodedTargets
 from gri.induction.endings import Endings
 from gri.induction.letters import romanize
 from gri.induction.precedents import Found, Pair, Precedents
@@ -23,7 +24,7 @@ from gri.induction.spelling import Spellings
 from gri.induction.transliteration import Readings, Transliterator
 from gri.text.tokens import normalize
 
-BY_VECTOR, BY_SPELLING = 32, 16  # candidates
+BY_VECTOR, BY_SPELLING, BY_ENCODER = 32, 16, 8  # candidates
 FORMS = 5  # other forms of a word that are looked at
 WIDTH = 80  # candidates from the vocabulary, in all
 COINED = 2  # candidates from outside it: the word transliterated, and the word as it is
@@ -57,7 +58,9 @@ class Shortlister:
         spellings: Spellings,
         transliterator: Transliterator,
         pairs: Sequence[Pair],
+        encoded: EncodedTargets | None = None,
     ) -> None:
+        self.encoded = encoded
         self.space, self.spellings, self.transliterator = space, spellings, transliterator
         self.pairs, self.precedents = pairs, Precedents(pairs, space)
         targets = space.target.vocabulary.words
@@ -85,7 +88,9 @@ class Shortlister:
         listed = np.array([[_row(self.space.target, word) for word in pair] for pair in coined])
         heads = np.hstack([given[:, :4], near[:, :3], alike[:, :2]])
         forms = np.where(heads[..., None] < 0, -1, self._forms[heads]).reshape(len(words), -1)
-        rows = _distinct(np.hstack([listed, near, alike, given, forms]))[:, :WIDTH]
+        encoded = self.encoded.csls(words) if self.encoded else torch.empty(len(words), 0)
+        suggested = encoded.topk(min(BY_ENCODER, encoded.shape[1])).indices.numpy()
+        rows = _distinct(np.hstack([listed, near, alike, suggested, given, forms]))[:, :WIDTH]
 
         fresh = (listed < 0) & np.vectorize(self._target_letters.issuperset)(coined)
         fresh &= coined != ""
@@ -99,6 +104,8 @@ class Shortlister:
         inside = self._meaning(vectors, family, keys, rows, real[:, :-COINED])
         inside |= self._precedence(words, family, found, keys, rows)
         inside |= self._frequency(words, rows)
+        if self.encoded:
+            inside |= _encoder_features(encoded.numpy(), rows)
         features = {name: _padded(values) for name, values in inside.items()}
         features |= self._spelling(words, spelt, readings, rows, coined)
         features["word/has_vector"] = has_vector.numpy()[:, None]
@@ -234,6 +241,17 @@ _COMPARED = (
     "spelling/stem_odds",
     "spelling/edits",
 )
+
+
+def _encoder_features(csls: np.ndarray, rows: np.ndarray) -> Features:
+    """`csls` covers only the most frequent target words."""
+    known = rows < csls.shape[1]
+    scores = np.take_along_axis(csls, rows * known, axis=1)
+    return {
+        "encoder/known": known,
+        "encoder/csls": scores * known,
+        "encoder/margin": (scores - csls.max(axis=1, keepdims=True)) * known,
+    }
 
 
 def _forms(target: Vectors) -> np.ndarray:

@@ -48,6 +48,13 @@ class SharedSpace:
         mapped = Vectors(source.vocabulary, x), Vectors(target.vocabulary, z)
         return cls(*mapped, hubness(z, x[:hub_words:hub_sample]), alignment.source, ngrams)
 
+    def cpu(self) -> "SharedSpace":
+        cpu, projection = torch.device("cpu"), self.projection
+        if projection:
+            projection = Projection(projection.center.cpu(), projection.matrix.cpu())
+        sides = self.source.to(cpu), self.target.to(cpu)
+        return SharedSpace(*sides, self.hubness.cpu(), projection, self.ngrams)
+
     def embed(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
         """Source words' vectors (n, d), and whether each has one (n,). The others' rows are 0."""
         found = [self.source.vocabulary.find(word) for word in words]
