@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-EXTRAS := test,benchmark,paper,dashboard,search,japanese
+EXTRAS := test,benchmark,paper,dashboard,search,japanese,encoder
 
 .PHONY: install run test manual lint lock
 

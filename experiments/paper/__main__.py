@@ -18,7 +18,7 @@ def main(arguments: list[str]) -> None:
 
 
 def tabulate(request: Request) -> None:
-    from experiments.paper import mistakes, ranking, scores
+    from experiments.paper import mistakes, ranking, scores, stages
     from experiments.paper.study import Study
 
     kinds = {
@@ -28,6 +28,7 @@ def tabulate(request: Request) -> None:
         "errors": mistakes.kinds,
         "changes": mistakes.changes,
         "measures": ranking.measures,
+        "stages": stages.stages,
     }
     study = Study(request)
     tables = {name: study.chosen(TABLES[name]) for name in request.tables}

@@ -27,7 +27,7 @@ class Row(_Definition):
 
 class Table(_Definition):
     title: str
-    kind: Literal["precision", "engines", "isometry", "errors", "changes", "measures"]
+    kind: Literal["precision", "engines", "isometry", "errors", "changes", "measures", "stages"]
     english: Literal["same", "other"] = "same"
     rows: dict[str, Row]
 

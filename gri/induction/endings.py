@@ -13,7 +13,7 @@ SMOOTHING = 12.0  # pairs lent by the source ending of one letter less
 
 
 class Endings:
-    """Counts the last letters of the `pairs`' source words against the last `size` of the target."""
+    """Counts the last letters of the `pairs`' source words against the target's last `size`."""
 
     def __init__(self, pairs: Sequence[tuple[str, int]], targets: Sequence[str], size: int) -> None:
         endings = [normalize(word)[-size:] for word in targets]

@@ -51,7 +51,7 @@ def align(
         share = (alike.sum() + 1) / (len(alike) + 2)
 
     found: list[list[str] | None] = [None] * len(sources)
-    for pair in np.flatnonzero(alike > 0.5):
+    for pair in np.flatnonzero(alike > 0.5).tolist():
         lattice = rules[lattices[pair] : lattices[pair + 1]]
         cuts = _best_cuts(chances[lattice].reshape(sizes[pair], lengths[pair] + 1, -1))
         found[pair] = [targets[pair][cuts[i] : cuts[i + 1]] for i in range(sizes[pair])]

@@ -72,7 +72,9 @@ class RerankingTranslator(Translator):
             chances = self.reranker.chances(shortlist)
             best = np.lexsort((-chances, ~shortlist.real))[:, :k]
             columns = shortlist.candidates, chances, shortlist.real
-            for line in zip(*(np.take_along_axis(c, best, 1).tolist() for c in columns), strict=True):
+            for line in zip(
+                *(np.take_along_axis(c, best, 1).tolist() for c in columns), strict=True
+            ):
                 ranked.append([(word, p) for word, p, real in zip(*line, strict=True) if real])
         return ranked
 
@@ -94,7 +96,9 @@ class RerankingTranslator(Translator):
         spellings = Spellings(space.target.vocabulary.words)
         pairs = [Pair(*pair) for pair in parts["pairs"]]
         reranker, transliterator = Reranker.of_parts(parts), Transliterator.of_parts(parts)
-        encoded = EncodedTargets.load(folder / "encoder") if "encoder/csls" in reranker.names else None
+        encoded = (
+            EncodedTargets.load(folder / "encoder") if "encoder/csls" in reranker.names else None
+        )
         return cls(Shortlister(space, spellings, transliterator, pairs, encoded), reranker)
 
 

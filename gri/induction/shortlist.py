@@ -131,14 +131,14 @@ class Shortlister:
         csls = np.where(real, 2 * pooled - hubness, -1)
         shares = softmax(12 * csls, axis=1)
         center = unit(torch.einsum("nk,nkd->nd", torch.from_numpy(shares), keys))
-        kin = (self._forms[rows][..., None] == rows[:, None, None, :8 + COINED]).any(axis=2)
+        kin = (self._forms[rows][..., None] == rows[:, None, None, : 8 + COINED]).any(axis=2)
         return {
             "vectors/cosine": own,
             "vectors/csls": 2 * own - hubness,
             "vectors/family_csls": csls,
             "vectors/rank": np.log1p((-csls).argsort(axis=1).argsort(axis=1)),
             "vectors/centrality": torch.einsum("nkd,nd->nk", keys, center).numpy(),
-            "vectors/forms_share": np.sqrt((kin * shares[:, None, :8 + COINED]).sum(axis=2)),
+            "vectors/forms_share": np.sqrt((kin * shares[:, None, : 8 + COINED]).sum(axis=2)),
         }
 
     def _precedence(
@@ -199,7 +199,9 @@ class Shortlister:
         scores = np.hstack([self.spellings.score(readings, chunks, rows), *new])
         chance, odds, stem_odds = scores.transpose(2, 0, 1)
         romanized = np.hstack([self._romanized[rows], outside])
-        consonants = np.hstack([self._consonants[rows], np.vectorize(_consonants, [object])(outside)])
+        consonants = np.hstack(
+            [self._consonants[rows], np.vectorize(_consonants, [object])(outside)]
+        )
         lengths = np.hstack([self.spellings.lengths[rows], np.vectorize(len)(outside)]) + 1
         letters = np.diff(readings.starts)[:, None]
         return {
@@ -262,7 +264,9 @@ def _forms(target: Vectors) -> np.ndarray:
         block = slice(start, start + 2048)
         rows, kinship = relatives.find(words[block], 2 * FORMS)
         cosines = torch.einsum("nrd,nd->nr", matrix[rows], matrix[block]).numpy()
-        closeness = (kinship > 0.6) * (cosines > 0.2) * (kinship + cosines - np.log1p(rows) / 20 + 1)
+        closeness = (
+            (kinship > 0.6) * (cosines > 0.2) * (kinship + cosines - np.log1p(rows) / 20 + 1)
+        )
         best = (-closeness).argsort(axis=1, kind="stable")[:, :FORMS]
         blocks.append(np.take_along_axis(np.where(closeness > 0, rows, -1), best, axis=1))
     return np.vstack(blocks)
@@ -282,7 +286,7 @@ def _distinct(rows: np.ndarray) -> np.ndarray:
 
 
 def _padded(values: np.ndarray) -> np.ndarray:
-    """A coined candidate has no vector and no history: it gets the word's lowest value."""
+    """A coined candidate has no vector and no history: it gets 0."""
     if values.shape[1] == 1:
         return values
     return np.hstack([values, np.zeros((len(values), COINED), dtype=values.dtype)])

@@ -35,7 +35,7 @@ class Spellings:
         self.children, self.word_at = _trie(self.codes, self.lengths)
 
     def search(self, readings: Readings, chunks: Sequence[str], k: int) -> np.ndarray:
-        """The rows (n, k) of the words that are likeliest to be spelt so; -1 where there are few."""
+        """The rows (n, k) of the words likeliest to be spelt so; -1 where there are few."""
         trie = self.children, self.word_at
         return _search(readings.starts, readings.chances, *encode(chunks), *trie, k)
 
@@ -49,7 +49,10 @@ class Spellings:
     ) -> np.ndarray:
         """The same (n, 3) for one spelling of each word, which need not be a target word."""
         codes, lengths = encode(romanized)
-        rows, spelt = np.arange(len(codes))[:, None], (codes, lengths, self.language.prefixes(codes))
+        rows, spelt = (
+            np.arange(len(codes))[:, None],
+            (codes, lengths, self.language.prefixes(codes)),
+        )
         return _score(readings.starts, readings.chances, _columns(chunks), rows, *spelt)[:, 0]
 
 
@@ -93,7 +96,9 @@ def _search(
         masses[:] = best[:] = 0
         nodes[0], masses[0] = 0, 1
         for letter in range(starts[word], starts[word + 1]):
-            count = _extend(nodes, masses, chances[letter], chunks, sizes, children, totals, reached)
+            count = _extend(
+                nodes, masses, chances[letter], chunks, sizes, children, totals, reached
+            )
             masses[:] = 0
             for node in reached[:count]:
                 if letter + 1 < starts[word + 1]:

@@ -45,7 +45,7 @@ class Transliterator:
         words: Iterable[str] = (),
         seed: int = 0,
     ) -> Self:
-        """Learn from those pairs that are spelt alike. `words` show what other letters there are."""
+        """Learn from the pairs that are spelt alike. `words` show what other letters there are."""
         spelt = list(dict.fromkeys((source_letters(s), romanize(t)) for s, t in pairs))
         sources = [source for source, _ in spelt]
         alignments = align(sources, [target for _, target in spelt], language)
@@ -53,7 +53,9 @@ class Transliterator:
         written = [chunk for found in alignments if found for chunk in found]
         counts = Counter(chunk for chunk in written if set(chunk) <= set(ALPHABET))
         classes = {c: n for n, c in enumerate(sorted(c for c in counts if counts[c] > 1))}
-        sounds = sorted({sound(letter) for c in set("".join(words)) for letter in source_letters(c)})
+        sounds = sorted(
+            {sound(letter) for c in set("".join(words)) for letter in source_letters(c)}
+        )
         chunks = list(dict.fromkeys([*classes, "", *ALPHABET, *sounds]))
         if len(classes) < 3:
             return cls(chunks, {}, None)

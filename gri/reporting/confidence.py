@@ -55,6 +55,14 @@ def calibration(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     return bins.mean().assign(words=bins.size())
 
 
+def calibration_error(outcomes: Sequence[Outcome]) -> float:
+    """Expected calibration error: the bins' gaps between score and share right, by their words."""
+    bins = calibration(outcomes)
+    return float(
+        ((bins["score"] - bins["right"]).abs() * bins["words"]).sum() / bins["words"].sum()
+    )
+
+
 def _answers(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     answered = [(each.candidates[0][1], each.rank == 1) for each in outcomes if each.candidates]
     return pd.DataFrame(answered, columns=["score", "right"], dtype=float)

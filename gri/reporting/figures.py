@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from gri.graph.similarity import Graph
 from gri.induction.scores import Outcome
 from gri.isomorphism.measures import laplacian_spectrum, spectrum_cut
-from gri.reporting.confidence import calibration, precision_curve
+from gri.reporting.confidence import calibration, calibration_error, precision_curve
 from gri.reporting.labels import place_labels, shorten
 from gri.runs.run import Run
 from gri.text.errors import InputError
@@ -166,8 +166,7 @@ def confidence(outcomes: Sequence[Outcome], calibrated: bool) -> Figure | None:
     panels[0].set_xlabel("words answered, the surest first")
     panels[0].grid(axis="y", alpha=0.3)
     if calibrated:
-        bins = calibration(outcomes)
-        error = np.average((bins["score"] - bins["right"]).abs(), weights=bins["words"])
+        bins, error = calibration(outcomes), calibration_error(outcomes)
         areas = 15 + 200 * bins["words"] / bins["words"].max()
         panels[1].plot([0, 1], [0, 1], color=GUIDE, lw=0.8)
         panels[1].scatter(bins["score"], bins["right"], areas, zorder=3, clip_on=False)

@@ -61,3 +61,9 @@ def test_no_answer_gives_no_figure_and_no_cut():
     assert figures.confidence([UNANSWERED], True) is None
     assert confidence.cuts({"test": [UNANSWERED]}, True).empty
     assert confidence.cuts({}, False).empty
+
+
+def test_calibration_error_weighs_each_bin_by_its_words():
+    test = outcomes([0.95] * 10 + [0.25] * 30, [True] * 8 + [False] * 26 + [True] * 6)
+    expected = (10 * (0.95 - 0.8) + 30 * (0.25 - 0.2)) / 40
+    assert confidence.calibration_error([*test, UNANSWERED]) == pytest.approx(expected)

@@ -1,0 +1,69 @@
+"""The tables of `experiment=best`. Vocabularies differ between rows, so every word counts."""
+
+from math import nan
+from statistics import fmean
+
+import pandas as pd
+from rapidfuzz.distance import Indel
+
+from experiments.paper.cells import entries, moments, signed, spread, values
+from experiments.paper.definitions import Table
+from experiments.paper.sheets import Sheet
+from experiments.paper.statistics import paired_bootstrap
+from experiments.paper.study import Study
+from gri.induction.letters import romanize
+from gri.induction.scores import Outcome
+from gri.reporting.confidence import calibration_error
+from gri.runs.run import Run
+
+UNLIKE = 0.5  # normalised Indel similarity
+
+_NOTE = (
+    "P@1 is in per cent of all words, unknown ones counted wrong, unless it says covered. The gain "
+    "is in points of dev P@1, with its 95% interval from a paired bootstrap. An unlike word is "
+    f"covered, and has an Indel similarity under {UNLIKE} to every translation once romanised. "
+    "ECE is the expected calibration error on test, in ten bins."
+)
+
+
+def stages(study: Study, table: Table) -> list[Sheet]:
+    sheet = Sheet([_NOTE])
+    for entry in entries(study, table):
+        tests = [run.outcomes["test"] for run in entry.runs]
+        samples = {
+            ("Dev", "dev_p1_all"): values(entry.runs, "dev", "p1_all"),
+            ("Test", "test_p1_all"): values(entry.runs, "test", "p1_all"),
+            ("Test, covered", "test_p1"): values(entry.runs, "test", "p1"),
+            ("Test, unlike", "test_p1_unlike"): [100 * p1_unlike(each) for each in tests],
+        }
+        shown, figures = entry.shown, entry.figures | {"against": entry.row.against}
+        for (title, key), sample in samples.items():
+            shown[title] = spread(sample)
+            figures |= moments(key, sample)
+        calibrated = entry.runs[0].translator.calibrated
+        errors = [calibration_error(each) for each in tests if calibrated]
+        shown["ECE"], shown["Dev gain"] = spread(errors, 3), "–"
+        figures |= moments("ece", errors)
+        if entry.rivals and "dev" in entry.runs[0].metrics:
+            gain = [100 * x for x in paired_bootstrap(_hits(entry.runs), _hits(entry.rivals))]
+            shown["Dev gain"] = "{} ({} to {})".format(*map(signed, gain))
+            figures |= dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True))
+        sheet.add(shown, figures)
+    return [sheet]
+
+
+def p1_unlike(outcomes: list[Outcome]) -> float:
+    """P@1 over the covered words whose spelling does not give a translation away."""
+    right = [each.rank == 1 for each in outcomes if each.covered and _likeness(each) < UNLIKE]
+    return fmean(right) if right else nan
+
+
+def _likeness(outcome: Outcome) -> float:
+    return max(
+        Indel.normalized_similarity(outcome.word, gold, processor=romanize) for gold in outcome.gold
+    )
+
+
+def _hits(runs: list[Run]) -> pd.Series:
+    right = [{each.word: float(each.rank == 1) for each in run.outcomes["dev"]} for run in runs]
+    return pd.DataFrame(right).mean()

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.neural_network import MLPClassifier
+
+from gri.data.dictionary import Dictionary
+from gri.induction.network import Network
+from gri.induction.reranker import Reranker, TooFewExamples
+from gri.induction.shortlist import Shortlist
+from gri.induction.withholding import split_seeds
+
+
+def drawn(words, seed):
+    """A shortlist, which candidates are right, and the true chances of that."""
+    random = np.random.default_rng(seed)
+    features = dict(zip("abc", random.normal(size=(3, words, 8)), strict=True))
+    real = np.arange(8) < random.integers(4, 9, (words, 1))
+    chances = expit(2 * features["a"] - np.abs(features["b"]) - 2) * real
+    shortlist = Shortlist([""] * words, np.full(real.shape, ""), real, features)
+    return shortlist, random.random(real.shape) < chances, chances
+
+
+def test_the_chances_of_new_words_are_near_the_true_ones():
+    reranker = Reranker.fit(*drawn(1500, seed=0)[:2], "abc", seed=0)
+    shortlist, _, true = drawn(2000, seed=1)
+    stated = reranker.chances(shortlist)
+    assert not stated[~shortlist.real].any()
+    assert np.abs(stated - true)[shortlist.real].mean() < 0.04
+    assert (stated.argmax(axis=1) == true.argmax(axis=1)).mean() > 0.8
+
+
+def test_words_with_no_right_candidate_teach_nothing():
+    shortlist, right, _ = drawn(100, seed=0)
+    with pytest.raises(TooFewExamples):
+        Reranker.fit(shortlist, np.zeros_like(right), "abc", seed=0)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_stored_arrays_predict_as_scikit_learn_does():
+    raw = np.random.default_rng(0).normal(3, 2, (200, 4))
+    inputs, labels = (raw - 3) / 2, raw[:, 0] > raw[:, 1]
+    settings = [{"max_iter": 5, "batch_size": 50, "random_state": seed} for seed in (0, 1)]
+    ours = Network.mean([Network.fit(inputs, labels, 6, **each) for each in settings])
+    theirs = [MLPClassifier((6,), **each).fit(inputs, labels) for each in settings]
+    logits = np.mean([np.diff(model.predict_log_proba(inputs)) for model in theirs], axis=0)
+    of_raw = ours.of_raw(np.full(4, 3.0), np.full(4, 2.0))
+    assert of_raw.logits(raw) == pytest.approx(logits, abs=1e-4)
+
+
+@pytest.mark.parametrize(("words", "expected"), [(5000, 1000), (8000, 1000), (500, 100)])
+def test_a_word_is_withheld_with_all_its_translations(words, expected):
+    pairs = tuple((f"w{n}", f"t{n}{mark}") for n in range(words) for mark in "ab")
+    kept, withheld = split_seeds(Dictionary(pairs), 1000, 0.2)
+    assert len(withheld.translations()) == expected
+    assert sorted(kept.pairs + withheld.pairs) == sorted(pairs)
+    assert not set(kept.translations()) & set(withheld.translations())
