@@ -34,8 +34,8 @@ def run(tmp_path_factory):
     return train(tmp_path_factory.mktemp("best"))
 
 
-def test_reranking_beats_csls_in_the_same_space(run):
-    assert run.metrics["test"]["p1"] > run.metrics["test"]["p1_csls"] + 0.1
+def test_reranking_halves_the_errors_of_csls_in_the_same_space(run):
+    assert 1 - run.metrics["test"]["p1"] < (1 - run.metrics["test"]["p1_csls"]) / 2
 
 
 def test_a_reopened_run_gives_the_lexicon_and_holds_no_pickle(run):

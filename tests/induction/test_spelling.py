@@ -1,4 +1,4 @@
-"""Transliteration, on an alphabet whose usual romanisation is no help."""
+"""Transliteration, on an alphabet whose usual romanisation is wrong for four letters of 13."""
 
 from itertools import product
 
@@ -12,7 +12,7 @@ from gri.induction.relatives import Relatives
 from gri.induction.spelling import Spellings
 from gri.induction.transliteration import Transliterator
 
-CIPHER = dict(zip("აბგდევზილმნოპ", [*"ktmrs", "sh", *"plaeiou"], strict=True))
+CIPHER = dict(zip("გთმრსზბლაეიოუ", [*"ktmrs", "sh", *"plaeyou"], strict=True))
 CONSONANTS, VOWELS = [*CIPHER][:8], [*CIPHER][8:]
 
 
@@ -52,14 +52,14 @@ def test_loanwords_are_told_from_translations(pairs, spellings):
 
 def test_unseen_words_are_spelt_as_the_seeds_taught(learnt, words, spellings):
     unseen = words[1300:]
-    assert not any(romanize(word) == deciphered(word) for word in unseen)
+    assert sum(romanize(word) == deciphered(word) for word in unseen) < 40
     readings = learnt.read(unseen)
     assert learnt.spell(readings) == [*map(deciphered, unseen)]
     assert spellings.search(readings, learnt.chunks, 1)[:, 0].tolist() == [*range(1300, 1500)]
 
 
 def test_a_letter_that_no_seed_has_keeps_its_usual_sound(learnt, spellings):
-    assert learnt.spell(learnt.read(["бюд"])) == [romanize("б") + "y" + romanize("д")]
+    assert learnt.spell(learnt.read(["фд"])) == ["fd"]
     untaught = Transliterator.fit([], spellings.language, ["жук"])
     assert untaught.spell(untaught.read(["жук"])) == ["zhuk"]
 
