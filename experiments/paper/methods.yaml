@@ -97,3 +97,45 @@ exact_proc_init:
 exact_proc:
   label: GRI proc, no graph, exact
   keys: experiment=baseline loss=proc alpha=0.7 engine=exact
+
+# experiment=best, a stage at a time. Only `subwords` and `best` are trained.
+subwords:
+  label: Subwords and rarer words, ranked by CSLS
+  keys: experiment=best loss=none retrieval=csls lexicon_words=1
+best_csls:
+  label: With anchored contexts
+  keys: experiment=best retrieval=csls lexicon_words=1
+  weights_of: best
+best_vectors:
+  label: With the reranker, on vectors and frequency
+  keys: experiment=best retrieval.rounds=0 retrieval.clues=[vectors,frequency] lexicon_words=1
+  weights_of: best
+best_spelling:
+  label: With spelling
+  keys: experiment=best retrieval.rounds=0 retrieval.clues=[vectors,frequency,spelling] lexicon_words=1
+  weights_of: best
+best_no_feedback:
+  label: With precedents and endings
+  keys: experiment=best retrieval.rounds=0 lexicon_words=1
+  weights_of: best
+best:
+  label: With feedback (experiment=best)
+  keys: experiment=best
+best_encoder:
+  label: With multilingual BERT
+  keys: experiment=best retrieval.encoder=google-bert/bert-base-multilingual-cased lexicon_words=1
+  weights_of: best
+
+# Its later stages with fewer seeds, on vectors that saw none.
+seeds_500:
+  label: 500 seed words
+  keys: experiment=best loss=none lexicon_words=1 retrieval._target_=experiments.paper.fewer_seeds.FewerSeeds +retrieval.first_words=500
+  weights_of: subwords
+seeds_1000:
+  label: 1,000 seed words
+  keys: experiment=best loss=none lexicon_words=1 retrieval._target_=experiments.paper.fewer_seeds.FewerSeeds +retrieval.first_words=1000
+  weights_of: subwords
+seeds_all:
+  label: All seed words
+  keys: experiment=best loss=none lexicon_words=1
+  weights_of: subwords

@@ -1,4 +1,4 @@
-"""A small network that scikit-learn fits, kept as plain arrays so that it is stored safely."""
+"""A small network, kept as plain arrays so that it is stored safely."""
 
 import warnings
 from collections.abc import Sequence
@@ -9,6 +9,9 @@ import numpy as np
 import torch
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
+
+ABSENT = -1e4  # the logit of a place that holds no candidate
+CHOICE_STEPS, CHOICE_RATE, CHOICE_DECAY = 120, 0.02, 0.02
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,29 @@ class Network:
             model.fit(inputs, labels)
         layers = zip(model.coefs_, model.intercepts_, strict=True)
         return cls(*(np.vstack(layer).astype(np.float32) for layer in layers))
+
+    @classmethod
+    def choosing(
+        cls, inputs: np.ndarray, real: np.ndarray, right: np.ndarray, units: int, seed: int
+    ) -> Self:
+        """Maximise the right candidates' softmax share, a loss that scikit-learn does not have.
+
+        `inputs` are (words, candidates, features), and each word has a right candidate.
+        """
+        table, generator = torch.from_numpy(inputs), torch.Generator().manual_seed(seed)
+        hidden, output = (
+            (torch.randn(rows, columns, generator=generator) / (3 * rows) ** 0.5).requires_grad_()
+            for rows, columns in ((inputs.shape[-1] + 1, units), (units + 1, 1))
+        )
+        masks = ABSENT * torch.from_numpy(~np.stack([real, right]))
+        optimizer = torch.optim.Adam([hidden, output], CHOICE_RATE, weight_decay=CHOICE_DECAY)
+        for _ in range(CHOICE_STEPS):
+            logits = (table @ hidden[:-1] + hidden[-1]).relu() @ output[:-1, 0]
+            of_all, of_right = (logits + masks).logsumexp(dim=-1)
+            optimizer.zero_grad()
+            (of_all - of_right).mean().backward()
+            optimizer.step()
+        return cls(hidden.detach().numpy(), output.detach().numpy())
 
     @classmethod
     def mean(cls, networks: Sequence[Self]) -> Self:

@@ -1,4 +1,8 @@
-"""From a candidate's features to the chance that it is right."""
+"""From a candidate's features to the chance that it is right.
+
+One network judges each candidate alone, and so learns when a word has no right one. Another
+chooses among a word's candidates, which ranks them better. A logistic regression joins the two.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,14 +14,13 @@ from scipy.special import expit, log_softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
-from gri.induction.network import Network
+from gri.induction.network import ABSENT, Network
 from gri.induction.shortlist import Shortlist
 
 FOLDS = 5
-UNITS, STEPS, BATCH = 32, 1500, 256
-PENALTY = 3000.0  # on the squared weights, against the loss summed over candidates
-CALIBRATED = 3  # the calibration is fitted on so many of each word's best candidates
-ABSENT = -1e4  # the logit of a place that holds no candidate
+UNITS, STEPS, BATCH, MOST_EPOCHS = 32, 1500, 256, 30
+PENALTY = 1000.0  # on the judge's squared weights, against the loss summed over candidates
+CALIBRATED = 3  # the regression is fitted on so many of each word's best candidates
 FEWEST_SOLVABLE = 10  # words with a right candidate
 
 
@@ -28,54 +31,55 @@ class TooFewExamples(Exception):
 @dataclass(frozen=True)
 class Reranker:
     names: list[str]  # of the features that it reads
-    network: Network
+    judge: Network
+    chooser: Network
     calibration: np.ndarray  # weights of `_standing`, then a bias
 
     @classmethod
     def fit(cls, shortlist: Shortlist, right: np.ndarray, names: Sequence[str], seed: int) -> Self:
-        """The mean of one network a fold. Each is calibrated on the words that it did not see."""
-        solvable = right.any(axis=1) & (shortlist.real & ~right).any(axis=1)
+        """Each network is a mean over folds, calibrated on the words that a fold did not see."""
+        real = shortlist.real
+        solvable = right.any(axis=1) & (real & ~right).any(axis=1)
         if solvable.sum() < FEWEST_SOLVABLE:
             raise TooFewExamples
-        table, labels = shortlist.table(names), right[shortlist.real]
-        word_of = shortlist.real.nonzero()[0]
+        table = shortlist.table(names)
         mean, spread = table.mean(axis=0), table.std(axis=0) + np.float32(1e-3)
-        table = np.ascontiguousarray((table - mean) / spread)
-        networks, unseen = [], np.zeros(len(table), dtype=np.float32)
-        folds = StratifiedKFold(FOLDS).split(right, solvable)
-        for fold, (_, left_out) in enumerate(folds):
-            out = np.isin(word_of, left_out)
-            networks.append(_network(table[~out], labels[~out], seed + fold))
-            unseen[out] = networks[-1].logits(table[out])[:, 0]
+        features = np.zeros((*real.shape, len(names)), dtype=np.float32)
+        features[real] = (table - mean) / spread
 
-        logits = _laid_out(unseen, shortlist.real)
-        best = shortlist.real & ((-logits).argsort(axis=1).argsort(axis=1) < CALIBRATED)
-        scale = LogisticRegression().fit(_standing(logits)[best], right[best])
-        calibration = np.append(scale.coef_, scale.intercept_)
-        return cls(list(names), Network.mean(networks).of_raw(mean, spread), calibration)
+        judges, choosers, unseen = [], [], np.zeros((*real.shape, 2))
+        for fold, (seen, out) in enumerate(StratifiedKFold(FOLDS).split(right, solvable), seed):
+            judges.append(_judge(features[seen][real[seen]], right[seen][real[seen]], fold))
+            seen = seen[solvable[seen]]
+            choosers.append(Network.choosing(features[seen], real[seen], right[seen], UNITS, fold))
+            unseen[out] = _standing(judges[-1], choosers[-1], features[out][real[out]], real[out])
+
+        best = real & ((-unseen[..., 1]).argsort(axis=1).argsort(axis=1) < CALIBRATED)
+        scale = LogisticRegression().fit(unseen[best], right[best])
+        judge, chooser = (Network.mean(each).of_raw(mean, spread) for each in (judges, choosers))
+        return cls(list(names), judge, chooser, np.append(scale.coef_, scale.intercept_))
 
     def chances(self, shortlist: Shortlist) -> np.ndarray:
         """(words, candidates), and 0 where there is no candidate."""
-        logits = self.network.logits(shortlist.table(self.names))[:, 0]
-        standing = _standing(_laid_out(logits, shortlist.real))
+        standing = _standing(self.judge, self.chooser, shortlist.table(self.names), shortlist.real)
         return expit(standing @ self.calibration[:-1] + self.calibration[-1]) * shortlist.real
 
     def parts(self) -> dict[str, Any]:
-        calibration = torch.from_numpy(self.calibration)
-        return {"names": self.names, "calibration": calibration, **self.network.parts("reranker")}
+        networks = self.judge.parts("judge") | self.chooser.parts("chooser")
+        return {"names": self.names, "calibration": torch.from_numpy(self.calibration), **networks}
 
     @classmethod
     def of_parts(cls, parts: dict[str, Any]) -> Self:
-        network = Network.of_parts(parts, "reranker")
-        return cls(parts["names"], network, parts["calibration"].numpy())
+        judge, chooser = (Network.of_parts(parts, name) for name in ("judge", "chooser"))
+        return cls(parts["names"], judge, chooser, parts["calibration"].numpy())
 
 
-def _network(table: np.ndarray, labels: np.ndarray, seed: int) -> Network:
+def _judge(table: np.ndarray, labels: np.ndarray, seed: int) -> Network:
     return Network.fit(
         table,
         labels,
         UNITS,
-        max_iter=max(1, round(STEPS * BATCH / len(table))),
+        max_iter=min(MOST_EPOCHS, max(1, round(STEPS * BATCH / len(table)))),
         batch_size=BATCH,
         learning_rate_init=0.003,
         alpha=PENALTY / len(table),
@@ -83,12 +87,9 @@ def _network(table: np.ndarray, labels: np.ndarray, seed: int) -> Network:
     )
 
 
-def _laid_out(logits: np.ndarray, real: np.ndarray) -> np.ndarray:
-    table = np.full(real.shape, ABSENT)
-    table[real] = logits
-    return table
-
-
-def _standing(logits: np.ndarray) -> np.ndarray:
-    """Each candidate's logit, and the log of its share among the word's candidates."""
-    return np.stack([logits, log_softmax(logits, axis=1)], axis=-1)
+def _standing(judge: Network, chooser: Network, table: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """(words, candidates, 2): the judge's logit, and the log of the chooser's share."""
+    standing = np.full((*real.shape, 2), ABSENT)
+    standing[real] = np.hstack([judge.logits(table), chooser.logits(table)])
+    standing[..., 1] = log_softmax(standing[..., 1], axis=1)
+    return standing

@@ -13,6 +13,7 @@ from scipy.special import softmax
 from torch import Tensor
 
 from gri.data.vectors import Vectors
+from gri.geometry.neighbors import nearest
 from gri.geometry.normalize import unit
 from gri.induction.encoder import EncodedTargets
 from gri.induction.endings import Endings
@@ -28,6 +29,7 @@ BY_VECTOR, BY_SPELLING, BY_ENCODER = 32, 16, 8  # candidates
 FORMS = 5  # other forms of a word that are looked at
 WIDTH = 80  # candidates from the vocabulary, in all
 COINED = 2  # candidates from outside it: the word transliterated, and the word as it is
+RARITY, COMMON_WORDS = 0.12, 10_000  # of `_penalty`
 RARE_LETTER = 1e-3  # a letter in fewer of a language's words is not of its alphabet
 _VOWELS = str.maketrans("", "", "aeiouyh'")
 
@@ -68,7 +70,7 @@ class Shortlister:
         self._romanized = np.array(spellings.romanized, dtype=object)
         self._consonants = np.array([_consonants(word) for word in self._romanized], dtype=object)
         self._source_relatives = Relatives(space.source.vocabulary.words)
-        self._forms = _forms(space.target)
+        self._forms, self._penalty = _forms(space.target), _penalty(space)
         known = list(zip(self.precedents.words, self.precedents.targets.tolist(), strict=True))
         self._endings = {size: Endings(known, targets, size) for size in (1, 3)}
 
@@ -79,7 +81,7 @@ class Shortlister:
         found = self.precedents.find(words, family)
         spelt = self.transliterator.spell(readings)
 
-        near = self.space.search(family, BY_VECTOR)[1].numpy()
+        near = nearest(family, self.space.target.matrix, BY_VECTOR, self._penalty / 2)[1].numpy()
         near[~family.any(dim=1).numpy()] = -1
         alike = self.spellings.search(readings, self.transliterator.chunks, BY_SPELLING)
         given = np.where(found.chances > 0, found.targets, -1)
@@ -128,7 +130,7 @@ class Shortlister:
     ) -> Features:
         own, pooled = (keys @ torch.stack([vectors, family], dim=2)).numpy().transpose(2, 0, 1)
         hubness = self.space.hubness.numpy()[rows]
-        csls = np.where(real, 2 * pooled - hubness, -1)
+        csls = np.where(real, 2 * pooled - self._penalty.numpy()[rows], -1)
         shares = softmax(12 * csls, axis=1)
         center = unit(torch.einsum("nk,nkd->nd", torch.from_numpy(shares), keys))
         kin = (self._forms[rows][..., None] == rows[:, None, None, : 8 + COINED]).any(axis=2)
@@ -166,7 +168,7 @@ class Shortlister:
         weights /= weights.sum(dim=1, keepdim=True) + 0.3
         corrected = unit(family + torch.einsum("np,npd->nd", weights, translations - found.vectors))
         cosines = torch.einsum("nkd,nd->nk", keys, corrected).numpy()
-        features["precedents/corrected"] = 2 * cosines - self.space.hubness.numpy()[rows]
+        features["precedents/corrected"] = 2 * cosines - self._penalty.numpy()[rows]
         for size, endings in self._endings.items():
             features[f"endings/last_{size}"] = endings.agreement(words, rows)
         return features
@@ -254,6 +256,11 @@ def _encoder_features(csls: np.ndarray, rows: np.ndarray) -> Features:
         "encoder/csls": scores * known,
         "encoder/margin": (scores - csls.max(axis=1, keepdims=True)) * known,
     }
+
+
+def _penalty(space: SharedSpace) -> Tensor:
+    """CSLS's hubness, and more for a rare word: there are so many that some are near by chance."""
+    return space.hubness + RARITY * torch.log1p(torch.arange(len(space.hubness)) / COMMON_WORDS)
 
 
 def _forms(target: Vectors) -> np.ndarray:
