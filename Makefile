@@ -10,11 +10,11 @@ run: install
 	$(BIN)/gri train
 
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 # The commands that the docs show, and the notebooks.
 manual: install
-	$(BIN)/pytest -m manual tests/test_manual.py
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 -m manual tests/test_manual.py
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest --nbmake notebooks
 
 lint: install

@@ -13,6 +13,12 @@ def private_cache(tmp_path_factory):
     os.environ["GRI_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture
+def no_report(monkeypatch):
+    """Drawing `report.html` takes most of a tiny run's time."""
+    monkeypatch.setattr("gri.pipeline.write_report", lambda run: None)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(__file__).parents[2] / "shared" / "data"

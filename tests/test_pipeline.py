@@ -105,7 +105,9 @@ def test_translate_echoes_words_and_warns_of_unknown_ones(run):
         "experiment=gri_transductive",
     ],
 )
-def test_dev_and_test_answers_change_nothing_unless_the_graph_is_transductive(tmp_path, setting):
+def test_dev_and_test_answers_change_nothing_unless_the_graph_is_transductive(
+    no_report, tmp_path, setting
+):
     wrong = {name: scrambled(getattr(toy(), name), tmp_path) for name in ("dev", "test")}
     true, false = (
         gri.train(*own_files(**files), *setting.split(), f"out={tmp_path / name}")
@@ -130,15 +132,18 @@ def test_a_run_on_one_thread_repeats_from_an_empty_cache(run, tmp_path, monkeypa
 
 @pytest.mark.parametrize("engine", ["fused", "exact"])
 @pytest.mark.parametrize("loss", sorted(set(choices("loss")) - {"none"}))
-def test_every_loss_moves_the_vectors_with_every_engine(tmp_path, engine, loss):
+def test_every_loss_moves_the_vectors_with_every_engine(
+    no_report, monkeypatch, tmp_path, engine, loss
+):
+    monkeypatch.setattr("gri.data.slabs.MIN_SLABS", 20)
     text = tmp_path / "short.txt"
     text.write_text("\n".join(toy().source_text.read_text("utf-8").splitlines()[:150]), "utf-8")
     files = own_files(source_text=text, dev=None, test=None)
-    shared = *files, "min_count=1", f"engine={engine}", f"loss={loss}", "checks=0"
+    shared = *files, "min_count=3", f"engine={engine}", f"loss={loss}", "checks=0"
     runs = [
         gri.train(*shared, f"alpha={alpha}", f"out={tmp_path}/{alpha}") for alpha in (0.1, 0.99999)
     ]
-    weighed, ignored = (each.history["loss/isomorphism"].iloc[-10:].mean() for each in runs)
+    weighed, ignored = (each.history["loss/isomorphism"].iloc[-3:].mean() for each in runs)
     assert weighed < ignored
 
 

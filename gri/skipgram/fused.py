@@ -52,7 +52,7 @@ class FusedEngine(Engine):
             module.manual_backward(penalty)
             size = rate * work.pairs * (1 - module.alpha) / module.alpha
             for table in (module.inputs, module.contexts):
-                descend(table, size)
+                descend(table, size, penalty.item())
             if module.trainer.world_size > 1:
                 sum_gradients(module.graph_parameters())  # Adam ignores the scale
             module.trainer.optimizers[0].step()

@@ -30,7 +30,7 @@ def reference():
 
 @pytest.fixture
 def module():
-    return SkipGramModule(np.ones(8), SkipGram(dim=4), FusedEngine())
+    return SkipGramModule(np.ones(8), SkipGram(dim=4), FusedEngine(), alpha=0.7)
 
 
 def cosines(rows):

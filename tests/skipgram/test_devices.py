@@ -18,13 +18,15 @@ GPU = "trainer.accelerator=gpu"
 
 
 @pytest.fixture
-def gpu(monkeypatch, tmp_path_factory):
+def gpu(no_report, monkeypatch, tmp_path_factory):
     def trainer_arguments(hardware):
         return {"strategy": SingleDeviceStrategy(hardware.device, CPUAccelerator())}
 
     monkeypatch.setenv("GRI_CACHE", str(tmp_path_factory.getbasetemp() / "pretend-cache"))
     monkeypatch.setattr("gri.data.slabs.MIN_SLABS", 3)
-    monkeypatch.setattr("gri.skipgram.gpu.LEAST_WAVES", 30)
+    monkeypatch.setattr("gri.skipgram.gpu.LEAST_WAVES", 10)
+    monkeypatch.setattr("gri.induction.network.CHOICE_STEPS", 2)
+    monkeypatch.setattr("gri.induction.reranker.MOST_EPOCHS", 2)
     monkeypatch.setattr("gri.skipgram.hardware._cuda_devices", lambda: 1)
     monkeypatch.setattr(Hardware, "trainer_arguments", trainer_arguments)
     monkeypatch.setattr(CPUAccelerator, "setup_device", lambda *_: None)

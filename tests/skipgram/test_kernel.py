@@ -5,6 +5,7 @@ from gensim.models import Word2Vec
 from torch.nn.functional import logsigmoid
 
 from gri.skipgram import kernel
+from gri.skipgram.descent import descend
 from gri.skipgram.sampling import keep_probability, noise_table
 
 WORDS, WIDTH, WINDOW, NEGATIVES = 40, 32, 3, 5
@@ -95,3 +96,11 @@ def test_words_are_kept_and_drawn_as_often_as_in_gensim():
     np.testing.assert_allclose(keep_probability(counts, 1e-3), kept, rtol=1e-5)
     table, drawn = noise_table(counts, 0), np.diff(peer.cum_table, prepend=0) / peer.cum_table[-1]
     np.testing.assert_allclose(np.bincount(table) / len(table), drawn, atol=1e-5)
+
+
+@pytest.mark.parametrize(("loss", "expected"), [(10, 9.0), (0.5, 9.75)])
+def test_the_other_loss_moves_a_row_a_tenth_at_most_and_not_past_its_zero(loss, expected):
+    table = torch.tensor([[10.0, 0], [1, 1]])
+    table.grad = torch.tensor([[2.0, 0], [0, 0]]).to_sparse(1)
+    descend(table, 1000, loss)
+    assert table.tolist() == [[expected, 0], [1, 1]]

@@ -29,7 +29,18 @@ from gri.text.errors import InputError
 ENGINES = {"fused": FusedEngine, "exact": ExactEngine}
 RUN = {
     "fused": ("data=toy", "threads=1", "checks=1"),
-    "exact": ("data=toy", "threads=1", "checks=1", "engine=exact", "engine.lr=0.03", "epochs=1"),
+    # Adam needs thousands of steps at the paper's rate before it learns more than frequencies.
+    "exact": (
+        "data=toy",
+        "threads=1",
+        "checks=1",
+        "engine=exact",
+        "engine.lr=0.1",
+        "epochs=5",
+        "window=2",
+        "negatives=3",
+        "sample=0",
+    ),
 }
 
 

@@ -1,6 +1,7 @@
 """Triton carries its own assembler, so the kernel can be built for a card that is not here."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -52,7 +53,7 @@ def test_it_compiles_for_an_h100_with_tensor_cores_and_wide_atomics(tmp_path, pi
     score, update = ((tmp_path / f"{name}.ptx").read_text() for name in ("score", "update"))
     assert ".target sm_90" in score
     assert "wgmma.mma_async" in score and "wgmma.mma_async" in update
-    atomics = [line for line in update.splitlines() if "atom." in line]
+    atomics = [line for line in update.splitlines() if re.search(r"\b(atom|red)\.global", line)]
     assert atomics and all(".v4.f32" in line for line in atomics)
 
 

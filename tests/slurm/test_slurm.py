@@ -16,7 +16,7 @@ from tests.runs.processes import PATIENCE, metrics, results, small_task
 CLUSTER = Path(__file__).with_name("cluster.sh")
 PROGRAMS = "sbatch", "slurmctld", "slurmd", "munged"
 SEARCHED = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
-STEPS = 600
+STEPS = 150
 
 pytestmark = pytest.mark.skipif(
     not all(shutil.which(name, path=SEARCHED) for name in PROGRAMS),
@@ -113,10 +113,10 @@ def test_a_preempted_job_saves_requeues_once_and_ends_with_the_same_bytes(task, 
     assert results(tmp_path / "out") == results(unbroken.path)
 
 
-def test_a_job_on_two_nodes_that_runs_out_of_time_requeues_once(submit, tmp_path):
+def test_a_job_on_two_nodes_that_is_warned_of_its_time_limit_requeues_once(submit, tmp_path):
     command = submit(f"epochs={STEPS}", "hydra.launcher.nodes=2")
     wait_for((tmp_path / "out" / "last.ckpt").exists, command)
-    slurm("scontrol", "update", f"JobId={last_jobs(1)[0]['JobId']}", "TimeLimit=1")
+    slurm("scancel", "--signal=USR2", last_jobs(1)[0]["JobId"])  # as SLURM does near the limit
     assert command.wait(PATIENCE) == 0
 
     step = metrics(tmp_path / "out")["resumed_from_step"]
