@@ -17,6 +17,7 @@ CLUSTER = Path(__file__).with_name("cluster.sh")
 PROGRAMS = "sbatch", "slurmctld", "slurmd", "munged"
 SEARCHED = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
 STEPS = 150
+LONG = 1200  # steps that outlast the seconds between SLURM's warning and its kill
 
 pytestmark = pytest.mark.skipif(
     not all(shutil.which(name, path=SEARCHED) for name in PROGRAMS),
@@ -99,17 +100,17 @@ def test_a_sweep_is_one_array_of_jobs_with_a_gpu_each(submit, tmp_path):
 
 
 def test_a_preempted_job_saves_requeues_once_and_ends_with_the_same_bytes(task, submit, tmp_path):
-    command = submit(f"epochs={STEPS}")
+    command = submit(f"epochs={LONG}")
     wait_for((tmp_path / "out" / "last.ckpt").exists, command)
     slurm("srun", "--partition=urgent", "--nodes=2", "--exclusive", "true")
     assert command.wait(PATIENCE) == 0
 
     step = metrics(tmp_path / "out")["resumed_from_step"]
-    assert 0 < step < STEPS
+    assert 0 < step < LONG
     assert "DUE TO PREEMPTION" in logs(tmp_path)
     assert "Saved at step" in logs(tmp_path)
     assert last_jobs(1)[0]["Restarts"] == "1"
-    unbroken = gri.train(*task, f"epochs={STEPS}", f"out={tmp_path}/unbroken")
+    unbroken = gri.train(*task, f"epochs={LONG}", f"out={tmp_path}/unbroken")
     assert results(tmp_path / "out") == results(unbroken.path)
 
 
