@@ -27,7 +27,9 @@ lint: install
 lock:
 	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > requirements.lock
 
+# pip would spend minutes compiling every file on one core. A few are for other Pythons, and fail.
 .venv/installed: pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$(EXTRAS)]'
+	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable '.[$(EXTRAS)]'
+	$(BIN)/python -m compileall -qq -j0 -x '/tests/|/transformers/models/' .venv/lib || true
 	touch $@
