@@ -98,7 +98,8 @@ def compare(options: Comparison, folder: Path) -> None:
         if not gold:
             raise InputError(f"no test word is among the first {options.words}", test_file)
         test = saved("test.txt", gold)
-        flags = f"--seed={options.seed}", f"--{mode}", *([saved("seeds", seeds)] if seeds else [])
+        flags = [f"--seed={options.seed}", f"--{mode}"]
+        flags += [str(saved("seeds", seeds))] if seeds else []
         _, their_seconds = _run(options.vecmap / "map_embeddings.py", *flags, *inputs, *theirs)
         mapping = MODES[mode] if mode == "supervised" else partial(MODES[mode], seed=options.seed)
         start = time.process_time()
