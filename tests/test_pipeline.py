@@ -141,7 +141,7 @@ def test_every_loss_moves_the_vectors_with_every_engine(
     files = own_files(source_text=text, dev=None, test=None)
     shared = *files, "min_count=3", f"engine={engine}", f"loss={loss}", "checks=0"
     runs = [
-        gri.train(*shared, f"alpha={alpha}", f"out={tmp_path}/{alpha}") for alpha in (0.1, 0.99999)
+        gri.train(*shared, f"alpha={alpha}", f"out={tmp_path}/{alpha}") for alpha in (0.1, 1 - 1e-9)
     ]
     weighed, ignored = (each.history["loss/isomorphism"].iloc[-3:].mean() for each in runs)
     assert weighed < ignored
