@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from base64 import b64encode
 from hashlib import sha256
+from html import unescape
 
 import numpy as np
 import pytest
@@ -70,8 +71,12 @@ def test_the_search_filters_the_words_in_a_browser(run, tmp_path):
     command = ["chromium", *(f"--{flag}" for flag in flags.split())]
     command += [f"--user-data-dir={tmp_path / 'profile'}", typed.as_uri()]
     shown = subprocess.run(command, capture_output=True, check=True, timeout=180).stdout.decode()
-    assert "1 of 51 words" in shown
-    assert re.findall('<tr data-verdict="[^"]*"><td dir="auto">([^<]*)', shown) == ["вікно"]
+    dev = run.outcomes["dev"]
+    expected = [o.word for o in dev if "вікно" in (o.word, *dict(o.candidates[:3]))]
+    assert f"{len(expected)} of 51 words" in shown
+    left = re.findall('<tr data-verdict="[^"]*"><td dir="auto">([^<]*)', shown)
+    assert "вікно" in expected
+    assert sorted(map(unescape, left)) == sorted(expected)
 
 
 def test_a_run_that_saw_the_test_dictionary_says_so(map_run, read_page, tmp_path):
