@@ -9,13 +9,14 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import torch
 from gensim.models import Word2Vec
 
 import gri
+from experiments.whole_runs import RunOptions, whole_run
 from gri.data.corpus import Corpus, load_corpus
 from gri.data.slabs import Slabs
 from gri.data.vector_files import write_vectors
@@ -28,23 +29,14 @@ from gri.skipgram.module import SkipGram, SkipGramModule
 from gri.skipgram.pretrained import pretrain
 from gri.skipgram.training import fit
 from gri.text.files import read_lines
-from gri.text.options import Options
 
 Row = tuple[str, str]
 
 
-class Benchmark(Options):
+class Benchmark(RunOptions):
     """usage: python -m experiments.benchmark source=FILE target=FILE dictionary=FILE"""
 
-    source: Path
-    """the source corpus"""
-    target: Path
-    """the target corpus"""
-    dictionary: Path
-    """word pairs, from which train and dev are cut"""
     part: Literal["all", "speed", "scale", "quality"] = "all"
-    epochs: int = 3
-    """of the whole runs"""
     every: int = 5
     """gensim is timed over one line in so many, with the whole vocabulary"""
 
@@ -80,20 +72,6 @@ def train_gensim(corpus: Corpus, text: Path, threads: int, epochs: int) -> tuple
     words = sum(len(line.split()) for _, line in read_lines(text))
     seconds = timed(lambda: model.train(corpus_file=str(text), total_words=words, epochs=epochs))
     return model, words * epochs / seconds
-
-
-def whole_run(options: Benchmark, out: Path, *overrides: str) -> dict[str, Any]:
-    run = gri.train(
-        "data=files",
-        f"data.source_text={options.source}",
-        f"data.target_text={options.target}",
-        f"data.dictionary={options.dictionary}",
-        f"epochs={options.epochs}",
-        f"out={out}",
-        *overrides,
-    )
-    assert run
-    return run.metrics
 
 
 def kernel_rate(corpus: Corpus) -> float:

@@ -17,7 +17,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.optim import Optimizer
 
-import gri
+from experiments.whole_runs import RunOptions, whole_run
 from gri.data.module import Task
 from gri.data.slabs import Slabs
 from gri.data.sources.files import files
@@ -34,26 +34,18 @@ from gri.skipgram.pretrained import pretrain
 from gri.skipgram.subwords import Pieces
 from gri.skipgram.training import fit
 from gri.text.errors import InputError
-from gri.text.options import Options
 
 TOLERANCE = 0.01  # of the change in the weights; tensor cores keep 10 bits of each factor
 MARGIN = 0.01  # of P@1
 WORDS_PER_SECOND, TIMES_EXACT = 20e6, 10  # the aims, on an H100
 
 
-class GpuCheck(Options):
+class GpuCheck(RunOptions):
     """usage: python -m experiments.gpu_check source=FILE target=FILE dictionary=FILE"""
 
-    source: Path
-    """the source corpus"""
-    target: Path
-    """the target corpus"""
-    dictionary: Path
-    """word pairs, from which train and dev are cut"""
     accelerator: Literal["gpu", "cpu"] = "gpu"
     """cpu runs only `training`, with the kernel's waves in plain torch"""
     part: Literal["all", "arithmetic", "training", "runs"] = "all"
-    epochs: PositiveInt = 3
     dim: PositiveInt = 300
 
 
@@ -188,19 +180,8 @@ def runs(options: GpuCheck, task: Task) -> Iterator[Row]:
 
     def dev_p1(*overrides: str) -> float:
         with TemporaryDirectory() as out:
-            run = gri.train(
-                "data=files",
-                f"data.source_text={options.source}",
-                f"data.target_text={options.target}",
-                f"data.dictionary={options.dictionary}",
-                f"epochs={options.epochs}",
-                f"dim={options.dim}",
-                "lexicon_words=1000",
-                f"out={out}",
-                *overrides,
-            )
-        assert run
-        return run.metrics["dev"]["p1"]
+            keys = f"dim={options.dim}", "lexicon_words=1000", *overrides
+            return whole_run(options, Path(out), *keys)["dev"]["p1"]
 
     gpu, several = "trainer.accelerator=gpu", torch.cuda.device_count() > 1
     for preset in ("experiment=gri", "experiment=best"):

@@ -1,0 +1,35 @@
+"""A whole `gri train` on the files that a benchmark was given."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import PositiveInt
+
+import gri
+from gri.text.options import Options
+
+
+class RunOptions(Options):
+    source: Path
+    """the source corpus"""
+    target: Path
+    """the target corpus"""
+    dictionary: Path
+    """word pairs, from which train and dev are cut"""
+    epochs: PositiveInt = 3
+    """of the whole runs"""
+
+
+def whole_run(options: RunOptions, out: Path, *overrides: str) -> dict[str, Any]:
+    """Its `metrics.json`."""
+    run = gri.train(
+        "data=files",
+        f"data.source_text={options.source}",
+        f"data.target_text={options.target}",
+        f"data.dictionary={options.dictionary}",
+        f"epochs={options.epochs}",
+        f"out={out}",
+        *overrides,
+    )
+    assert run
+    return run.metrics
