@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gri.data.spellings import Numbering, Spellings
+from gri.data.spellings import Numbering, word_numbers
 from gri.data.vocabulary import Vocabulary
 from gri.text.cache import cached
 from gri.text.console import progress_bar
@@ -87,11 +87,10 @@ def _line_tokenizer(name: str, lang: str | None) -> Tokenizer | None:
 def _number(
     blocks: Iterator[str], tokenizer: Tokenizer | None, numbering: Numbering
 ) -> Iterator[np.ndarray]:
-    spellings = Spellings(numbering)
-    for block in blocks:
-        if tokenizer is None:
-            yield spellings.numbers(block)
-        else:
+    if tokenizer is None:
+        yield from word_numbers(blocks, numbering)
+    else:
+        for block in blocks:
             lines = ([LINE_END, *tokenizer(line)] for line in block.split(LINE_END))
             yield numbering.of([*chain(*lines)][1:])
 

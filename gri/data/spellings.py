@@ -1,11 +1,17 @@
 """Text to word numbers: compiled code finds each spelling, and only new ones are tokenised."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
 from gri.text.tokens import LINE_END, tokenize_lines
 
 _REMEMBERED = 2_000_000  # spellings; past this all are forgotten, which bounds memory
+_AHEAD = 4  # blocks that wait for the second thread, so that it never runs out
 _NEWLINE, _FULL_STOP = ord(LINE_END), ord(".")
 # Bytes that end a spelling. A Greek sigma's lower case depends on what lies beyond `.:^` and "`".
 _IS_GAP = np.array([n < 128 and not chr(n).isalnum() and chr(n) not in "'.:^`" for n in range(256)])
@@ -21,64 +27,98 @@ class Numbering(dict[str, int]):
         return np.array([self.setdefault(word, len(self)) for word in words], np.int32)
 
 
-class Spellings:
-    """The word numbers of each string seen between gaps, such as `«Word»`, in a hash table.
+def word_numbers(blocks: Iterable[str], numbering: Numbering) -> Iterator[np.ndarray]:
+    """The same as `numbering.of(tokenize_lines(block))` for each block."""
+    # Spelling n's words, closed by a 0, are numbers[ends[n - 1] : ends[n]].
+    numbers, ends = np.zeros(1, np.int32), np.zeros(1, np.int64)
+    for found, known, spelt in _found_ahead(blocks):
+        new, used = numbering.of(tokenize_lines(spelt)), ends[known]
+        new_ends = used + 1 + np.flatnonzero(new == 0)
+        numbers, ends = _put(numbers, used, new), _put(ends, known + 1, new_ends)
+        yield _spell_out(found, numbers, ends)
 
-    Spellings count from 1. Spelling n, closed by a line end, is `text[text_ends[n - 1] :
-    text_ends[n]]`, and its words, closed by a 0, lie in `numbers` in the same way.
+
+class _Found(NamedTuple):
+    spellings: np.ndarray  # a block's, with 0 for a line end
+    known: int  # the spellings that were in the table before
+    new: str  # the others, a line each
+
+
+def _found_ahead(blocks: Iterable[str]) -> Iterator[_Found]:
+    """The look-ups need no interpreter, so a second thread makes them while this one tokenises."""
+    table = _Spellings()
+    waiting: deque[Future[_Found]] = deque()
+    with ThreadPoolExecutor(1) as thread:
+        for block in blocks:
+            waiting.append(thread.submit(table.find, f"{block} ".encode(errors="replace")))
+            if len(waiting) > _AHEAD:
+                yield waiting.popleft().result()
+        yield from (each.result() for each in waiting)
+
+
+class _Spellings:
+    """A hash table of the strings seen between gaps, such as `«Word»`.
+
+    Spellings count from 1. Spelling n, closed by a line end, is `text[ends[n - 1] : ends[n]]`.
     """
 
-    _count: int
-    _slots: np.ndarray
-    _text: np.ndarray
-    _text_ends: np.ndarray
-    _numbers: np.ndarray
-    _number_ends: np.ndarray
-
-    def __init__(self, numbering: Numbering) -> None:
-        self._numbering = numbering
+    def __init__(self) -> None:
         self._forget(spare=0)
 
-    def numbers(self, block: str) -> np.ndarray:
-        """The same as `numbering.of(tokenize_lines(block))`."""
-        data = np.frombuffer(f"{block} ".encode(errors="replace"), np.uint8)
-        pieces = _cut(data)
-        if self._count + len(pieces) >= len(self._text_ends):
-            self._forget(spare=len(pieces))
-        known, used = self._count, self._text_ends[self._count]
-        text = self._text = _with_room(self._text, used + len(data))
-        # Cache misses are most of the cost. Taking all first guesses at once lets them overlap.
-        found = self._slots.take(pieces[:, 2] & (len(self._slots) - 1))
-        firsts = self._text_ends.take(found - 1)
-        fits = (found > 0) & (text.take(firsts + pieces[:, 1], mode="clip") == _NEWLINE)
-        guesses = np.where(fits, firsts, -1)
-        self._count = _look_up(
-            data, pieces, guesses, found, self._slots, text, self._text_ends, known
-        )
-        self._learn(known, text[used : self._text_ends[self._count]].tobytes().decode())
-        firsts = self._number_ends.take(found - 1)
-        counts = np.where(found > 0, self._number_ends.take(found) - firsts - 1, 1)
-        # A line end is given the 0 that stands before all the spellings' numbers.
-        shifts = np.where(found > 0, firsts, 0) - (counts.cumsum() - counts)
-        return self._numbers.take(np.arange(counts.sum()) + shifts.repeat(counts))
-
-    def _learn(self, known: int, spellings: str) -> None:
-        new, used = self._numbering.of(tokenize_lines(spellings)), self._number_ends[known]
-        self._numbers = _with_room(self._numbers, used + len(new))
-        self._numbers[used : used + len(new)] = new
-        self._number_ends[known + 1 : self._count + 1] = used + 1 + np.flatnonzero(new == 0)
+    def find(self, block: bytes) -> _Found:
+        if self._count + len(block) >= len(self._ends):
+            self._forget(spare=len(block))
+        known, used = self._count, self._ends[self._count]
+        self._text = _with_room(self._text, used + len(block))
+        data = np.frombuffer(block, np.uint8)
+        found, self._count = _look_up(data, self._slots, self._text, self._ends, known)
+        return _Found(found, known, self._text[used : self._ends[self._count]].tobytes().decode())
 
     def _forget(self, spare: int) -> None:
         size = _REMEMBERED + spare + 1
         self._count = 0
         self._slots = np.zeros(2 << size.bit_length(), np.int32)  # at most half full
-        self._text, self._text_ends = np.zeros(0, np.uint8), np.zeros(size, np.int64)
-        self._numbers, self._number_ends = np.zeros(1, np.int32), np.zeros(size, np.int64)
-        self._number_ends[0] = 1
+        self._text, self._ends = np.zeros(0, np.uint8), np.zeros(size, np.int64)
 
 
 def _with_room(array: np.ndarray, size: int) -> np.ndarray:
     return array if len(array) >= size else np.pad(array, (0, 2 * size - len(array)))
+
+
+def _put(array: np.ndarray, at: int, values: np.ndarray) -> np.ndarray:
+    array = _with_room(array, at + len(values))
+    array[at : at + len(values)] = values
+    return array
+
+
+@njit(cache=True, nogil=True)
+def _look_up(
+    data: np.ndarray, slots: np.ndarray, text: np.ndarray, ends: np.ndarray, count: int
+) -> tuple[np.ndarray, int]:
+    """Each piece's spelling, or 0 for a line end. Adds new ones, and returns the total too."""
+    pieces, mask = _cut(data), len(slots) - 1
+    # Cache misses are most of the cost. Taking all first guesses at once lets them overlap.
+    found = slots[pieces[:, 2] & mask]
+    firsts = ends[found - 1]
+    fits = (found > 0) & (text[np.minimum(firsts + pieces[:, 1], len(text) - 1)] == _NEWLINE)
+    for place in range(len(pieces)):
+        start, length, slot = pieces[place, 0], pieces[place, 1], pieces[place, 2] & mask
+        if not length:
+            found[place] = 0
+            continue
+        if fits[place] and _equal(data, start, length, text, firsts[place]):
+            continue
+        while slots[slot] and not _equal(data, start, length, text, ends[slots[slot] - 1]):
+            slot = (slot + 1) & mask
+        if not slots[slot]:
+            for offset in range(length):
+                text[ends[count] + offset] = data[start + offset]
+            text[ends[count] + length] = _NEWLINE
+            ends[count + 1] = ends[count] + length + 1
+            count += 1
+            slots[slot] = count
+        found[place] = slots[slot]
+    return found, count
 
 
 @njit(cache=True)
@@ -100,45 +140,26 @@ def _cut(data: np.ndarray) -> np.ndarray:
     return pieces[:size]
 
 
-@njit(cache=True)
-def _look_up(
-    data: np.ndarray,
-    pieces: np.ndarray,
-    guesses: np.ndarray,
-    found: np.ndarray,
-    slots: np.ndarray,
-    text: np.ndarray,
-    ends: np.ndarray,
-    count: int,
-) -> int:
-    """Make `found` each piece's spelling, or 0 for a line end. Add new ones; return the total.
-
-    `guesses` holds where in `text` the spelling now in `found` starts, or -1 if it cannot be right.
-    """
-    mask = len(slots) - 1
-    for place in range(len(pieces)):
-        start, length, slot = pieces[place, 0], pieces[place, 1], pieces[place, 2] & mask
-        if not length:
-            found[place] = 0
-            continue
-        if guesses[place] >= 0 and _equal(data, start, length, text, guesses[place]):
-            continue
-        while slots[slot] and not _equal(data, start, length, text, ends[slots[slot] - 1]):
-            slot = (slot + 1) & mask
-        if not slots[slot]:
-            for offset in range(length):
-                text[ends[count] + offset] = data[start + offset]
-            text[ends[count] + length] = _NEWLINE
-            ends[count + 1] = ends[count] + length + 1
-            count += 1
-            slots[slot] = count
-        found[place] = slots[slot]
-    return count
-
-
 @njit(cache=True, inline="always")
 def _equal(data: np.ndarray, start: int, length: int, text: np.ndarray, first: int) -> bool:
     same = 0
     while same < length and text[first + same] == data[start + same]:
         same += 1
     return same == length and text[first + length] == _NEWLINE
+
+
+@njit(cache=True, nogil=True)
+def _spell_out(found: np.ndarray, numbers: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The numbers of each spelling's words, and 0 for a line end."""
+    size = 0
+    for spelling in found:
+        size += ends[spelling] - ends[spelling - 1] - 1 if spelling else 1
+    words, size = np.zeros(size, np.int32), 0
+    for spelling in found:
+        if spelling:
+            for at in range(ends[spelling - 1], ends[spelling] - 1):
+                words[size] = numbers[at]
+                size += 1
+        else:
+            size += 1
+    return words

@@ -1,5 +1,6 @@
 """The one normalisation that corpora, dictionaries and queries all pass through."""
 
+import re
 import unicodedata
 
 import regex
@@ -8,7 +9,7 @@ MAX_TOKEN_LENGTH = 100
 LINE_END = "\n"
 
 # Soft hyphens, word joiners, direction marks and stray byte-order marks are invisible.
-_INVISIBLE = regex.compile("[\u00ad\u2060\u200e\u200f\ufeff]")
+_INVISIBLE = re.compile("[\u00ad\u2060\u200e\u200f\ufeff]")  # `regex` is slower at this
 # `\w` would drop the vowel signs of Indic scripts. Joiners and apostrophes stay inside a word.
 _INNER = r"[\p{L}\p{M}\p{N}\u200c\u200d]*"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}]{_INNER}(?:'\p{{L}}{_INNER})*")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gri.data import corpus as corpus_module
 from gri.data import spellings
 from gri.data.corpus import BOUNDARY, load_corpus
-from gri.data.spellings import Numbering, Spellings
+from gri.data.spellings import Numbering, word_numbers
 from gri.text.errors import InputError
 from gri.text.tokens import tokenize, tokenize_lines
 
@@ -96,6 +96,6 @@ letters = (
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(st.lists(letters).map("".join), max_size=3))
 def test_remembered_spellings_give_what_plain_tokenising_does(blocks):
-    fast, plain = Spellings(Numbering()), Numbering()
-    for block in blocks * 2:
-        assert fast.numbers(block).tolist() == plain.of(tokenize_lines(block)).tolist()
+    plain = Numbering()
+    for block, fast in zip(blocks * 2, word_numbers(blocks * 2, Numbering()), strict=True):
+        assert fast.tolist() == plain.of(tokenize_lines(block)).tolist()
