@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from math import ceil
 
 import numpy as np
 import torch
@@ -11,7 +12,8 @@ from torch import Tensor
 
 BLOCK = 1 << 26  # scores that torch holds at once
 SMALL = 1 << 20  # up to this many scores, threads cost more than they save
-TILE_QUERIES, TILE_KEYS = 512, 1024  # scores that are still in the cache when they are ranked
+TILE_QUERIES, TILE_KEYS = 2048, 512  # scores that are still in the cache when they are ranked
+RUN = 64  # scores that are passed over at once, if none of them would be kept
 
 _thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small search
 
@@ -44,34 +46,36 @@ def _nearest_in_tiles(
     best = np.full((len(queries), k), -np.inf, dtype=np.float32)
     rows = np.zeros((len(queries), k), dtype=np.int64)
 
+    threads = torch.get_num_threads()
+    height = min(TILE_QUERIES, ceil(len(queries) / threads))
+
     def search(start: int) -> None:
-        mine = slice(start, start + TILE_QUERIES)
+        mine = slice(start, start + height)
         for first in range(0, len(keys), TILE_KEYS):
             tile = slice(first, first + TILE_KEYS)
             _keep_best(queries[mine] @ keys[tile].T, penalty[tile], first, best[mine], rows[mine])
 
-    with (
-        _thread_pools().limit(limits=1, user_api="blas"),
-        ThreadPoolExecutor(torch.get_num_threads()) as pool,
-    ):
-        list(pool.map(search, range(0, len(queries), TILE_QUERIES)))
+    with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+        list(pool.map(search, range(0, len(queries), height)))
     return best, rows
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True, cache=True, _nrt=False)  # reference counting would cost more than the work
 def _keep_best(
     scores: np.ndarray, penalty: np.ndarray, first: int, best: np.ndarray, rows: np.ndarray
 ) -> None:
     """Insert a tile's scores into each query's sorted list. Nearly all fall short of its last."""
     last = best.shape[1] - 1
     for query in range(len(scores)):
-        least, tile_row = best[query, last], scores[query]
-        for key in range(len(penalty)):
-            score = tile_row[key] - penalty[key]
-            if score > least:
-                at = last
-                while at and best[query, at - 1] < score:
-                    best[query, at], rows[query, at] = best[query, at - 1], rows[query, at - 1]
-                    at -= 1
-                best[query, at], rows[query, at] = score, first + key
-                least = best[query, last]
+        for start in range(0, len(penalty), RUN):
+            run, costs = scores[query, start : start + RUN], penalty[start : start + RUN]
+            least, any_kept = best[query, last], False
+            for key in range(len(run)):  # it has no branch, and so runs on vector registers
+                any_kept |= run[key] - costs[key] > least
+            for key in range(len(run) * any_kept):
+                score, at = run[key] - costs[key], last
+                if score > best[query, last]:
+                    while at and best[query, at - 1] < score:
+                        best[query, at], rows[query, at] = best[query, at - 1], rows[query, at - 1]
+                        at -= 1
+                    best[query, at], rows[query, at] = score, first + start + key

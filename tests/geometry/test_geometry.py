@@ -19,7 +19,7 @@ def test_procrustes_is_scipys():
     np.testing.assert_allclose(procrustes(source, target), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize("queries, keys", [(7, 40), (700, 2500)])  # in one piece, and in tiles
+@pytest.mark.parametrize("queries, keys", [(7, 40), (2100, 1111)])  # in one piece, and in tiles
 def test_neighbors_are_scikit_learns(queries, keys):
     x, z = unit(rows(queries, 0)), unit(rows(keys, 1))
     distances, expected = NearestNeighbors(n_neighbors=5, metric="cosine").fit(z).kneighbors(x)
