@@ -8,6 +8,7 @@ from typing import Any
 
 from experiments.paper.definitions import METHODS, Row, Table
 from experiments.paper.sheets import LEAK_MARK
+from experiments.paper.statistics import hits, paired_bootstrap
 from experiments.paper.study import Study
 from gri.runs.run import Run
 from gri.text.errors import InputError
@@ -35,6 +36,15 @@ class Entry:
 
     def published(self, figure: str) -> float:
         return self.row.published.get(figure, {}).get(self.lang, nan)
+
+    def gain(self, split: str, all_words: bool = False) -> tuple[str, dict[str, float]]:
+        """Points of P@1 over the rivals, with the interval: as it is shown, and as figures."""
+        names = "gain", "gain_low", "gain_high"
+        if not self.rivals or split not in self.runs[0].metrics:
+            return "–", dict.fromkeys(names, nan)
+        sides = ([run.outcomes[split] for run in runs] for runs in (self.runs, self.rivals))
+        points = [100 * x for x in paired_bootstrap(*(hits(side, all_words) for side in sides))]
+        return "{} ({} to {})".format(*map(signed, points)), dict(zip(names, points, strict=True))
 
 
 def entries(study: Study, table: Table) -> Iterator[Entry]:

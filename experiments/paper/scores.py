@@ -6,19 +6,10 @@ from statistics import fmean
 import numpy as np
 from scipy import stats
 
-from experiments.paper.cells import (
-    Entry,
-    as_printed,
-    entries,
-    label,
-    moments,
-    signed,
-    spread,
-    values,
-)
+from experiments.paper.cells import as_printed, entries, label, moments, spread, values
 from experiments.paper.definitions import METHODS, Table
 from experiments.paper.sheets import Sheet
-from experiments.paper.statistics import RESAMPLES, hits, paired_bootstrap
+from experiments.paper.statistics import RESAMPLES
 from experiments.paper.study import Study
 from gri.text.pages import number
 
@@ -40,7 +31,7 @@ def precision(study: Study, table: Table) -> list[Sheet]:
         dev, test = (values(entry.runs, split, "p1_csls") for split in ("dev", "test"))
         plain, theirs = values(entry.runs, "test", "p1_nn"), values(entry.rivals, "test", "p1_csls")
         ratio = fmean(test) / fmean(theirs) if any(theirs) else nan
-        gain, interval = _gain(entry)
+        gain, interval = entry.gain("test")
         if entry.rivals and entry.row.against != "baseline":
             gain += f" over {label(entry.row.against, entry.rivals)}"
         shown = {"Seeds": len(test), "Dev, CSLS": spread(dev), "Test, CSLS": spread(test)}
@@ -65,7 +56,7 @@ def engines(study: Study, table: Table) -> list[Sheet]:
                 sample = values(runs, split, "p1_csls")
                 shown[f"{split.title()}, {engine}"] = spread(sample)
                 figures |= moments(f"{split}_{engine}", sample)
-        shown["Gain of exact"], interval = _gain(entry)
+        shown["Gain of exact"], interval = entry.gain("test")
         samples = [values(runs, "test", "p1_csls") for runs in (entry.runs, entry.rivals)]
         testable = min(map(len, samples)) > 1 and any(map(np.ptp, samples))
         p = stats.ttest_ind(*samples, equal_var=False).pvalue if testable else nan
@@ -85,12 +76,3 @@ def isometry(study: Study, table: Table) -> list[Sheet]:
         test = values(entry.runs, "test", "p1_csls")
         sheet.add(shown | {"Test P@1": spread(test)}, figures | moments("test_p1_csls", test))
     return [sheet]
-
-
-def _gain(entry: Entry) -> tuple[str, dict[str, float]]:
-    names = "gain", "gain_low", "gain_high"
-    if not entry.rivals:
-        return "–", dict.fromkeys(names, nan)
-    sides = (hits([run.outcomes["test"] for run in runs]) for runs in (entry.runs, entry.rivals))
-    points = [100 * figure for figure in paired_bootstrap(*sides)]
-    return "{} ({} to {})".format(*map(signed, points)), dict(zip(names, points, strict=True))

@@ -3,18 +3,15 @@
 from math import nan
 from statistics import fmean
 
-import pandas as pd
 from rapidfuzz.distance import Indel
 
-from experiments.paper.cells import entries, moments, signed, spread, values
+from experiments.paper.cells import entries, moments, spread, values
 from experiments.paper.definitions import Table
 from experiments.paper.sheets import Sheet
-from experiments.paper.statistics import paired_bootstrap
 from experiments.paper.study import Study
 from gri.induction.letters import romanize
 from gri.induction.scores import Outcome
 from gri.reporting.confidence import calibration_error
-from gri.runs.run import Run
 
 UNLIKE = 0.5  # normalised Indel similarity
 
@@ -40,15 +37,10 @@ def stages(study: Study, table: Table) -> list[Sheet]:
         for (title, key), sample in samples.items():
             shown[title] = spread(sample)
             figures |= moments(key, sample)
-        calibrated = entry.runs[0].translator.calibrated
-        errors = [calibration_error(each) for each in tests if calibrated]
-        shown["ECE"], shown["Dev gain"] = spread(errors, 3), "–"
-        figures |= moments("ece", errors)
-        if entry.rivals and "dev" in entry.runs[0].metrics:
-            gain = [100 * x for x in paired_bootstrap(_hits(entry.runs), _hits(entry.rivals))]
-            shown["Dev gain"] = "{} ({} to {})".format(*map(signed, gain))
-            figures |= dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True))
-        sheet.add(shown, figures)
+        errors = [calibration_error(each) for each in tests if entry.runs[0].calibrated]
+        gain, interval = entry.gain("dev", all_words=True)
+        shown |= {"ECE": spread(errors, 3), "Dev gain": gain}
+        sheet.add(shown, figures | moments("ece", errors) | interval)
     return [sheet]
 
 
@@ -62,8 +54,3 @@ def _likeness(outcome: Outcome) -> float:
     return max(
         Indel.normalized_similarity(outcome.word, gold, processor=romanize) for gold in outcome.gold
     )
-
-
-def _hits(runs: list[Run]) -> pd.Series:
-    right = [{each.word: float(each.rank == 1) for each in run.outcomes["dev"]} for run in runs]
-    return pd.DataFrame(right).mean()

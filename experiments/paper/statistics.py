@@ -18,9 +18,12 @@ class Interval(NamedTuple):
     high: float
 
 
-def hits(seeds: Sequence[Sequence[Outcome]]) -> pd.Series:
-    """For each covered word, the share of the seeds that got it right."""
-    right = [{each.word: float(each.rank == 1) for each in seed if each.covered} for seed in seeds]
+def hits(seeds: Sequence[Sequence[Outcome]], all_words: bool = False) -> pd.Series:
+    """For each covered word, or for all, the share of the seeds that got it right."""
+    right = [
+        {each.word: float(each.rank == 1) for each in seed if all_words or each.covered}
+        for seed in seeds
+    ]
     return pd.DataFrame(right).mean()
 
 

@@ -51,6 +51,11 @@ class Translator(ABC):
 
     @staticmethod
     def load(folder: Path) -> "Translator":
+        return Translator.class_of(folder).restore(SharedSpace.load(folder / "space.npz"), folder)
+
+    @staticmethod
+    def class_of(folder: Path) -> type["Translator"]:
+        """Which translator is stored, without reading its vectors."""
         path = folder / "translator.json"
         with reading(path) as stream:
             try:
@@ -61,7 +66,7 @@ class Translator(ABC):
         if version > FORMAT_VERSION or kind not in Translator.kinds:
             cause = f"cannot open a '{kind}' translator; upgrade gri, or import what defines it"
             raise InputError(cause, path)
-        return Translator.kinds[kind].restore(SharedSpace.load(folder / "space.npz"), folder)
+        return Translator.kinds[kind]
 
 
 class CslsTranslator(Translator):

@@ -43,8 +43,8 @@ def write_report(run: Run) -> None:
         spectra=figures.spectra(run),
         pair_map=figures.pair_map(run),
         neighborhood=figures.neighborhood(run),
-        confidence=main and figures.confidence(run.outcomes[main], run.translator.calibrated),
-        cuts=confidence.cuts(run.outcomes, run.translator.calibrated),
+        confidence=main and figures.confidence(run.outcomes[main], run.calibrated),
+        cuts=confidence.cuts(run.outcomes, run.calibrated),
         script=Markup(script),
         script_digest=Markup(b64encode(sha256(script.encode()).digest()).decode()),
     )

@@ -45,6 +45,11 @@ class Run:
     def translator(self) -> Translator:
         return Translator.load(self.path / "model")
 
+    @property
+    def calibrated(self) -> bool:
+        """Whether a score is the chance that the translation is right."""
+        return Translator.class_of(self.path / "model").calibrated
+
     @cached_property
     def config(self) -> dict[str, Any]:
         return self._read("config.yaml")

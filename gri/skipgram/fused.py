@@ -50,12 +50,12 @@ class FusedEngine(Engine):
         if module.penalty is not None:
             penalty = module.penalty()
             module.manual_backward(penalty)
+            losses["loss/isomorphism"] = value = penalty.item()
             size = rate * work.pairs * (1 - module.alpha) / module.alpha
             for table in (module.inputs, module.contexts):
-                descend(table, size, penalty.item())
+                descend(table, size, value)
             if module.trainer.world_size > 1:
                 sum_gradients(module.graph_parameters())  # Adam ignores the scale
             module.trainer.optimizers[0].step()
             module.zero_grad()
-            losses["loss/isomorphism"] = penalty.item()
         return losses

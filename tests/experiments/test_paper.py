@@ -15,10 +15,13 @@ import gri
 from experiments.paper import ranking
 from experiments.paper.__main__ import main
 from experiments.paper.definitions import METHODS, TABLES
+from experiments.paper.fewer_seeds import FewerSeeds
 from experiments.paper.options import Request
 from experiments.paper.sheets import Sheet
+from experiments.paper.stages import p1_unlike
 from experiments.paper.statistics import hits, paired_bootstrap
 from experiments.paper.study import Job, Study
+from gri.data.dictionary import Dictionary
 from gri.induction.scores import Outcome
 from gri.runs.settings import TrainSettings
 from gri.text.errors import InputError
@@ -169,6 +172,34 @@ def test_hits_average_each_covered_word_over_seeds():
         return [Outcome(w, [], [], w != "c", rank) for w, rank in zip("abc", ranks, strict=True)]
 
     assert hits([seed(1, 2, 1), seed(1, 1, 1)]).to_dict() == {"a": 1, "b": 0.5}
+    assert hits([seed(1, 2, 1)], all_words=True).to_dict() == {"a": 1, "b": 0, "c": 1}
+
+
+def test_a_stage_gains_on_dev_over_the_one_before(out, tmp_path):
+    for method, stage in (("baseline", "subwords"), ("gri", "best_csls")):
+        shutil.copytree(out / "toy-same" / method, tmp_path / "toy-same" / stage)
+    main(["best", *QUICK, "train=false", f"out={tmp_path}"])
+    row = table(tmp_path, "best-toy").loc["best_csls"]
+    after, before = (opened(out, method).metrics["dev"]["p1_all"] for method in ("gri", "baseline"))
+    assert row["gain"] == pytest.approx(100 * (after - before))
+    assert np.isnan(row["ece"])  # CSLS is no chance
+
+
+def test_a_word_is_unlike_if_no_translation_is_spelt_like_it():
+    outcomes = [
+        Outcome("доктор", ["physician", "doctor"], [], True, 1),
+        Outcome("вікно", ["window"], [], False, 1),
+        Outcome("кіт", ["feline"], [], True, 1),
+        Outcome("дім", ["house"], [], True, 2),
+    ]
+    assert p1_unlike(outcomes) == 0.5
+
+
+def test_fewer_seeds_hides_the_later_words_from_every_stage():
+    pairs = tuple((f"слово{n // 2}", f"word{n}") for n in range(600))
+    seeds, withheld = FewerSeeds(first_words=200).withhold(Dictionary(pairs))
+    assert sorted(seeds.pairs + withheld.pairs) == sorted(pairs[:400])
+    assert len(withheld.translations()) == 40
 
 
 def test_a_measure_is_signed_so_that_closer_means_better():

@@ -84,7 +84,7 @@ def test_with_a_few_seeds_it_warns_and_ranks_by_csls(run, tmp_path, caplog):
     few = remap(run, tmp_path / "run", seeds=path)
     assert "Too few seeds to fit a reranker" in caplog.text
     assert few.metrics["test"]["p1"] == few.metrics["test"]["p1_csls"]
-    assert not gri.load(few.path).translator.calibrated
+    assert run.calibrated and not few.calibrated
 
 
 def test_an_encoder_is_tuned_and_stored_with_the_run(run, tmp_path):
