@@ -4,6 +4,7 @@ One network judges each candidate alone, and so learns when a word has no right 
 chooses among a word's candidates, which ranks them better. A logistic regression joins the two.
 """
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -48,7 +49,7 @@ class Reranker:
         features[real] = (table - mean) / spread
 
         judges, choosers, unseen = [], [], np.zeros((*real.shape, 2))
-        for fold, (seen, out) in enumerate(StratifiedKFold(FOLDS).split(right, solvable), seed):
+        for fold, (seen, out) in enumerate(_folds(solvable), seed):
             judges.append(_judge(features[seen][real[seen]], right[seen][real[seen]], fold))
             seen = seen[solvable[seen]]
             choosers.append(Network.choosing(features[seen], real[seen], right[seen], UNITS, fold))
@@ -72,6 +73,12 @@ class Reranker:
     def of_parts(cls, parts: dict[str, Any]) -> Self:
         judge, chooser = (Network.of_parts(parts, name) for name in ("judge", "chooser"))
         return cls(parts["names"], judge, chooser, parts["calibration"].numpy())
+
+
+def _folds(solvable: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    with warnings.catch_warnings():  # it does no harm if nearly every word is solvable
+        warnings.filterwarnings("ignore", "The least populated class")
+        return list(StratifiedKFold(FOLDS).split(solvable, solvable))
 
 
 def _judge(table: np.ndarray, labels: np.ndarray, seed: int) -> Network:
