@@ -1,15 +1,17 @@
-"""Documents and topics, from TSV, JSON Lines, or TREC, CLEF and NTCIR files."""
+"""Documents and topics, from TSV, CSV, JSON Lines, or TREC, CLEF and NTCIR files."""
 
 import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 
 from gri.clir import sgml
+from gri.text.cells import split_cells
 from gri.text.errors import InputError
 from gri.text.files import read_lines
+from gri.text.tables import read_table
 
 _Lines = Iterable[tuple[int, str]]
 _Record = tuple[int, dict[str, str]]  # a line number, and fields by their names in `_NAMES`
@@ -103,6 +105,10 @@ def _records(path: Path, encoding: str | None, topics: bool) -> Iterator[_Record
         return _tagged_topics(lines, path) if topics else _tagged_documents(lines, path)
     if mark == "{" or (mark == "[" and "\t" not in opening[0][1]):
         return _json_lines(lines, path)
+    for (_, line), separator in product(opening, ",;"):
+        if "\t" not in line and (header := _header(split_cells(line, separator))):
+            table = read_table(path, [name for name in header if name in _NAMES], encoding)
+            return ((number, _named(row.items())) for number, row in table.iterrows())
     return _tab_separated(lines, opening, path)
 
 
@@ -153,18 +159,15 @@ def _named(members: Iterable[tuple[str, object]]) -> dict[str, str]:
 
 def _tab_separated(lines: _Lines, opening: _Lines, path: Path) -> Iterator[_Record]:
     """The columns are id, title and desc, unless a header names them."""
-    start, header = 0, None
-    for number, line in opening:
-        names = [cell.lower().lstrip("# ").replace(" ", "_") for cell in _cells(line)]
-        if {"id"} < {_NAMES[name] for name in names if name in _NAMES} and _is_header(names):
-            start, header = number, names
-            break
+    headers = ((number, names) for number, line in opening if (names := _header(_cells(line))))
+    start, header = next(headers, (0, None))
     for number, line in lines:
         cells = _cells(line)
         if number <= start or not any(cells) or (cells[0].startswith("#") and not any(cells[1:])):
             continue
         if len(cells) < 2:
-            raise InputError("expected an id, a tab and the text", path, number)
+            cause = "expected an id, a tab and the text; a CSV file needs a header, such as id,text"
+            raise InputError(cause, path, number)
         if header:
             cells[len(header) - 1 :] = ["\t".join(cells[len(header) - 1 :])]
             yield number, _named(zip(header, cells, strict=False))
@@ -172,8 +175,11 @@ def _tab_separated(lines: _Lines, opening: _Lines, path: Path) -> Iterator[_Reco
             yield number, {"id": cells[0], "title": cells[1], "desc": "\t".join(cells[2:])}
 
 
-def _is_header(names: list[str]) -> bool:
-    return all(len(name) < 40 for name in names)
+def _header(cells: list[str]) -> list[str] | None:
+    """The cells as names, if they name an id and a text."""
+    names = [cell.lower().lstrip("# ").replace(" ", "_") for cell in cells]
+    fields = {_NAMES[name] for name in names if name in _NAMES}
+    return names if {"id"} < fields and all(len(name) < 40 for name in names) else None
 
 
 def _cells(line: str) -> list[str]:

@@ -10,6 +10,7 @@ from gri.text.errors import InputError
 DOCUMENTS = {
     "tsv": "024\tR&D at a café\nnull\tsecond one\n",
     "windows": "\ufeffdocno\ttext\r\n024\tR&D at a café\r\n\r\nnull\tsecond one",
+    "csv": 'docno,year,text\n024,1999,R&D at a café\nnull,,"second\none"\n',
     "json": '{"id": "024", "contents": "R&D at a café"}\n'
     '{"_id": "null", "title": "second", "text": "one", "year": 1999}\n',
     "trec": "<DOC>\n<DOCNO> 024 </DOCNO>\n<TEXT>R&D at a caf&eacute;</TEXT>\n</DOC>\n"
@@ -20,6 +21,8 @@ DOCUMENTS = {
 }
 TOPICS = {
     "tsv": "024\tOld lights, Repair\tFind R&D.\n",
+    "csv": 'ID,Title,Description\n024,"Old lights, Repair",Find R&D.\n',
+    "semicolons": "My topics;;\n;;\nTitle;Topic ID;Desc\nOld lights, Repair;024;Find R&D.\n",
     "json": '{"qid": "024", "title": "Old lights, Repair", "description": "Find R&D."}',
     "trec": "<top>\n<num> Number: 024\n<title> Topic: Old lights,\nRepair\n"
     "<desc> Description:\nFind R&D.\n<narr> Narrative: No.\n</top>",
@@ -71,6 +74,8 @@ def test_decomposed_accents_match_composed_ones(write, clir):
     [
         ("a\tone\na\ttwo", "line 2: the document id a is repeated"),
         ("a\tone\nno tab here", "line 2: expected an id"),
+        ("a,one\nb,two", "line 1: .* a CSV file needs a header"),
+        ("id,text\na,one, two", "line 2: 3 cells under 2 headings"),
         ("a b\tone", "holds a space"),
         ('{"id": "a", "text": "x"}\n{"id"', "line 2: each line must be one JSON"),
         ('[{"id": "a", "text": "x"}]', "line 1: each line must be one JSON"),
