@@ -120,7 +120,7 @@ best_no_feedback:
   weights_of: best
 best:
   label: With feedback (experiment=best)
-  keys: experiment=best
+  keys: experiment=best lexicon_words=1
 best_encoder:
   label: With multilingual BERT
   keys: experiment=best retrieval.encoder=google-bert/bert-base-multilingual-cased lexicon_words=1

@@ -11,6 +11,7 @@ from gri.skipgram import kernel
 from gri.skipgram.module import SkipGramModule
 from gri.skipgram.sampling import keep_probability, noise_table
 
+DRAWS = 2  # for each of `negatives`; with 1 their noise leaves the vectors worse than word2vec's
 CHUNKS_PER_THREAD = 8  # small enough that no thread waits long for the last
 
 
@@ -23,7 +24,7 @@ class Work(NamedTuple):
 class CpuKernel:
     """Runs the kernel on as many lock-free threads as torch has."""
 
-    def __init__(self, module: SkipGramModule) -> None:
+    def __init__(self, module: SkipGramModule, draws: int = DRAWS) -> None:
         settings = module.settings
         self.keep = keep_probability(module.counts, settings.sample)
         self.model = kernel.Model(
@@ -35,6 +36,7 @@ class CpuKernel:
             noise_table(module.counts, settings.seed),
             settings.window,
             settings.negatives,
+            draws * settings.negatives,
         )
 
     def __call__(self, slab: Slab, rate: float) -> Work:

@@ -1,11 +1,13 @@
 """The fast engine: a compiled kernel runs SGD over a slab, then the other loss takes one step."""
 
+from typing import Annotated
+
 import torch
-from pydantic import NonNegativeFloat, PositiveFloat, validate_call
+from pydantic import Field, NonNegativeFloat, PositiveFloat, validate_call
 from torch.optim import Adam, Optimizer
 
 from gri.data.slabs import Slab
-from gri.skipgram.cpu import CpuKernel
+from gri.skipgram.cpu import DRAWS, CpuKernel
 from gri.skipgram.descent import descend
 from gri.skipgram.gpu import GpuKernel
 from gri.skipgram.module import Engine, SkipGramModule
@@ -22,14 +24,19 @@ class FusedEngine(Engine):
     """
 
     @validate_call
-    def __init__(self, lr: PositiveFloat = 0.05, graph_lr: NonNegativeFloat = 1e-3) -> None:
-        self.lr, self.graph_lr = lr, graph_lr
+    def __init__(
+        self,
+        lr: PositiveFloat = 0.05,
+        graph_lr: NonNegativeFloat = 1e-3,
+        draws: Annotated[int, Field(ge=1, le=100)] = DRAWS,
+    ) -> None:
+        self.lr, self.graph_lr, self.draws = lr, graph_lr, draws
 
     def identity(self) -> list[str | float]:
-        return ["fused", self.lr]
+        return ["fused", self.lr, self.draws]
 
     def prepare(self, module: SkipGramModule) -> list[Optimizer]:
-        self.kernel = GpuKernel(module) if module.inputs.is_cuda else CpuKernel(module)
+        self.kernel = GpuKernel(module) if module.inputs.is_cuda else CpuKernel(module, self.draws)
         return [Adam([{"params": module.graph_parameters()}], self.graph_lr)]
 
     def step(self, module: SkipGramModule, slab: Slab) -> dict[str, float]:

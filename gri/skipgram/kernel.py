@@ -36,6 +36,7 @@ class Model(NamedTuple):
     noise: np.ndarray  # word ids, shuffled, each as often as it should be drawn
     window: int
     negatives: int
+    shared: int  # negatives that a tile draws, at least; together they weigh as `negatives` do
     limit: float = 1.0  # of a pair's step, in learning rates
 
 
@@ -62,7 +63,7 @@ def aligned_zeros(rows: int, width: int) -> np.ndarray:
 
 
 def workspace(model: Model) -> Workspace:
-    width, most = model.contexts.shape[1], 2 * model.window + model.negatives + 4 * BLOCK
+    width, most = model.contexts.shape[1], 2 * model.window + model.shared + 4 * BLOCK
     return Workspace(
         aligned_zeros(BLOCK, width),
         aligned_zeros(BLOCK, width),
@@ -130,7 +131,7 @@ def _plan(
     while lines[end - 1] != lines[start + size - 1]:
         end -= 1
     neighbors = end - first
-    outputs = (neighbors + model.negatives + BLOCK - 1) // BLOCK * BLOCK  # negatives fill the block
+    outputs = (neighbors + model.shared + BLOCK - 1) // BLOCK * BLOCK  # negatives fill the block
     if cursor + outputs > len(model.noise):
         cursor = 0
     for c in range(outputs):

@@ -11,7 +11,7 @@ from gri.skipgram.sampling import keep_probability, noise_table
 WORDS, WIDTH, WINDOW, NEGATIVES = 40, 32, 3, 5
 
 
-def model(pieces=None, held=(), limit=np.inf, scale=0.3):
+def model(pieces=None, held=(), limit=np.inf, scale=0.3, shared=NEGATIVES):
     random = np.random.default_rng(0)
     pieces = pieces or [[word] for word in range(WORDS)]
     inputs, contexts = kernel.aligned_zeros(WORDS + 5, WIDTH), kernel.aligned_zeros(WORDS, WIDTH)
@@ -20,7 +20,8 @@ def model(pieces=None, held=(), limit=np.inf, scale=0.3):
     starts = np.cumsum([0, *map(len, pieces)], dtype=np.int32)
     rows, noise = np.concatenate(pieces).astype(np.int32), np.full(100, WORDS - 1, np.int32)
     is_held = np.isin(np.arange(WORDS), held)
-    return kernel.Model(inputs, contexts, is_held, starts, rows, noise, WINDOW, NEGATIVES, limit)
+    settings = WINDOW, NEGATIVES, shared, limit
+    return kernel.Model(inputs, contexts, is_held, starts, rows, noise, *settings)
 
 
 def changes(model, sentences, rate):
@@ -50,8 +51,9 @@ def word2vec_gradients(vectors, contexts, sentences):
     "sentences",
     [[[0, 1]], [[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]], [[0, 1, 2], [3], [4, 5, 4, 6, 7], [0, 8]]],
 )
-def test_the_update_is_autograds_gradient(sentences):
-    trained = model()
+@pytest.mark.parametrize("draws", [1, 2, 7])
+def test_the_update_is_autograds_gradient(sentences, draws):
+    trained = model(shared=draws * NEGATIVES)
     expected = word2vec_gradients(trained.inputs, trained.contexts, sentences)
     for found, gradient in zip(changes(trained, sentences, 2e-5), expected, strict=True):
         assert np.linalg.norm(found - gradient) < 0.005 * np.linalg.norm(gradient)
@@ -75,11 +77,12 @@ def test_held_contexts_stay_but_still_teach():
     np.testing.assert_allclose(held[0], free[0], atol=0.02)
 
 
-def test_no_pairs_step_passes_the_limit():
-    limited = model(limit=0.25, held=range(WORDS), scale=0)
+@pytest.mark.parametrize(("shared", "drawn"), [(5, 6), (10, 10)])
+def test_no_pairs_step_passes_the_limit(shared, drawn):
+    limited = model(limit=0.2, held=range(WORDS), scale=0, shared=shared)
     limited.contexts[-1, 0] = 1
-    # With two neighbours to score, a block of 8 leaves room for 6 negatives.
-    assert changes(limited, [[0, 1]], 1e-3)[0][0, 0] == pytest.approx(-6 * 0.25)
+    # With the two neighbours, the negatives fill whole blocks of 4.
+    assert changes(limited, [[0, 1]], 1e-3)[0][0, 0] == pytest.approx(-drawn * 0.2)
 
 
 def test_subsampling_keeps_the_line_of_each_word():
