@@ -55,7 +55,7 @@ def word2vec_gradients(vectors, contexts, sentences):
 def test_the_update_is_autograds_gradient(sentences, draws):
     trained = model(shared=draws * NEGATIVES)
     expected = word2vec_gradients(trained.inputs, trained.contexts, sentences)
-    for found, gradient in zip(changes(trained, sentences, 2e-5), expected, strict=True):
+    for found, gradient in zip(changes(trained, sentences, 1e-4), expected, strict=True):
         assert np.linalg.norm(found - gradient) < 0.005 * np.linalg.norm(gradient)
 
 
