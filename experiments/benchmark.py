@@ -179,7 +179,8 @@ def quality(options: Benchmark, scratch: Path) -> Iterator[Row]:
     )
     assert theirs
     for name, scores in (("ours", ours), ("gensim's", theirs.metrics["dev"])):
-        yield f"Dev P@1, {name}", f"{100 * scores['p1']:.1f}% of {scores['covered']} words"
+        shown = ", ".join(f"{100 * scores[key]:.1f}" for key in ("p1", "p10", "mrr"))
+        yield f"Dev P@1, P@10 and MRR, {name}", f"{shown}, over {scores['covered']} words"
 
 
 def main(arguments: list[str]) -> None:
