@@ -173,7 +173,8 @@ def test_ready_made_target_vectors_and_no_dev_or_test(run, tmp_path):
 def test_map_gives_the_same_kind_of_run(run, tmp_path, experiment):
     vectors = [f"{side}={run.path / side}.vec" for side in ("source", "target")]
     pairs = f"data.train={toy().train}", f"data.test={toy().test}"
-    mapped = gri.map_vectors(*vectors, *pairs, f"experiment={experiment}", f"out={tmp_path}")
+    keys = f"experiment={experiment}", "threads=1", f"out={tmp_path}"
+    mapped = gri.map_vectors(*vectors, *pairs, *keys)
     assert mapped.metrics["test"]["p5"] > 0.9
     assert (tmp_path / "report.html").exists()
     assert len(mapped.translate(run.outcomes["test"][0].word, k=3)) == 3
