@@ -126,7 +126,7 @@ def _files(options: Comparison, folder: Path) -> list[Path]:
     vector_files = [folder / "es.vec", folder / "en.vec"]
     for path, text in zip(vector_files, (files.source_text, files.target_text), strict=True):
         with hardware.threads(1):  # so that the vectors repeat exactly
-            vectors, _ = pretrain(load_corpus(text), DEMO_SKIPGRAM, FusedEngine(), hardware)
+            vectors, _ = pretrain(load_corpus(text), DEMO_SKIPGRAM, FusedEngine(draws=1), hardware)
         write_vectors(path, vectors)
     return [*vector_files, files.train, files.test]
 
