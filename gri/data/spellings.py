@@ -62,6 +62,11 @@ class _Spellings:
     Spellings count from 1. Spelling n, closed by a line end, is `text[ends[n - 1] : ends[n]]`.
     """
 
+    _count: int
+    _slots: np.ndarray
+    _text: np.ndarray
+    _ends: np.ndarray
+
     def __init__(self) -> None:
         self._forget(spare=0)
 
