@@ -153,7 +153,7 @@ def _extend(
     return count
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True)
 def _score(
     starts: np.ndarray,
     chances: np.ndarray,

@@ -20,8 +20,8 @@ from gri.skipgram.simd import BLOCK, ROW_MULTIPLE, score_block, update_block
 CELLS = BLOCK * BLOCK
 LOSS_EVERY = 64  # the loss is only logged, so it is measured on one tile in so many
 
-# Not `arcp`: it divides by an estimate that differs between processors and between code paths.
-_FAST = {"contract", "reassoc", "nnan", "ninf", "nsz"}
+# No flag that changes rounding: where its arrays lie decides which copy of a compiled loop runs.
+_FAST = {"nnan", "ninf", "nsz"}
 # Without reference counting, arrays pass between these functions at no cost.
 _inner = njit(fastmath=_FAST, error_model="numpy", _nrt=False, forceinline=True)
 _outer = njit(fastmath=_FAST, error_model="numpy", nogil=True, cache=True)

@@ -85,6 +85,36 @@ def test_no_pairs_step_passes_the_limit(shared, drawn):
     assert changes(limited, [[0, 1]], 1e-3)[0][0, 0] == pytest.approx(-drawn * 0.2)
 
 
+def side_by_side(arrays, random):
+    """Copies of the arrays in one stretch of memory, in random order and with small gaps."""
+    memory, copies, at = np.zeros(1 << 16, np.uint8), {}, 0
+    for name in random.permutation(list(arrays)):
+        array = arrays[name]
+        copies[name] = memory[at : at + array.nbytes].view(array.dtype).reshape(array.shape)
+        copies[name][:] = array
+        at += array.nbytes + 16 * random.integers(5)
+    return copies
+
+
+def test_the_result_does_not_depend_on_where_the_arrays_lie():
+    """A compiled loop takes another path when two arrays are close, and it must round alike."""
+    random, results = np.random.default_rng(0), set()
+    words, lines = (
+        random.integers(WORDS, size=64, dtype=np.int32),
+        np.arange(64, dtype=np.int32) // 30,
+    )
+    start = model([[word, WORDS, WORDS + 1] for word in range(WORDS)], limit=1.0, shared=20)
+    start = start._replace(window=5, negatives=10)
+    arrays = kernel.workspace(start)._asdict() | {"text": words, "lines": lines}
+    for _ in range(500):
+        placed = side_by_side(arrays | {"inputs": start.inputs, "contexts": start.contexts}, random)
+        trained = start._replace(inputs=placed.pop("inputs"), contexts=placed.pop("contexts"))
+        text = placed.pop("text"), placed.pop("lines")
+        kernel.train(trained, kernel.Workspace(**placed), *text, 0.05, 0)
+        results.add(trained.inputs.tobytes() + trained.contexts.tobytes())
+    assert len(results) == 1
+
+
 def test_subsampling_keeps_the_line_of_each_word():
     ids, keep = np.array([0, 1, -1, 1, 0, 2], np.int32), np.array([1, 0.4, 0.6], np.float32)
     words, lines = kernel.subsample(ids, keep, np.full(6, 0.5, np.float32))
