@@ -170,7 +170,7 @@ def _settings(runs: Sequence[Run]) -> list[Setting]:
 
 
 def _is_seed(key: str) -> bool:
-    return key in ("seed", "mapping.seed")
+    return key.rpartition(".")[2] == "seed"  # a group's own seed follows the run's
 
 
 def _described(config: dict[str, Any]) -> dict[str, str]:

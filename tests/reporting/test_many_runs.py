@@ -56,6 +56,13 @@ def test_settings_are_ranked_by_their_mean_on_dev(add, tmp_path, capsys, read_pa
     ]
 
 
+@pytest.mark.parametrize("keys", ["experiment=best", "mapping=semi_supervised"])
+def test_a_part_that_has_a_seed_of_its_own_is_averaged_too(add, tmp_path, keys):
+    for seed in (1, 2):
+        add(f"{seed}", f"{keys} seed={seed}")
+    assert [len(setting.runs) for setting in Sweep(tmp_path).settings] == [2]
+
+
 def test_the_printed_command_makes_the_best_run_again(trained_run, tmp_path):
     command = shlex.split(Sweep(trained_run.path).rankings[0].best.command)
     again = gri.train(*command[2:], f"out={tmp_path}")
