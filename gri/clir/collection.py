@@ -27,6 +27,7 @@ _NOT_CONTENT = {"docno", "docid", "dochdr", "fileid", "lang", "date", "section",
 _LABEL = re.compile(r"^(number|topic|title|description)\s*:\s*", re.IGNORECASE)
 _LANGUAGE_PREFIX = re.compile(r"^[a-z]{1,2}-")  # CLEF's <EN-title>
 _NOTES = re.compile(r"readme|license|licence|.*\.dtd$", re.IGNORECASE)
+_ID_AND_TAB = re.compile(r"[^,;\t]+\t")
 _OPENING_LINES = 10
 
 
@@ -105,10 +106,11 @@ def _records(path: Path, encoding: str | None, topics: bool) -> Iterator[_Record
         return _tagged_topics(lines, path) if topics else _tagged_documents(lines, path)
     if mark == "{" or (mark == "[" and "\t" not in opening[0][1]):
         return _json_lines(lines, path)
-    for (_, line), separator in product(opening, ",;"):
-        if "\t" not in line and (header := _header(split_cells(line, separator))):
-            table = read_table(path, [name for name in header if name in _NAMES], encoding)
-            return ((number, _named(row.items())) for number, row in table.iterrows())
+    if not any(_ID_AND_TAB.match(line) for _, line in opening):
+        for (_, line), separator in product(opening, ",;"):
+            if header := _header(split_cells(line, separator)):
+                table = read_table(path, [name for name in header if name in _NAMES], encoding)
+                return ((number, _named(row.items())) for number, row in table.iterrows())
     return _tab_separated(lines, opening, path)
 
 

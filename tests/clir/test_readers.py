@@ -10,6 +10,8 @@ from gri.text.errors import InputError
 DOCUMENTS = {
     "tsv": "024\tR&D at a café\nnull\tsecond one\n",
     "windows": "\ufeffdocno\ttext\r\n024\tR&D at a café\r\n\r\nnull\tsecond one",
+    "commented": "# id, text\n# made in 1999\n024\tR&D at a café\nnull\tsecond one\n",
+    "csv with a tab": "id,text\n024,R&D\tat a café\nnull,second one\n",
     "csv": 'docno,year,text\n024,1999,R&D at a café\nnull,,"second\none"\n',
     "json": '{"id": "024", "contents": "R&D at a café"}\n'
     '{"_id": "null", "title": "second", "text": "one", "year": 1999}\n',
