@@ -10,7 +10,7 @@ import yaml
 from gensim.models import KeyedVectors
 
 import gri
-from gri.commands.config import choices
+from gri.commands.arguments import choices
 from gri.data.sources.toy import toy
 from gri.text.errors import InputError
 from gri.text.lexicon import read_lexicon

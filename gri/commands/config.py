@@ -16,13 +16,11 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from gri.commands.arguments import Arguments, choices
+from gri.commands.arguments import Arguments
 from gri.runs.identity import CONF
 from gri.text.cache import fingerprint
 from gri.text.errors import InputError
 from gri.text.options import unknown_key, unquote
-
-__all__ = ["Composer", "choices", "compose"]
 
 MISTAKES = HydraException, OmegaConfBaseException, yaml.YAMLError
 

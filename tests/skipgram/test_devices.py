@@ -7,7 +7,8 @@ from pytorch_lightning.strategies import SingleDeviceStrategy
 
 import gri
 from experiments import gpu_check
-from gri.commands.config import choices, compose
+from gri.commands.arguments import choices
+from gri.commands.config import compose
 from gri.data.sources.toy import toy
 from gri.skipgram.gpu import GpuKernel
 from gri.skipgram.hardware import Hardware
