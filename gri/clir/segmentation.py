@@ -10,6 +10,7 @@ from marisa_trie import Trie
 
 from gri.clir import edict
 from gri.text.errors import InputError
+from gri.text.extras import missing_extra
 from gri.text.files import read_lines
 from gri.text.tokens import MAX_TOKEN_LENGTH, normalize
 
@@ -91,4 +92,4 @@ def _sudachi(mode: str) -> Any:
 
         return Dictionary().tokenizer(mode)
     except ImportError:
-        raise InputError("tokens=sudachi needs: pip install sudachipy sudachidict-core") from None
+        raise missing_extra("tokens=sudachi", "japanese") from None

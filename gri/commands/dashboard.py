@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 from gri.text.errors import InputError
+from gri.text.extras import missing_extra
 from gri.text.options import Options
 
 
@@ -27,7 +28,7 @@ def main(arguments: list[str]) -> None:
         return
     options = Dashboard.parse(arguments)
     if not find_spec("wandb_workspaces"):
-        raise InputError('this needs an extra; in gri\'s folder, run pip install ".[dashboard]"')
+        raise missing_extra("gri dashboard", "dashboard")
 
     import wandb
 

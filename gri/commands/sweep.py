@@ -18,6 +18,7 @@ from gri.commands.arguments import Arguments
 from gri.commands.config import MISTAKES, Composer, default_out, quote, quoted
 from gri.runs.settings import SETTINGS
 from gri.text.errors import InputError
+from gri.text.extras import missing_extra
 
 if TYPE_CHECKING:
     from gri.commands.ledger import Ledger
@@ -122,6 +123,5 @@ def _require_optuna() -> None:
     try:
         import optuna
     except ImportError:
-        cause = 'hydra/sweeper=search needs Optuna; in gri\'s folder, run pip install ".[search]"'
-        raise InputError(cause) from None
+        raise missing_extra("hydra/sweeper=search", "search") from None
     optuna.logging.set_verbosity(optuna.logging.WARNING)

@@ -15,6 +15,7 @@ from gri.geometry.neighbors import hubness
 from gri.geometry.normalize import unit
 from gri.text.console import progress_bar
 from gri.text.errors import InputError
+from gri.text.extras import missing_extra
 from gri.text.tokens import normalize
 
 FORMAT_VERSION = 1
@@ -118,5 +119,5 @@ def _transformers() -> ModuleType:
     try:
         import transformers
     except ImportError:
-        raise InputError("retrieval.encoder needs an extra: pip install 'gri[encoder]'") from None
+        raise missing_extra("retrieval.encoder", "encoder") from None
     return transformers

@@ -10,7 +10,7 @@ from types import ModuleType
 
 import regex
 
-from gri.text.errors import InputError
+from gri.text.extras import missing_extra
 from gri.text.tokens import MAX_TOKEN_LENGTH, normalize
 
 _SPLITS_CLITICS = {"en", "fr", "it"}  # Moses's own rules: it's, l'eau
@@ -62,5 +62,4 @@ def _optional(module: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError:
-        command = "pip install sacremoses indic-nlp-library"
-        raise InputError(f"this tokeniser needs the `paper` extra: {command}") from None
+        raise missing_extra("tokenizer=paper", "paper") from None
