@@ -1,7 +1,8 @@
 """From a candidate's features to the chance that it is right.
 
 One network judges each candidate alone, and so learns when a word has no right one. Another
-chooses among a word's candidates, which ranks them better. A logistic regression joins the two.
+chooses among a word's candidates, which ranks them better. A logistic regression joins the two,
+and another corrects the chance of each word's first candidate, by which users keep or drop it.
 """
 
 import warnings
@@ -11,7 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from scipy.special import expit, log_softmax
+from scipy.special import expit, log_softmax, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
@@ -22,7 +23,12 @@ FOLDS = 5
 UNITS, STEPS, BATCH, MOST_EPOCHS = 32, 1500, 256, 30
 PENALTY = 1000.0  # on the judge's squared weights, against the loss summed over candidates
 CALIBRATED = 3  # the regression is fitted on so many of each word's best candidates
+TRUST = 20  # words that are imagined to bear the first regression out, which steadies the second
+HARDER = 0.15  # log odds by which other words, being rarer, fall short of the withheld seeds
 FEWEST_SOLVABLE = 10  # words with a right candidate
+
+_OPEN = 1e-9, 1 - 1e-9  # chances that have log odds
+_REGRESSIONS = "calibration", "correction"
 
 
 class TooFewExamples(Exception):
@@ -35,6 +41,7 @@ class Reranker:
     judge: Network
     chooser: Network
     calibration: np.ndarray  # weights of `_standing`, then a bias
+    correction: np.ndarray  # a slope and a bias for the log odds of a word's first candidate
 
     @classmethod
     def fit(cls, shortlist: Shortlist, right: np.ndarray, names: Sequence[str], seed: int) -> Self:
@@ -58,21 +65,46 @@ class Reranker:
         best = real & ((-unseen[..., 1]).argsort(axis=1).argsort(axis=1) < CALIBRATED)
         scale = LogisticRegression().fit(unseen[best], right[best])
         judge, chooser = (Network.mean(each).of_raw(mean, spread) for each in (judges, choosers))
-        return cls(list(names), judge, chooser, np.append(scale.coef_, scale.intercept_))
+        calibration = np.append(scale.coef_, scale.intercept_)
+        correction = _correction(_joined(unseen, real, calibration), right)
+        return cls(list(names), judge, chooser, calibration, correction)
 
     def chances(self, shortlist: Shortlist) -> np.ndarray:
         """(words, candidates), and 0 where there is no candidate."""
         standing = _standing(self.judge, self.chooser, shortlist.table(self.names), shortlist.real)
-        return expit(standing @ self.calibration[:-1] + self.calibration[-1]) * shortlist.real
+        chances = _joined(standing, shortlist.real, self.calibration)
+        first = chances.max(axis=1, keepdims=True).clip(*_OPEN)
+        slope, bias = self.correction
+        return chances * expit(slope * logit(first) + bias) / first
 
     def parts(self) -> dict[str, Any]:
         networks = self.judge.parts("judge") | self.chooser.parts("chooser")
-        return {"names": self.names, "calibration": torch.from_numpy(self.calibration), **networks}
+        regressions = {name: torch.from_numpy(getattr(self, name)) for name in _REGRESSIONS}
+        return {"names": self.names, **networks, **regressions}
 
     @classmethod
     def of_parts(cls, parts: dict[str, Any]) -> Self:
         judge, chooser = (Network.of_parts(parts, name) for name in ("judge", "chooser"))
-        return cls(parts["names"], judge, chooser, parts["calibration"].numpy())
+        return cls(parts["names"], judge, chooser, *(parts[name].numpy() for name in _REGRESSIONS))
+
+
+def _joined(standing: np.ndarray, real: np.ndarray, calibration: np.ndarray) -> np.ndarray:
+    return expit(standing @ calibration[:-1] + calibration[-1]) * real
+
+
+def _correction(chances: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Platt's scaling of the first candidates, which the joint regression draws to the middle."""
+    words = np.flatnonzero(chances.any(axis=1))
+    first = words, chances[words].argmax(axis=1)
+    stated = chances[first].clip(*_OPEN)
+    share_right = right[first] + TRUST / len(words) * stated
+    share_wrong = ~right[first] + TRUST / len(words) * (1 - stated)
+    scale = LogisticRegression(C=100).fit(
+        np.tile(logit(stated), 2)[:, None],
+        np.repeat([True, False], len(words)),
+        np.concatenate([share_right, share_wrong]),
+    )
+    return np.append(scale.coef_, scale.intercept_ - HARDER)
 
 
 def _folds(solvable: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -1,11 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.neural_network import MLPClassifier
 
 from gri.data.dictionary import Dictionary
 from gri.induction.network import Network
-from gri.induction.reranker import Reranker, TooFewExamples
+from gri.induction.reranker import HARDER, TRUST, Reranker, TooFewExamples, _correction
 from gri.induction.shortlist import Shortlist
 from gri.induction.withholding import split_seeds
 
@@ -27,6 +29,36 @@ def test_the_chances_of_new_words_are_near_the_true_ones():
     assert not stated[~shortlist.real].any()
     assert np.abs(stated - true)[shortlist.real].mean() < 0.04
     assert (stated.argmax(axis=1) == true.argmax(axis=1)).mean() > 0.8
+
+
+def test_the_correction_moves_first_candidates_to_their_share_right():
+    """Through two levels of chance, Platt's curve is exact."""
+    stated, share_right = np.array([0.3, 0.7]), np.array([0.1, 0.9])
+    chances = np.stack([np.full(200, 0.2), stated.repeat(100)], axis=1)
+    right = np.ones((200, 2), dtype=bool)
+    right[:, 1] = (np.arange(100) < 100 * share_right[:, None]).ravel()
+    slope, bias = _correction(chances, right)
+    steadied = (200 * share_right + TRUST * stated) / (200 + TRUST)
+    assert slope * logit(stated) + bias == pytest.approx(logit(steadied) - HARDER, abs=0.01)
+
+
+def test_the_correction_keeps_the_order_and_ratios_of_a_words_candidates():
+    shortlist, right, _ = drawn(300, seed=0)
+    fitted = Reranker.fit(shortlist, right, "abc", seed=0)
+    plain, doubled = (
+        replace(fitted, correction=np.array([1, bias])).chances(shortlist)
+        for bias in np.log([1, 2])
+    )
+    first = plain.max(axis=1, keepdims=True)
+    assert doubled == pytest.approx(plain * 2 / (1 + first))
+
+
+def test_a_reranker_that_never_errs_is_nearly_sure():
+    shortlist, _, _ = drawn(200, seed=0)
+    right = np.broadcast_to(np.arange(8) == 0, shortlist.real.shape)
+    shortlist.features["a"][:] = right
+    stated = Reranker.fit(shortlist, right, "a", seed=0).chances(shortlist)
+    assert 0.9 < stated[:, 0].min() <= stated.max() < 1
 
 
 def test_words_with_no_right_candidate_teach_nothing():
