@@ -13,10 +13,10 @@ from torch_geometric.utils import coalesce, to_torch_csr_tensor, to_undirected
 from gri.data.vectors import Vectors
 from gri.geometry.normalize import unit_center_unit
 from gri.text.errors import InputError
+from gri.text.tokens import SHORTEST_STEM
 
 MAX_EDGES = 20_000_000
 BLOCK = 1 << 22  # cosines held at once
-SHORTEST_STEM = 3  # characters
 STEM_REACH = 24  # neighbours in alphabetical order that may share a word's stem
 
 

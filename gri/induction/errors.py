@@ -10,10 +10,10 @@ from rapidfuzz.distance import Levenshtein, Prefix
 
 from gri.data.vectors import Vectors
 from gri.geometry.neighbors import nearest
-from gri.graph.similarity import SHORTEST_STEM
 from gri.induction import english
 from gri.induction.scores import Outcome
 from gri.induction.space import SharedSpace
+from gri.text.tokens import SHORTEST_STEM
 
 TYPE_A_NEIGHBORS, TYPE_B_NEIGHBORS = 50, 5
 SIMILAR_SPELLING = 0.6  # 1 − edit distance / the longer length

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gri.text.tokens import normalize
+from gri.text.tokens import SHORTEST_STEM, normalize
 
 LETTERS = 24  # the rest of a longer word is not compared
-SHORTEST_STEM = 3
 
 
 class Relatives:
