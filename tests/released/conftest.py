@@ -1,0 +1,26 @@
+"""`0.1.0.tar.xz` is what release 0.1.0 (05df966) wrote. Never write it again with later code.
+
+- `gri/`, `best/` and `unfinished/` are runs on the toy, less their `report.html`.
+- `answers.json` has their commands and translations, and the result of resuming `unfinished/`.
+- `study/` has the index and `models.json` of `gri clir study`, and what they gave for 8 topics.
+- `modules.txt` lists the release's modules.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def released(tmp_path, monkeypatch):
+    """A fresh copy of the release's files, as the working folder."""
+    shutil.unpack_archive(Path(__file__).with_name("0.1.0.tar.xz"), tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def answers(released):
+    return json.loads((released / "answers.json").read_text(encoding="utf-8"))
