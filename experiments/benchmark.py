@@ -17,18 +17,18 @@ from gensim.models import Word2Vec
 
 import gri
 from experiments.whole_runs import RunOptions, whole_run
+from gri.core.files import read_lines
 from gri.data.corpus import Corpus, load_corpus
 from gri.data.slabs import Slabs
 from gri.data.vector_files import write_vectors
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.skipgram.cpu import CpuKernel
 from gri.skipgram.fused import FusedEngine
 from gri.skipgram.hardware import Hardware
+from gri.skipgram.kernels.cpu import CpuKernel
 from gri.skipgram.module import SkipGram, SkipGramModule
 from gri.skipgram.pretrained import pretrain
 from gri.skipgram.training import fit
-from gri.text.files import read_lines
 
 Row = tuple[str, str]
 

@@ -15,13 +15,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gri.clir.analysis import Analyzer
-from gri.clir.collection import read_documents
-from gri.clir.engine import Engine
-from gri.clir.index import Index
+from gri.clir.collections.texts import read_documents
 from gri.clir.options import Count
-from gri.text.errors import InputError
-from gri.text.options import Options
+from gri.clir.search.analysis import Analyzer
+from gri.clir.search.index import Index
+from gri.clir.search.searcher import Engine
+from gri.core.errors import InputError
+from gri.core.options import Options
 
 VOCABULARY, DEPTH, K1, B = 400_000, 1000, 1.2, 0.75
 Searcher = Callable[[list[str]], np.ndarray]  # queries -> the best score of each

@@ -6,18 +6,18 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from gri.clir.collection import read_topics
-from gri.clir.engine import Engine
+from gri.clir.collections.texts import read_topics
+from gri.clir.collections.trec import read_qrels
 from gri.clir.evaluation import evaluate
-from gri.clir.index import Index
 from gri.clir.options import Ranking, StudyOptions
 from gri.clir.report import summary, write_report
+from gri.clir.search.index import Index
+from gri.clir.search.searcher import Engine
+from gri.clir.search.translation import Translator
 from gri.clir.study import INDEX_FILE, Study, run_study
-from gri.clir.translation import Translator
-from gri.clir.trec import read_qrels
-from gri.text.errors import InputError
-from gri.text.files import checksum, read_lines, write_text
-from gri.text.options import Options
+from gri.core.errors import InputError
+from gri.core.files import checksum, read_lines, write_text
+from gri.core.options import Options
 
 TEXTS = {"en": "src.eng", "uk": "ref.ukr", "ta": "ref.tam", "ja": "ref.jpn"}
 RANKINGS = {

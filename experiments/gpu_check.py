@@ -18,22 +18,22 @@ from torch.nn import functional
 from torch.optim import Optimizer
 
 from experiments.whole_runs import RunOptions, whole_run
+from gri.core.errors import InputError
 from gri.data.module import Task
 from gri.data.slabs import Slabs
 from gri.data.sources.files import files
 from gri.data.vectors import Vectors
+from gri.evaluation.scores import outcomes_of, summarize
 from gri.induction.retrieval import CslsTranslator, Evidence
-from gri.induction.scores import outcomes_of, summarize
 from gri.mapping.vecmap import supervised
 from gri.skipgram.exact import ExactEngine
 from gri.skipgram.fused import FusedEngine
-from gri.skipgram.gpu import LIMIT, MOST_TILES, TILE, GpuKernel, Plan
 from gri.skipgram.hardware import Hardware
+from gri.skipgram.kernels.gpu import LIMIT, MOST_TILES, TILE, GpuKernel, Plan
 from gri.skipgram.module import Engine, SkipGram, SkipGramModule
 from gri.skipgram.pretrained import pretrain
 from gri.skipgram.subwords import Pieces
 from gri.skipgram.training import fit
-from gri.text.errors import InputError
 
 TOLERANCE = 0.01  # of the change in the weights; tensor cores keep 10 bits of each factor
 MARGIN = 0.01  # of P@1

@@ -12,13 +12,16 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
+from gri.core.errors import InputError
+from gri.core.files import write_text
+from gri.core.options import Options
 from gri.data.corpus import load_corpus
 from gri.data.dictionary import Dictionary, check_pairs, read_splits
 from gri.data.sources.demo import demo
 from gri.data.vector_files import read_vectors, write_vectors
 from gri.data.vectors import Vectors
+from gri.evaluation.scores import outcomes_of, summarize
 from gri.induction.retrieval import CslsTranslator
-from gri.induction.scores import outcomes_of, summarize
 from gri.induction.space import SharedSpace
 from gri.mapping import stochastic, vecmap
 from gri.mapping.alignment import Alignment
@@ -26,9 +29,6 @@ from gri.skipgram.fused import FusedEngine
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import SkipGram
 from gri.skipgram.pretrained import pretrain
-from gri.text.errors import InputError
-from gri.text.files import write_text
-from gri.text.options import Options
 
 MODES: dict[str, Callable[..., Alignment]] = {
     "supervised": vecmap.supervised,

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import PositiveInt
 
 import gri
-from gri.text.options import Options
+from gri.core.options import Options
 
 
 class RunOptions(Options):

@@ -8,13 +8,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gri.text.errors import InputError
+from gri.core.errors import InputError
+from gri.core.moved import serve_old_paths
+from gri.core.release import VERSION
 
 if TYPE_CHECKING:
     from gri.runs.run import Run
 
 __all__ = ["InputError", "load", "map_vectors", "train"]
-__version__ = "0.1.0"
+__version__ = VERSION
+
+serve_old_paths()
 
 # Each function imports what it needs, so that `gri.clir` and `--help` load no torch.
 

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from gri import __version__
 from gri.commands.streams import set_up_streams
-from gri.text.errors import InputError
+from gri.core.errors import InputError
 
 # Each module has `main(arguments)`, and is imported only when it is asked for.
 COMMANDS = {
@@ -16,7 +16,7 @@ COMMANDS = {
     "evaluate": ("gri.commands.evaluate", "score mapped vectors or a lexicon against a dictionary"),
     "report": ("gri.commands.report", "one table and one page over many runs"),
     "dashboard": ("gri.commands.dashboard", "save a wandb dashboard for a sweep"),
-    "clir": ("gri.clir.commands", "cross-language search, and models that predict its quality"),
+    "clir": ("gri.commands.clir", "cross-language search, and models that predict its quality"),
 }
 
 

@@ -21,19 +21,21 @@ import torch
 from omegaconf import DictConfig
 from pytorch_lightning import Callback
 
+from gri.core.console import stderr
+from gri.core.errors import InputError
 from gri.data.corpus import Corpus
 from gri.data.dictionary import Splits, check_coverage, read_splits
 from gri.data.module import Task
 from gri.data.vector_files import read_vectors, write_vectors
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
+from gri.evaluation.monitor import Monitor
+from gri.evaluation.scores import score
 from gri.graph.convolution import AttentiveGCN
 from gri.graph.forms import GraphForm
 from gri.graph.similarity import Graph
 from gri.induction.lexicon import write_lexicon
-from gri.induction.monitor import Monitor
 from gri.induction.retrieval import Evidence, Retrieval
-from gri.induction.scores import score
 from gri.isomorphism.losses import Reference
 from gri.isomorphism.measures import measure
 from gri.mapping.checks import require_same_dimensions
@@ -48,8 +50,6 @@ from gri.skipgram.module import SkipGramModule
 from gri.skipgram.pretrained import pretrain
 from gri.skipgram.subwords import NgramVectors, Pieces
 from gri.skipgram.training import fit
-from gri.text.console import stderr
-from gri.text.errors import InputError
 
 
 def train(config: DictConfig) -> Run | None:

@@ -11,9 +11,9 @@ from gensim.models import KeyedVectors
 
 import gri
 from gri.commands.arguments import choices
+from gri.core.errors import InputError
 from gri.data.sources.toy import toy
-from gri.text.errors import InputError
-from gri.text.lexicon import read_lexicon
+from gri.formats.lexicon import read_lexicon
 
 QUICK = "threads=1", "dim=24", "epochs=1", "checks=1"
 RESULTS = "source.vec", "target.vec", "lexicon.tsv"
@@ -211,5 +211,5 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, setting, mess
 def test_a_run_of_a_newer_format_is_refused(run, tmp_path):
     copy = shutil.copytree(run.path, tmp_path / "run")
     (copy / "metrics.json").write_text(json.dumps(run.metrics | {"format_version": 99}))
-    with pytest.raises(InputError, match="upgrade gri"):
+    with pytest.raises(InputError, match="upgrade gri-lexicon"):
         gri.load(copy)

@@ -5,7 +5,7 @@ import sys
 
 from experiments.paper.definitions import METHODS, TABLES
 from experiments.paper.options import Request, StudyOptions
-from gri.text.errors import InputError
+from gri.core.errors import InputError
 
 
 def main(arguments: list[str]) -> None:

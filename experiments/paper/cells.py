@@ -10,9 +10,9 @@ from experiments.paper.definitions import METHODS, Row, Table
 from experiments.paper.sheets import LEAK_MARK
 from experiments.paper.statistics import hits, paired_bootstrap
 from experiments.paper.study import Study
+from gri.core.errors import InputError
+from gri.core.pages import number
 from gri.runs.run import Run
-from gri.text.errors import InputError
-from gri.text.pages import number
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from experiments.paper.cells import Entry, as_printed, entries, label, leaked, m
 from experiments.paper.definitions import Table
 from experiments.paper.sheets import Sheet
 from experiments.paper.study import Study
-from gri.induction import errors
+from gri.core.pages import number
+from gri.evaluation import errors
 from gri.runs.run import Run
-from gri.text.pages import number
 
 EXAMPLES = 8
 _AUTOMATIC = "These labels are automatic."

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, PositiveInt
 
 from experiments.paper.definitions import METHODS, TABLES
-from gri.text.errors import InputError
-from gri.text.options import Options
+from gri.core.errors import InputError
+from gri.core.options import Options
 
 Names = Annotated[
     tuple[str, ...] | None, BeforeValidator(lambda text: text.split(",") if text else None)

@@ -8,9 +8,9 @@ from scipy import stats
 from experiments.paper.definitions import METHODS, Table
 from experiments.paper.sheets import Sheet
 from experiments.paper.study import Study
+from gri.core.pages import number
 from gri.isomorphism.measures import measure_unpaired
 from gri.runs.run import Run
-from gri.text.pages import number
 
 LEAST_METHODS = 4
 # A name, and the sign that makes a higher figure mean closer.

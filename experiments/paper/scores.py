@@ -11,7 +11,7 @@ from experiments.paper.definitions import METHODS, Table
 from experiments.paper.sheets import Sheet
 from experiments.paper.statistics import RESAMPLES
 from experiments.paper.study import Study
-from gri.text.pages import number
+from gri.core.pages import number
 
 _UNITS = "P@1 is in per cent of the covered words: the mean and standard deviation over seeds."
 _GAIN = (

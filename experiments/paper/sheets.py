@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from gri.text.files import write_text
+from gri.core.files import write_text
 
 LEAK_MARK = "†"
 LEAK_NOTE = f"{LEAK_MARK} Saw the test dictionary: the dev and test pairs are in its graph."

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from gri.induction.scores import Outcome
+from gri.evaluation.scores import Outcome
 
 RESAMPLES = 10_000
 

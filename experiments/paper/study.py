@@ -11,10 +11,10 @@ from experiments.paper.definitions import METHODS, Table
 from experiments.paper.options import Request
 from gri import pipeline
 from gri.commands.config import compose
+from gri.core.errors import InputError
+from gri.core.files import writing
 from gri.data.sources import googlenews
 from gri.runs.run import Run
-from gri.text.errors import InputError
-from gri.text.files import writing
 
 log = logging.getLogger("gri.paper")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gri.clir.options import TRANSLATED, RunOptions, StudyOptions
-from gri.text.files import write_text
+from gri.core.files import write_text
 
 NOTE = "This demo's collection is generated. It shows the method, and says nothing of real search."
 

@@ -6,8 +6,8 @@ import ir_measures as ir
 import numpy as np
 import pandas as pd
 
-from gri.clir.trec import Judgments, Run, match_topics, some
-from gri.text.errors import InputError
+from gri.clir.collections.trec import Judgments, Run, match_topics, some
+from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from gri.clir.collection import read_topic_fields, read_topics
+from gri.clir.collections.texts import read_topic_fields, read_topics
+from gri.clir.collections.trec import Judgments, Run, match_topics, read_qrels, read_run, some
 from gri.clir.evaluation import check_topics
-from gri.clir.index import Index
+from gri.clir.kishida.sheets import read_assessment
+from gri.clir.kishida.synonyms import Synonyms
 from gri.clir.models import Source
 from gri.clir.options import MONOLINGUAL, TRANSLATED, UNTRANSLATED, RunOptions, StudyOptions
-from gri.clir.sheets import read_assessment
-from gri.clir.synonyms import Synonyms
-from gri.clir.translation import Translator
-from gri.clir.trec import Judgments, Run, match_topics, read_qrels, read_run, some
-from gri.text.errors import InputError
+from gri.clir.search.index import Index
+from gri.clir.search.translation import Translator
+from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
 

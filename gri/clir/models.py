@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError,
 from scipy.special import stdtrit
 
 from gri.clir.options import Ranking
-from gri.text.errors import InputError
-from gri.text.files import reading, write_text
+from gri.core.errors import InputError
+from gri.core.files import reading, write_text
 
 FORMAT_VERSION = 1
 LEVEL = 0.9  # of the intervals whose coverage is cross-validated

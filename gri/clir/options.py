@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from gri.text.options import Options
+from gri.core.options import Options
 
 MONOLINGUAL, TRANSLATED, UNTRANSLATED = "monolingual", "translated", "untranslated"  # run names
 

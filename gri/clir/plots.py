@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gri.clir.evaluation import RECALL_LEVELS
+from gri.clir.kishida.regression import design
 from gri.clir.models import PAPER_MODELS, PaperModel
-from gri.clir.regression import design
-from gri.text.pages import COLORS
+from gri.core.pages import COLORS
 
 _WIDTH = 9.5
 _GUIDE = {"color": "#8b95a3", "linewidth": 0.8}

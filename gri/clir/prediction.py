@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from gri.clir.engine import Engine
-from gri.clir.index import Index
+from gri.clir.forecast.predictors import DESCRIPTIONS, most_doubtful, predictors, query_words
 from gri.clir.models import LEVEL, Models
-from gri.clir.predictors import DESCRIPTIONS, most_doubtful, predictors, query_words
-from gri.clir.translation import Translator, Word
-from gri.text.errors import InputError
+from gri.clir.search.index import Index
+from gri.clir.search.searcher import Engine
+from gri.clir.search.translation import Translator, Word
+from gri.core.errors import InputError
 
 _NO_WORD = Word("", [("", 1.0)], known=False, confidence=0.0)
 

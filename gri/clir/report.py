@@ -8,13 +8,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from gri.clir import plots
-from gri.clir.forecast import FOLDS
+from gri.clir.forecast.predictors import DESCRIPTIONS
+from gri.clir.forecast.ridge import FOLDS
+from gri.clir.kishida.sheets import MEASURES
 from gri.clir.models import LEVEL, Validation
-from gri.clir.predictors import DESCRIPTIONS
-from gri.clir.sheets import MEASURES
 from gri.clir.study import Study
-from gri.text.files import write_text
-from gri.text.pages import STYLE, render
+from gri.core.files import write_text
+from gri.core.pages import STYLE, render
 
 log = logging.getLogger(__name__)
 

@@ -8,20 +8,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from gri.clir import forecast
-from gri.clir.engine import Engine, Search
+from gri.clir.collections.trec import Run, format_run
 from gri.clir.evaluation import evaluate
+from gri.clir.forecast import ridge as forecast
+from gri.clir.forecast.predictors import most_doubtful, predictors, query_words
+from gri.clir.kishida.quality import Scorer, are_lists, list_terms, quality
+from gri.clir.kishida.regression import fit_models
+from gri.clir.kishida.sheets import assess, write_assessment, write_sheet
 from gri.clir.materials import Materials, Queries, read_materials
 from gri.clir.models import Models, PaperModel, ReferenceFree
-from gri.clir.opening import open_index
 from gri.clir.options import MONOLINGUAL, Ranking, StudyOptions
-from gri.clir.predictors import most_doubtful, predictors, query_words
-from gri.clir.quality import Scorer, are_lists, list_terms, quality
-from gri.clir.regression import fit_models
-from gri.clir.sheets import assess, write_assessment, write_sheet
-from gri.clir.trec import Run, format_run
-from gri.text.errors import InputError
-from gri.text.files import write_text
+from gri.clir.search.opening import open_index
+from gri.clir.search.searcher import Engine, Search
+from gri.core.errors import InputError
+from gri.core.files import write_text
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from typing import Self
 
 import platformdirs
 
+from gri.core.errors import InputError
 from gri.runs.identity import CONF
-from gri.text.errors import InputError
 
 _IMPLY_MULTIRUN = "hydra/sweeper=", "hydra.mode=MULTIRUN"
 

@@ -17,10 +17,10 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
 from gri.commands.arguments import Arguments
+from gri.core.cache import fingerprint
+from gri.core.errors import InputError
+from gri.core.options import unknown_key, unquote
 from gri.runs.identity import CONF
-from gri.text.cache import fingerprint
-from gri.text.errors import InputError
-from gri.text.options import unknown_key, unquote
 
 MISTAKES = HydraException, OmegaConfBaseException, yaml.YAMLError
 

@@ -2,9 +2,9 @@
 
 from importlib.util import find_spec
 
-from gri.text.errors import InputError
-from gri.text.extras import missing_extra
-from gri.text.options import Options
+from gri.core.errors import InputError
+from gri.core.extras import missing_extra
+from gri.core.options import Options
 
 
 class Dashboard(Options):
@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> None:
 
     import wandb
 
-    from gri.reporting.wandb_dashboard import dashboard
+    from gri.reporting.wandb.dashboard import dashboard
     from gri.reporting.wandb_tracking import default_project, obstacle, session_settings
 
     settings = session_settings()

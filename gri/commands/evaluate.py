@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import PositiveInt, model_validator
 
 import gri
-from gri.text.options import Options
+from gri.core.options import Options
 
 if TYPE_CHECKING:
     from gri.data.dictionary import Dictionary
@@ -66,7 +66,7 @@ def main(arguments: list[str]) -> None:
 
 def _score(options: Evaluate, dictionary: "Dictionary") -> tuple[dict[str, float], bool]:
     """The scores, and whether they are those of a run that saw its test dictionary."""
-    from gri.induction import evaluation
+    from gri.evaluation import stored as evaluation
 
     if options.run:
         run = gri.load(options.run)

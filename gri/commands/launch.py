@@ -23,7 +23,7 @@ def launch(name: str, about: str, groups: Sequence[str], arguments: list[str]) -
     elif parsed.shown:
         _show(name, parsed)
     elif parsed.launches:
-        from gri.commands.sweep import sweep
+        from gri.commands.sweeps.sweep import sweep
 
         sweep(name, parsed)
     else:
@@ -37,7 +37,7 @@ def _run(name: str, arguments: list[str]) -> None:
     config = compose(name, arguments)
     SETTINGS[name].of(config)
 
-    from gri.commands.jobs import PIPELINES
+    from gri.commands.sweeps.jobs import PIPELINES
     from gri.reporting.terminal import print_run
 
     if run := PIPELINES[name](config):

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
-from gri.text.errors import InputError
-from gri.text.options import Options
+from gri.core.errors import InputError
+from gri.core.options import Options
 
 
 class Report(Options):

@@ -9,9 +9,9 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 import gri
-from gri.text.errors import InputError
-from gri.text.files import DEFAULT_ENCODING
-from gri.text.options import Options
+from gri.core.errors import InputError
+from gri.core.files import DEFAULT_ENCODING
+from gri.core.options import Options
 
 log = logging.getLogger(__name__)
 

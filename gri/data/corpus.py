@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from gri.core.cache import cached
+from gri.core.console import progress_bar
+from gri.core.errors import InputError
+from gri.core.files import checksum, read_blocks
 from gri.data.spellings import Numbering, word_numbers
 from gri.data.vocabulary import Vocabulary
-from gri.text.cache import cached
-from gri.text.console import progress_bar
-from gri.text.errors import InputError
-from gri.text.files import checksum, read_blocks
 from gri.text.tokens import LINE_END
 
 FORMAT_VERSION = 1

@@ -8,9 +8,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from gri.core.errors import InputError
 from gri.data.vocabulary import Vocabulary
-from gri.text.errors import InputError
-from gri.text.pairs import read_pairs
+from gri.formats.pairs import read_pairs
 from gri.text.tokens import normalize
 
 log = logging.getLogger(__name__)

@@ -13,10 +13,10 @@ import numpy as np
 import torch
 from xopen import xopen
 
+from gri.core.errors import InputError
+from gri.core.files import read_lines, reading, refuse_pipe, writing, wrong_encoding
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.text.errors import InputError
-from gri.text.files import read_lines, reading, refuse_pipe, writing, wrong_encoding
 
 log = logging.getLogger(__name__)
 

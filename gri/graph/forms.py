@@ -9,13 +9,13 @@ from pydantic import Field
 from pydantic.dataclasses import dataclass
 from torch import Tensor
 
+from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary, Splits
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit_center_unit
 from gri.graph.convolution import AttentiveGCN
 from gri.graph.similarity import Graph, agreement, stem_graph, translation_graph
-from gri.text.errors import InputError
 
 log = logging.getLogger(__name__)
 

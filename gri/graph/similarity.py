@@ -10,9 +10,9 @@ from torch import Tensor
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import coalesce, to_torch_csr_tensor, to_undirected
 
+from gri.core.errors import InputError
 from gri.data.vectors import Vectors
 from gri.geometry.normalize import unit_center_unit
-from gri.text.errors import InputError
 from gri.text.tokens import SHORTEST_STEM
 
 MAX_EDGES = 20_000_000

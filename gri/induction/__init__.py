@@ -1,1 +1,1 @@
-"""From mapped vectors to ranked translations and their scores."""
+"""From mapped vectors to ranked translations."""

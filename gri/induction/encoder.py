@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from gri.data.arrays import load_arrays, save_arrays
+from gri.core.arrays import load_arrays, save_arrays
+from gri.core.console import progress_bar
+from gri.core.errors import InputError
+from gri.core.extras import missing_extra
 from gri.geometry.neighbors import hubness
 from gri.geometry.normalize import unit
-from gri.text.console import progress_bar
-from gri.text.errors import InputError
-from gri.text.extras import missing_extra
 from gri.text.tokens import normalize
 
 FORMAT_VERSION = 1

@@ -1,12 +1,12 @@
-"""Writing `lexicon.tsv`. `gri.text.lexicon` reads it, without torch."""
+"""Writing `lexicon.tsv`. `gri.formats.lexicon` reads it, without torch."""
 
 import re
 from pathlib import Path
 
+from gri.core.console import progress_bar
+from gri.core.files import writing
+from gri.formats.lexicon import COLUMNS
 from gri.induction.retrieval import Translator
-from gri.text.console import progress_bar
-from gri.text.files import writing
-from gri.text.lexicon import COLUMNS
 
 BATCH = 8192
 _SEPARATORS = re.compile("[\t\r\n]")

@@ -17,7 +17,7 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 from pydantic.dataclasses import dataclass
 
-from gri.data.arrays import load_arrays, save_arrays
+from gri.core.arrays import load_arrays, save_arrays
 from gri.data.dictionary import Dictionary
 from gri.induction.encoder import EncodedTargets, WordEncoder
 from gri.induction.precedents import Pair
@@ -25,8 +25,8 @@ from gri.induction.reranker import Reranker, TooFewExamples
 from gri.induction.retrieval import Candidates, CslsTranslator, Evidence, Retrieval, Translator
 from gri.induction.shortlist import Shortlist, Shortlister
 from gri.induction.space import SharedSpace
-from gri.induction.spelling import Spellings
-from gri.induction.transliteration import Transliterator
+from gri.induction.transliteration.spelling import Spellings
+from gri.induction.transliteration.transliterator import Transliterator
 from gri.induction.withholding import split_seeds
 from gri.text.tokens import normalize
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from gri.core.errors import InputError
+from gri.core.files import reading, write_text
 from gri.data.dictionary import Dictionary
 from gri.data.vectors import Vectors
 from gri.induction.space import SharedSpace
 from gri.mapping.alignment import Mapping
 from gri.skipgram.subwords import NgramVectors
-from gri.text.errors import InputError
-from gri.text.files import reading, write_text
 
 FORMAT_VERSION = 1
 
@@ -64,7 +64,7 @@ class Translator(ABC):
             except (ValueError, KeyError, TypeError):
                 raise InputError("the file is damaged", path) from None
         if version > FORMAT_VERSION or kind not in Translator.kinds:
-            cause = f"cannot open a '{kind}' translator; upgrade gri, or import what defines it"
+            cause = f"cannot open a '{kind}' translator; import what defines it, or upgrade"
             raise InputError(cause, path)
         return Translator.kinds[kind]
 

@@ -17,12 +17,12 @@ from gri.geometry.neighbors import nearest
 from gri.geometry.normalize import unit
 from gri.induction.encoder import EncodedTargets
 from gri.induction.endings import Endings
-from gri.induction.letters import romanize
 from gri.induction.precedents import Found, Pair, Precedents
 from gri.induction.relatives import Relatives
 from gri.induction.space import SharedSpace
-from gri.induction.spelling import Spellings
-from gri.induction.transliteration import Readings, Transliterator
+from gri.induction.transliteration.letters import romanize
+from gri.induction.transliteration.spelling import Spellings
+from gri.induction.transliteration.transliterator import Readings, Transliterator
 from gri.text.tokens import normalize
 
 BY_VECTOR, BY_SPELLING, BY_ENCODER = 32, 16, 8  # candidates

@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from gri.data.arrays import load_arrays, save_arrays
+from gri.core.arrays import load_arrays, save_arrays
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.neighbors import hubness, nearest

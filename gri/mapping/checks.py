@@ -4,7 +4,7 @@ import logging
 
 from torch import Tensor
 
-from gri.text.errors import InputError
+from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from gri.core.console import progress_bar
 from gri.data.vectors import Vectors
 from gri.geometry.neighbors import nearest
 from gri.geometry.normalize import unit
@@ -14,7 +15,6 @@ from gri.mapping.alignment import Alignment
 from gri.mapping.checks import require_counts, require_rates, require_seeds, warn_of_few_seeds
 from gri.mapping.self_learning import extend_seeds
 from gri.mapping.space import spaces
-from gri.text.console import progress_bar
 
 GRADIENT_LIMIT = 0.15
 

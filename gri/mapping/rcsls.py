@@ -4,13 +4,13 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from gri.core.console import progress_bar
 from gri.data.vectors import Vectors
 from gri.geometry.neighbors import nearest
 from gri.geometry.procrustes import procrustes
 from gri.mapping.alignment import Alignment
 from gri.mapping.checks import require_counts, require_rates, require_seeds, warn_of_few_seeds
 from gri.mapping.space import spaces
-from gri.text.console import progress_bar
 
 LEAST_RATE = 1e-4
 

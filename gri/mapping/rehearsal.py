@@ -2,10 +2,10 @@
 
 import torch
 
+from gri.core.console import stderr
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.mapping.alignment import Mapping
-from gri.text.console import stderr
 
 WORDS, DIMENSIONS = 32, 4
 

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from gri.core.console import progress_bar
+from gri.core.errors import InputError
 from gri.data.vectors import Vectors
 from gri.geometry.neighbors import nearest
 from gri.geometry.normalize import unit_center_unit
@@ -15,8 +17,6 @@ from gri.mapping import vecmap
 from gri.mapping.alignment import Alignment
 from gri.mapping.checks import require_counts, require_rates, require_seeds
 from gri.mapping.space import Space, spaces
-from gri.text.console import progress_bar
-from gri.text.errors import InputError
 
 NEIGHBORS = 10
 LEAST_GAIN = 1e-6

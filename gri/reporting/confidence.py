@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from gri.induction.scores import Outcome
+from gri.evaluation.scores import Outcome
 
 AIMS = 0.9, 0.8, 0.7, 0.5, 0.3
 _LEAST_WORDS = 10  # a cut above fewer says nothing

@@ -10,14 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from gri.core.errors import InputError
+from gri.core.pages import COLORS, STYLE
+from gri.evaluation.scores import Outcome
 from gri.graph.similarity import Graph
-from gri.induction.scores import Outcome
 from gri.isomorphism.measures import laplacian_spectrum, spectrum_cut
 from gri.reporting.confidence import calibration, calibration_error, precision_curve
 from gri.reporting.labels import place_labels, shorten
 from gri.runs.run import Run
-from gri.text.errors import InputError
-from gri.text.pages import COLORS, STYLE
 
 WIDTH = 9.5  # inches
 SOURCE, TARGET, RIGHT, GUIDE = *COLORS[:3], "#8b95a3"

@@ -9,13 +9,13 @@ import pandas as pd
 import yaml
 from markupsafe import Markup
 
-from gri.induction import errors
-from gri.induction.scores import Outcome
+from gri.core.files import write_text
+from gri.core.pages import render
+from gri.evaluation import errors
+from gri.evaluation.scores import Outcome
 from gri.reporting import confidence, figures
 from gri.reporting.rerun import rerun_command
 from gri.runs.run import Run
-from gri.text.files import write_text
-from gri.text.pages import render
 
 LISTED_WORDS = 5_000  # of each split, so that a whole dictionary as dev still gives a quick page
 _LISTED_NEIGHBORS = 3

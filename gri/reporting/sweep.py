@@ -10,11 +10,11 @@ from typing import Any
 
 import pandas as pd
 
+from gri.core.cache import fingerprint
+from gri.core.errors import InputError
 from gri.reporting.rerun import rerun_command
 from gri.runs.identity import decisive, flatten
 from gri.runs.run import Run
-from gri.text.cache import fingerprint
-from gri.text.errors import InputError
 
 LEAK_MARK = "†"
 _MARKERS = {"metrics.json", "error.txt", "config.yaml"}

@@ -11,9 +11,9 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from scipy import stats
 
+from gri.core.pages import COLORS, number
 from gri.reporting.figures import GUIDE, SOURCE, WIDTH, styled
 from gri.reporting.sweep import LEAK_MARK, Ranking, Setting
-from gri.text.pages import COLORS, number
 
 SCORES = {"p1": "P@1", "p1_all": "P@1 all", "p5": "P@5", "p10": "P@10", "mrr": "MRR"}
 MEASURES = {

@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from gri.core.files import write_text
+from gri.core.pages import number, render
 from gri.reporting import sweep_figures
 from gri.reporting.sweep import LEAK_MARK, Ranking, Sweep
 from gri.runs.run import Run
-from gri.text.files import write_text
-from gri.text.pages import number, render
 
 LEAK_NOTE = f"{LEAK_MARK} saw the test dictionary, so it is not ranked and never recommended."
 

@@ -12,8 +12,8 @@ from typing import Any
 
 from pytorch_lightning.loggers import Logger
 
+from gri.core.files import write_text
 from gri.runs.run import Run
-from gri.text.files import write_text
 
 log = logging.getLogger(__name__)
 

@@ -15,13 +15,13 @@ from pydantic import ConfigDict, validate_call
 from pytorch_lightning.loggers import WandbLogger
 from wandb.sdk.lib.wbauth import authenticate_session
 
+from gri.core.errors import InputError
+from gri.core.files import write_text
 from gri.reporting.tracking import Tracker
-from gri.reporting.wandb_panels import publish
+from gri.reporting.wandb.panels import publish
 from gri.runs.folder import WANDB_ID
 from gri.runs.identity import flatten
 from gri.runs.run import Run
-from gri.text.errors import InputError
-from gri.text.files import write_text
 
 log = logging.getLogger(__name__)
 

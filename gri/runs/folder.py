@@ -12,11 +12,12 @@ from typing import Any
 import yaml
 from filelock import FileLock, Timeout
 
+from gri.core.cache import remove_drafts
+from gri.core.errors import InputError, newer_format
+from gri.core.files import checksum, write_text
+from gri.core.release import VERSION
 from gri.runs.identity import Difference, differences
 from gri.skipgram.module import Diverged
-from gri.text.cache import remove_drafts
-from gri.text.errors import InputError
-from gri.text.files import checksum, write_text
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ _AFTER_TRAINING = "mapping.", "lexicon_"  # keys on which a checkpoint does not 
 
 def describe(config: Mapping[str, Any], checksums: Mapping[str, str]) -> dict[str, Any]:
     """The content of `config.yaml`."""
-    versions = {name: version(name) for name in ("gri", *_LIBRARIES)}
+    versions = {"gri": VERSION} | {name: version(name) for name in _LIBRARIES}
     return {
         "format_version": FORMAT_VERSION,
         **config,
@@ -72,7 +73,7 @@ class RunFolder:
         if not isinstance(config, dict) or not isinstance(config.get("format_version"), int):
             return None
         if config["format_version"] > FORMAT_VERSION:
-            raise InputError("a newer gri wrote this file; upgrade gri to open it", path)
+            raise newer_format(path)
         whole = all(isinstance(config.get(key), dict) for key in ("checksums", "versions"))
         return config if whole else None
 

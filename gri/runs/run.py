@@ -10,17 +10,17 @@ import pandas as pd
 import yaml
 from torch import Tensor
 
-from gri.data.arrays import load_arrays, save_arrays
+from gri.core.arrays import load_arrays, save_arrays
+from gri.core.errors import InputError, newer_format
+from gri.core.files import reading, write_text
 from gri.data.vectors import Vectors
+from gri.evaluation.scores import Outcome
 from gri.geometry.normalize import unit_center_unit
 from gri.graph.similarity import Graph
 from gri.induction import reranking  # noqa: F401 (it defines a kind of translator)
 from gri.induction.retrieval import Candidates, Translator
-from gri.induction.scores import Outcome
 from gri.isomorphism.measures import SEEDS, one_to_one
 from gri.runs.folder import FORMAT_VERSION
-from gri.text.errors import InputError
-from gri.text.files import reading, write_text
 
 
 class Run:
@@ -102,7 +102,7 @@ class Run:
             except (ValueError, KeyError, TypeError, yaml.YAMLError):
                 raise InputError("the file is damaged", path) from None
         if newer:
-            raise InputError("a newer gri wrote this file; upgrade gri to open it", path)
+            raise newer_format(path)
         return content
 
 

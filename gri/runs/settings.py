@@ -18,8 +18,8 @@ from pydantic import (
     field_validator,
 )
 
-from gri.text.errors import InputError
-from gri.text.options import Options
+from gri.core.errors import InputError
+from gri.core.options import Options
 
 if TYPE_CHECKING:
     from gri.skipgram.module import SkipGram

@@ -12,11 +12,11 @@ import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.plugins import TorchCheckpointIO
 
+from gri.core.errors import InputError, newer_format
+from gri.core.files import writing
 from gri.data.slabs import Slab
 from gri.skipgram.module import CHECKPOINT_VERSION, Diverged, SkipGramModule
 from gri.skipgram.signals import SIGNALS, HeldSignals
-from gri.text.errors import InputError
-from gri.text.files import writing
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +82,7 @@ def read_checkpoint(path: Path, module: SkipGramModule) -> dict[str, Any]:
                 raise zipfile.BadZipFile
         checkpoint = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
         if checkpoint["format_version"] > CHECKPOINT_VERSION:
-            raise InputError("a newer gri wrote this checkpoint; upgrade gri to resume", path)
+            raise newer_format(path)
         stored = {name: tensor.shape for name, tensor in checkpoint["state_dict"].items()}
         whole = {"steps", "ranks"} <= checkpoint.keys()
     except (

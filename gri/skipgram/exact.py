@@ -10,10 +10,10 @@ from torch.nn import functional
 from torch.optim import Adam, Optimizer
 
 from gri.data.slabs import Slab
-from gri.skipgram.draws import Sampler
+from gri.skipgram.distributed.ranks import gather, sum_gradients
+from gri.skipgram.kernels.draws import Sampler
+from gri.skipgram.kernels.sparse import RowAdam, Scores
 from gri.skipgram.module import Engine, SkipGramModule
-from gri.skipgram.ranks import gather, sum_gradients
-from gri.skipgram.sparse import RowAdam, Scores
 
 
 def window_pairs(words: Tensor, lines: Tensor, window: int, random: torch.Generator) -> Tensor:

@@ -7,11 +7,11 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, validate_call
 from torch.optim import Adam, Optimizer
 
 from gri.data.slabs import Slab
-from gri.skipgram.cpu import DRAWS, CpuKernel
 from gri.skipgram.descent import descend
-from gri.skipgram.gpu import GpuKernel
+from gri.skipgram.distributed.ranks import Ranks, sum_gradients
+from gri.skipgram.kernels.cpu import DRAWS, CpuKernel
+from gri.skipgram.kernels.gpu import GpuKernel
 from gri.skipgram.module import Engine, SkipGramModule
-from gri.skipgram.ranks import Ranks, sum_gradients
 
 
 class FusedEngine(Engine):

@@ -10,10 +10,10 @@ from pydantic import PositiveFloat, PositiveInt
 from pydantic.dataclasses import dataclass
 from threadpoolctl import threadpool_limits
 
-from gri.skipgram import processes
-from gri.skipgram.processes import Launch, PlainEnvironment
-from gri.skipgram.ranks import Ranks
-from gri.text.errors import InputError
+from gri.core.errors import InputError
+from gri.skipgram.distributed import processes
+from gri.skipgram.distributed.processes import Launch, PlainEnvironment
+from gri.skipgram.distributed.ranks import Ranks
 
 
 @dataclass(frozen=True)

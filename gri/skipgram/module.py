@@ -12,12 +12,12 @@ from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from gri.core.errors import InputError
 from gri.data.slabs import Slab
 from gri.graph.convolution import AttentiveGCN
-from gri.skipgram.kernel import aligned_zeros
-from gri.skipgram.simd import ROW_MULTIPLE
+from gri.skipgram.kernels.kernel import aligned_zeros
+from gri.skipgram.kernels.simd import ROW_MULTIPLE
 from gri.skipgram.subwords import NgramVectors, Pieces
-from gri.text.errors import InputError
 
 CHECKPOINT_VERSION = 1
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from gri.data.arrays import load_arrays, save_arrays
+from gri.core.arrays import load_arrays, save_arrays
+from gri.core.cache import cached
+from gri.core.errors import InputError
 from gri.data.corpus import Corpus
 from gri.data.vectors import Vectors
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import Diverged, Engine, SkipGram, SkipGramModule
 from gri.skipgram.training import fit
-from gri.text.cache import cached
-from gri.text.errors import InputError
 
 FORMAT_VERSION = 1
 

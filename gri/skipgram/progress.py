@@ -5,8 +5,8 @@ from typing import Any
 
 from pytorch_lightning import Callback, LightningModule, Trainer
 
+from gri.core.console import progress_bar
 from gri.data.slabs import Slab
-from gri.text.console import progress_bar
 
 
 class Progress(Callback):

@@ -1,1 +1,1 @@
-"""Tokenising, and the readers and writers that every stage shares. Nothing here needs torch."""
+"""The normaliser and the tokenisers. No torch."""

@@ -10,7 +10,7 @@ from types import ModuleType
 
 import regex
 
-from gri.text.extras import missing_extra
+from gri.core.extras import missing_extra
 from gri.text.tokens import MAX_TOKEN_LENGTH, normalize
 
 _SPLITS_CLITICS = {"en", "fr", "it"}  # Moses's own rules: it's, l'eau

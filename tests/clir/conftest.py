@@ -1,8 +1,8 @@
 import pytest
 
-from gri.clir.analysis import Analyzer
-from gri.clir.commands import main
-from gri.clir.index import Index
+from gri.clir.search.analysis import Analyzer
+from gri.clir.search.index import Index
+from gri.commands.clir import main
 
 
 @pytest.fixture

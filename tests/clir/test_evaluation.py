@@ -1,6 +1,6 @@
 import pytest
 
-from gri.text.errors import InputError
+from gri.core.errors import InputError
 
 
 def values(text):

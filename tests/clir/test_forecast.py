@@ -4,10 +4,10 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import scale
 
-from gri.clir import predictors as qpp
-from gri.clir.engine import Engine
-from gri.clir.forecast import cross_validate, fit_forecaster, validation
+from gri.clir.forecast import predictors as qpp
+from gri.clir.forecast.ridge import cross_validate, fit_forecaster, validation
 from gri.clir.options import Ranking
+from gri.clir.search.searcher import Engine
 
 NAMES = list(qpp.DESCRIPTIONS)
 

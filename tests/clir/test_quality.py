@@ -3,10 +3,10 @@ import math
 import pandas as pd
 import pytest
 
-from gri.clir.quality import Scorer, are_lists, idf_weight, list_terms, quality
-from gri.clir.sheets import assess, read_assessment, write_assessment
-from gri.clir.synonyms import Synonyms
-from gri.text.errors import InputError
+from gri.clir.kishida.quality import Scorer, are_lists, idf_weight, list_terms, quality
+from gri.clir.kishida.sheets import assess, read_assessment, write_assessment
+from gri.clir.kishida.synonyms import Synonyms
+from gri.core.errors import InputError
 
 WORDS = ["不法", "違法", "盗聴", "侵害", "違反", "私生活", "プライバシー", "行為"]
 SUDACHI = """\

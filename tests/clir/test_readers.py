@@ -3,9 +3,9 @@ import unicodedata
 
 import pytest
 
-from gri.clir.collection import read_documents, read_topics
-from gri.clir.trec import match_topics, read_qrels, read_run
-from gri.text.errors import InputError
+from gri.clir.collections.texts import read_documents, read_topics
+from gri.clir.collections.trec import match_topics, read_qrels, read_run
+from gri.core.errors import InputError
 
 DOCUMENTS = {
     "tsv": "024\tR&D at a café\nnull\tsecond one\n",

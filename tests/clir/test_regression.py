@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
+from gri.clir.kishida.regression import fit_models
+from gri.clir.kishida.sheets import read_observations
 from gri.clir.models import Models
-from gri.clir.regression import fit_models
-from gri.clir.sheets import read_observations
-from gri.text.errors import InputError
+from gri.core.errors import InputError
 
 
 @pytest.fixture

@@ -4,13 +4,13 @@ import math
 import numpy as np
 import pytest
 
-from gri.clir.analysis import Analyzer
-from gri.clir.bm25 import plain
-from gri.clir.engine import Engine
-from gri.clir.feedback import expand, selection_weights
-from gri.clir.index import Index
 from gri.clir.options import Ranking
-from gri.text.errors import InputError
+from gri.clir.search.analysis import Analyzer
+from gri.clir.search.bm25 import plain
+from gri.clir.search.feedback import expand, selection_weights
+from gri.clir.search.index import Index
+from gri.clir.search.searcher import Engine
+from gri.core.errors import InputError
 
 
 def ranked(index, text, **keys):

@@ -8,8 +8,8 @@ import sys
 import pandas as pd
 import pytest
 
-from gri.clir.commands import COMMANDS, main
-from gri.text.errors import InputError
+from gri.commands.clir import COMMANDS, main
+from gri.core.errors import InputError
 
 
 @pytest.fixture(scope="module")
@@ -162,7 +162,7 @@ def test_mistaken_keys_are_explained(line, cause, tmp_path, monkeypatch):
 
 def test_help_loads_nothing_heavy():
     calls = "; ".join(f"main([{name!r}, '--help'])" for name in COMMANDS)
-    script = f"import sys; from gri.clir.commands import main; {calls}; print(*sys.modules)"
+    script = f"import sys; from gri.commands.clir import main; {calls}; print(*sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.count("usage: gri clir") == len(COMMANDS)
     assert not {"numpy", "pandas", "torch"} & set(printed.splitlines()[-1].split())

@@ -2,11 +2,11 @@ import math
 
 import pytest
 
-from gri.clir.engine import Engine
 from gri.clir.options import Ranking
-from gri.clir.segmentation import read_terms
-from gri.clir.translation import Translator
-from gri.text.errors import InputError
+from gri.clir.search.searcher import Engine
+from gri.clir.search.segmentation import read_terms
+from gri.clir.search.translation import Translator
+from gri.core.errors import InputError
 
 HEADER = "source\trank\ttarget\tscore\n"
 EDICT = (

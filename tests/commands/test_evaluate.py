@@ -7,7 +7,7 @@ import pytest
 
 import gri
 from gri.commands.evaluate import main
-from gri.text.errors import InputError
+from gri.core.errors import InputError
 
 WORDS = 80
 

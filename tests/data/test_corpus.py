@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gri.core.errors import InputError
 from gri.data import corpus as corpus_module
 from gri.data import spellings
 from gri.data.corpus import BOUNDARY, load_corpus
 from gri.data.spellings import Numbering, word_numbers
-from gri.text.errors import InputError
 from gri.text.tokens import tokenize, tokenize_lines
 
 

@@ -10,11 +10,11 @@ import zlib
 
 import pytest
 
+from gri.core.errors import InputError
 from gri.data.sources import archives
 from gri.data.sources import demo as demo_module
 from gri.data.sources.demo import demo
-from gri.text.errors import InputError
-from gri.text.pairs import read_pairs
+from gri.formats.pairs import read_pairs
 
 SPANISH = "uno dos tres cuatro cinco seis siete niño".split()  # noqa: SIM905
 ENGLISH = "one two three four five six seven child".split()  # noqa: SIM905

@@ -1,8 +1,8 @@
 import pytest
 
+from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary, Splits, check_coverage, read_splits
 from gri.data.vocabulary import Vocabulary
-from gri.text.errors import InputError
 
 SOURCE, TARGET = (Vocabulary(f"{letter}{n}" for n in range(100)) for letter in "st")
 

@@ -5,11 +5,11 @@ import random
 
 import pytest
 
+from gri.core.cache import cache_folder
+from gri.core.errors import InputError
+from gri.core.files import read_lines
 from gri.data.sources import googlenews
 from gri.data.sources.newscrawl import newscrawl
-from gri.text.cache import cache_folder
-from gri.text.errors import InputError
-from gri.text.files import read_lines
 
 UK, EN = (f"/news-crawl/{lang}/news.2020.{lang}.shuffled.deduped.gz" for lang in ("uk", "en"))
 COMMON_CRAWL = "/wmt19/parallel-corpus-filtering/commoncrawl.deduped.en.xz"

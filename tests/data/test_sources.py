@@ -1,10 +1,10 @@
 import pytest
 
+from gri.core.errors import InputError
 from gri.data.corpus import load_corpus
 from gri.data.dictionary import read_splits
 from gri.data.sources.files import files
 from gri.data.sources.toy import toy
-from gri.text.errors import InputError
 
 
 def test_the_toy_corpora_cover_its_three_separate_dictionaries(caplog):

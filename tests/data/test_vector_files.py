@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from gri.core.errors import InputError
 from gri.data.vector_files import read_vectors, write_vectors
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.text.errors import InputError
 
 WORDS = [",", "йод", "no\u00a0break", "next\u0085line", "line\u2028end", "\u00a0", "nan", "7"]
 MATRIX = np.random.default_rng(0).normal(size=(len(WORDS), 5)).astype(np.float32)

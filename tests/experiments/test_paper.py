@@ -21,10 +21,10 @@ from experiments.paper.sheets import Sheet
 from experiments.paper.stages import p1_unlike
 from experiments.paper.statistics import hits, paired_bootstrap
 from experiments.paper.study import Job, Study
+from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary
-from gri.induction.scores import Outcome
+from gri.evaluation.scores import Outcome
 from gri.runs.settings import TrainSettings
-from gri.text.errors import InputError
 
 QUICK = "data=toy", "epochs=1", "checks=1", "threads=1", "seeds=1", "seeds.baseline=2"
 

@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary, Splits
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
@@ -9,7 +10,6 @@ from gri.graph import similarity
 from gri.graph.convolution import AttentiveGCN
 from gri.graph.forms import GraphForm
 from gri.graph.similarity import stem_graph, translation_graph
-from gri.text.errors import InputError
 
 
 @pytest.fixture

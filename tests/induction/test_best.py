@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import gri
+from gri.core.errors import InputError
 from gri.data.dictionary import read_dictionary
 from gri.data.sources.toy import toy
+from gri.formats.lexicon import read_lexicon
 from gri.induction.reranking import Reranking
-from gri.text.errors import InputError
-from gri.text.lexicon import read_lexicon
 
 
 def train(out, *keys, seeds=None):

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from gri.induction.endings import SMOOTHING, Endings
-from gri.induction.letter_alignment import align
-from gri.induction.letters import romanize, source_letters
 from gri.induction.relatives import Relatives
-from gri.induction.spelling import Spellings
-from gri.induction.transliteration import Transliterator
+from gri.induction.transliteration.letter_alignment import align
+from gri.induction.transliteration.letters import romanize, source_letters
+from gri.induction.transliteration.spelling import Spellings
+from gri.induction.transliteration.transliterator import Transliterator
 
 CIPHER = dict(zip("გთმრსზბლაეიოუ", [*"ktmrs", "sh", *"plaeyou"], strict=True))
 CONSONANTS, VOWELS = [*CIPHER][:8], [*CIPHER][8:]

@@ -8,10 +8,10 @@ import torch
 from hydra.utils import instantiate
 from omegaconf import OmegaConf
 
+from gri.core.errors import InputError
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.mapping.rehearsal import rehearse
-from gri.text.errors import InputError
 
 FOLDER = Path(__file__).parents[2] / "conf" / "mapping"
 ALL = sorted(path.stem for path in FOLDER.glob("*.yaml"))

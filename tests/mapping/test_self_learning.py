@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 import torch
 
+from gri.core.errors import InputError
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit
 from gri.mapping import stochastic, vecmap
 from gri.mapping.self_learning import extend_seeds, self_learning
-from gri.text.errors import InputError
 
 
 @pytest.mark.parametrize("learn", [self_learning, stochastic.semi_supervised])

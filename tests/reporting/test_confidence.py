@@ -3,7 +3,7 @@ import pytest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve
 
-from gri.induction.scores import Outcome
+from gri.evaluation.scores import Outcome
 from gri.reporting import confidence, figures
 
 UNANSWERED = Outcome("w", ["gold"], [], False, None)

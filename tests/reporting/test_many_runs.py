@@ -10,11 +10,11 @@ import yaml
 import gri
 from gri.commands import report
 from gri.commands.config import compose
+from gri.core.errors import InputError
 from gri.reporting import sweep_figures
 from gri.reporting.sweep import Sweep
 from gri.runs.folder import describe
 from gri.runs.settings import plain
-from gri.text.errors import InputError
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ import pytest
 
 import gri
 from gri.commands.config import compose
+from gri.core.errors import InputError
 from gri.reporting import figures, labels
 from gri.reporting.rerun import rerun_command
-from gri.text.errors import InputError
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 import gri
-import gri.commands.ledger
-from gri.text.console import stderr
+import gri.commands.sweeps.ledger
+from gri.core.console import stderr
 from tests.runs.processes import small_task
 
 with tempfile.TemporaryDirectory() as folder:

@@ -9,10 +9,10 @@ import gri
 from experiments import gpu_check
 from gri.commands.arguments import choices
 from gri.commands.config import compose
+from gri.core.errors import InputError
 from gri.data.sources.toy import toy
-from gri.skipgram.gpu import GpuKernel
 from gri.skipgram.hardware import Hardware
-from gri.text.errors import InputError
+from gri.skipgram.kernels.gpu import GpuKernel
 from tests.skipgram.pretend_gpu import CUDA, Generator, PretendGpu
 
 GPU = "trainer.accelerator=gpu"
@@ -25,7 +25,7 @@ def gpu(no_report, monkeypatch, tmp_path_factory):
 
     monkeypatch.setenv("GRI_CACHE", str(tmp_path_factory.getbasetemp() / "pretend-cache"))
     monkeypatch.setattr("gri.data.slabs.MIN_SLABS", 3)
-    monkeypatch.setattr("gri.skipgram.gpu.LEAST_WAVES", 10)
+    monkeypatch.setattr("gri.skipgram.kernels.gpu.LEAST_WAVES", 10)
     monkeypatch.setattr("gri.induction.network.CHOICE_STEPS", 2)
     monkeypatch.setattr("gri.induction.reranker.MOST_EPOCHS", 2)
     monkeypatch.setattr("gri.skipgram.hardware._cuda_devices", lambda: 1)

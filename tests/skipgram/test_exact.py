@@ -9,10 +9,10 @@ from torch.optim import SparseAdam
 
 from gri.data.corpus import load_corpus
 from gri.data.slabs import Slab
-from gri.skipgram.draws import Sampler
 from gri.skipgram.exact import ExactEngine, window_pairs
+from gri.skipgram.kernels.draws import Sampler
+from gri.skipgram.kernels.sampling import keep_probability
 from gri.skipgram.module import SkipGram, SkipGramModule
-from gri.skipgram.sampling import keep_probability
 from gri.skipgram.subwords import Pieces
 from gri.skipgram.training import fit
 

@@ -4,9 +4,9 @@ import torch
 from gensim.models import Word2Vec
 from torch.nn.functional import logsigmoid
 
-from gri.skipgram import kernel
 from gri.skipgram.descent import descend
-from gri.skipgram.sampling import keep_probability, noise_table
+from gri.skipgram.kernels import kernel
+from gri.skipgram.kernels.sampling import keep_probability, noise_table
 
 WORDS, WIDTH, WINDOW, NEGATIVES = 40, 32, 3, 5
 

@@ -12,19 +12,19 @@ from pytorch_lightning import Callback
 
 import gri
 from gri import pipeline
+from gri.core.errors import InputError
 from gri.data.corpus import load_corpus
 from gri.data.slabs import Slabs
 from gri.data.sources.toy import toy
+from gri.skipgram.distributed.merging import Merger, share_of_sum
+from gri.skipgram.distributed.processes import Launch
+from gri.skipgram.distributed.ranks import sum_gradients
 from gri.skipgram.exact import ExactEngine
 from gri.skipgram.fused import FusedEngine
 from gri.skipgram.hardware import Hardware
-from gri.skipgram.merging import Merger, share_of_sum
+from gri.skipgram.kernels.sparse import row_gradient
 from gri.skipgram.module import SkipGram, SkipGramModule
-from gri.skipgram.processes import Launch
-from gri.skipgram.ranks import sum_gradients
-from gri.skipgram.sparse import row_gradient
 from gri.skipgram.training import fit
-from gri.text.errors import InputError
 
 ENGINES = {"fused": FusedEngine, "exact": ExactEngine}
 RUN = {

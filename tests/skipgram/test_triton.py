@@ -7,10 +7,10 @@ from torch.nn.functional import logsigmoid
 
 from experiments.gpu_check import TorchWaves
 from gri.data.slabs import Slab
-from gri.skipgram import kernel
-from gri.skipgram.cpu import CpuKernel
 from gri.skipgram.fused import FusedEngine
-from gri.skipgram.gpu import TILE, GpuKernel, successive_share
+from gri.skipgram.kernels import kernel
+from gri.skipgram.kernels.cpu import CpuKernel
+from gri.skipgram.kernels.gpu import TILE, GpuKernel, successive_share
 from gri.skipgram.module import SkipGram, SkipGramModule
 from gri.skipgram.subwords import Pieces
 
@@ -82,7 +82,7 @@ def test_a_wave_is_autograds_gradient(options):
     by_piece.index_add_(0, torch.from_numpy(module.pieces.rows), by_word[owners])
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("gri.skipgram.gpu.LIMIT", float("inf"))
+        patch.setattr("gri.skipgram.kernels.gpu.LIMIT", float("inf"))
         totals, moves = changes(module, lambda: gpu.run(plan, rate))
     assert totals.tolist() == pytest.approx([loss.item(), pairs], rel=1e-5)
     for move, gradient in zip(moves, (by_piece, by_context * ~module.held[:, None]), strict=True):

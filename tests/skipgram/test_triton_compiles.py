@@ -22,7 +22,7 @@ def compile_kernels(folder, capability, **constants):
     import triton
     from triton.backends.compiler import GPUTarget
 
-    from gri.skipgram.triton_kernel import score, update
+    from gri.skipgram.kernels.triton_kernel import score, update
 
     types = {name: kind for kind, names in (POINTERS | NUMBERS).items() for name in names.split()}
     for kernel in (score, update):

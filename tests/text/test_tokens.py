@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gri.core.errors import InputError
 from gri.text import paper_tokenizers
-from gri.text.errors import InputError
 from gri.text.tokens import MAX_TOKEN_LENGTH, normalize, tokenize, tokenize_lines
 
 WHOLE_WORDS = {

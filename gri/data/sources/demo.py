@@ -13,12 +13,12 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from gri.core.cache import cached
+from gri.core.console import stderr
+from gri.core.errors import InputError
 from gri.data.dictionary import split_sizes
 from gri.data.sources import DataFiles
 from gri.data.sources.archives import Members, from_debian, from_url
-from gri.text.cache import cached
-from gri.text.console import stderr
-from gri.text.errors import InputError
 from gri.text.tokens import normalize, tokenize
 
 log = logging.getLogger(__name__)

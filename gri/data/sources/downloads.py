@@ -16,8 +16,8 @@ import urllib3
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 from xopen import xopen
 
-from gri.text.console import progress_bar
-from gri.text.errors import InputError
+from gri.core.console import progress_bar
+from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
 

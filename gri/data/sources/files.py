@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from gri.core.errors import InputError
+from gri.core.files import reading
 from gri.data.sources import DataFiles
-from gri.text.errors import InputError
-from gri.text.files import reading
 
 
 def files(

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pooch
 
+from gri.core.cache import cached
+from gri.core.errors import InputError
 from gri.data.sources.downloads import download_file
-from gri.text.cache import cached
-from gri.text.errors import InputError
 
 _URL = (
     "https://github.com/RaRe-Technologies/gensim-data/releases/download/"

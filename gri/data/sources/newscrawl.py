@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
+from gri.core.cache import cached
+from gri.core.errors import InputError
 from gri.data.sources import DataFiles
 from gri.data.sources.downloads import download_file, download_lines
-from gri.text.cache import cached
-from gri.text.errors import InputError
-from gri.text.pairs import read_pairs
+from gri.formats.pairs import read_pairs
 
 _VERSION = 1
 _PAPER_LINES = 1_000_000

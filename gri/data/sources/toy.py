@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from anyascii import anyascii
 
+from gri.core.cache import cached
 from gri.data.sources import DataFiles
-from gri.text.cache import cached
 
 _VERSION = 1
 _STEMS = 150

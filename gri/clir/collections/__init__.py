@@ -1,0 +1,1 @@
+"""Documents, topics, judgments and runs, as files."""

@@ -1,0 +1,174 @@
+"""What can be known about a query with no reference translation and no judgments."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import kl_div
+
+from gri.clir.search.bm25 import BM25, Concept, Hits, Query
+from gri.clir.search.index import Index
+from gri.clir.search.searcher import Engine, Search
+from gri.clir.search.translation import Word, pass_through
+
+DESCRIPTIONS = {
+    "confidence": "the lexicon's mean confidence in the query's words",
+    "trusted_idf": "the idf of the translations, summed with their confidence as weights",
+    "found": "the share of words whose translation is in some document",
+    "length": "the logarithm of the number of words",
+    "mean_idf": "the mean idf of the query's terms",
+    "max_idf": "their highest idf",
+    "scq": "their mean similarity to the collection, (1 + ln count) × idf",
+    "nqc": "NQC: the spread of the top 100 scores",
+    "wig": "WIG: how far the top 5 scores stand above the collection's",
+    "smv": "SMV: the magnitude and variance of the top 100 scores",
+    "clarity": "Clarity: how far the top 10 documents' language is from the collection's",
+    "nqc_feedback": "NQC after feedback",
+    "wig_feedback": "WIG after feedback",
+    "smv_feedback": "SMV after feedback",
+    "clarity_feedback": "Clarity after feedback",
+    "gap": "the log ratio of the top 5 scores to the 31st",
+    "autocorrelation": "how far similar documents in the top 100 have similar scores",
+    "stability": "the rank-biased overlap of the rankings before and after feedback",
+    "association": "how much more often than by chance the query's terms occur together",
+    "topicality": "the highest mean cosine between the documents that hold one query term",
+}
+
+_POOL, _HEAD, _CLARITY_DEPTH, _TAIL, _NEIGHBORS = 100, 5, 10, 30, 5
+_DOCUMENT_SHARE = 0.6  # of a document's smoothed language model, as in Cronen-Townsend et al.
+_PERSISTENCE, _OVERLAP_DEPTH = 0.9, 50
+
+
+def predictors(engine: Engine, text: str, search: Search) -> dict[str, float]:
+    """A value for each of `DESCRIPTIONS`; all 0 if the search found nothing."""
+    if not len(search.hits.documents):
+        return dict.fromkeys(DESCRIPTIONS, 0.0)
+    bm25, query, expanded = engine.bm25, search.query, engine.expanded(search.query)
+    before, after = bm25.search(query, _POOL), bm25.search(expanded, _POOL)
+    delivered = after if engine.ranking.feedback else before
+    tail = delivered.scores[_TAIL] if len(delivered.scores) > _TAIL else 0
+    return {
+        **_from_lexicon(bm25, query_words(engine, text, search)),
+        **_from_terms(bm25, query),
+        **_from_ranking(bm25, query, before),
+        **{f"{name}_feedback": x for name, x in _from_ranking(bm25, expanded, after).items()},
+        "gap": float(np.log1p(delivered.scores[:_HEAD].mean()) - np.log1p(tail)),
+        "autocorrelation": autocorrelation(_cosines(bm25, delivered.documents), delivered.scores),
+        "stability": rank_biased_overlap(before.documents, after.documents),
+        "association": _association(bm25, query),
+        "topicality": max(_topicality(bm25, concept) for concept in query),
+    }
+
+
+def query_words(engine: Engine, text: str, search: Search) -> list[Word]:
+    """The words as translated or, where there was no lexicon, as they passed through."""
+    index = engine.index
+    return search.words or [pass_through(word, index) for word in index.analyzer.words(text)]
+
+
+def most_doubtful(words: list[Word]) -> Word:
+    """The word that the lexicon is least sure of. Of equals, the longest: it says most."""
+    return min(words, key=lambda word: (word.confidence, -len(word.source)))
+
+
+def nqc(scores: np.ndarray, collection_score: float) -> float:
+    """Normalised query commitment (Shtok, Kurland and Carmel)."""
+    return float(scores[:_POOL].std() / collection_score)
+
+
+def wig(scores: np.ndarray, collection_score: float, length: float) -> float:
+    """Weighted information gain (Zhou and Croft)."""
+    return float((scores[:_HEAD].mean() - collection_score) / np.sqrt(length))
+
+
+def smv(scores: np.ndarray, collection_score: float) -> float:
+    """Score magnitude and variance (Tao and Wu)."""
+    top = scores[:_POOL]
+    return float((top * np.abs(np.log(top / top.mean()))).mean() / collection_score)
+
+
+def clarity(index: Index, documents: np.ndarray, scores: np.ndarray) -> float:
+    """The divergence, in bits, of the documents' language model from the collection's."""
+    rows = index.by_document[documents]
+    weights = np.repeat(scores / scores.sum() / index.lengths[documents], np.diff(rows.indptr))
+    terms, place = np.unique(rows.indices, return_inverse=True)
+    background = index.collection_frequency[terms] / index.size
+    model = _DOCUMENT_SHARE * np.bincount(place, rows.data * weights)
+    model += (1 - _DOCUMENT_SHARE) * background
+    # Every term that these documents lack has the same ratio, so they add up in one step.
+    absent = (1 - _DOCUMENT_SHARE) * (1 - background.sum()) * np.log2(1 - _DOCUMENT_SHARE)
+    return float(model @ np.log2(model / background) + absent)
+
+
+def autocorrelation(cosines: np.ndarray, scores: np.ndarray) -> float:
+    """The correlation of documents' scores with those of their nearest neighbours (Diaz)."""
+    floor = np.sort(cosines)[:, -min(_NEIGHBORS, len(scores)), None]
+    weights = cosines * (cosines >= floor)
+    smoothed = weights @ scores / np.maximum(weights.sum(1), 1e-9)
+    if min(scores.std(), smoothed.std()) < 1e-4:
+        return 0.0
+    return float(np.corrcoef(scores, smoothed)[0, 1])
+
+
+def rank_biased_overlap(one: np.ndarray, other: np.ndarray) -> float:
+    """Webber, Moffat and Zobel's measure, cut off at a fixed depth."""
+    _, here, there = np.intersect1d(one, other, return_indices=True)
+    shared = np.bincount(np.maximum(here, there), minlength=_OVERLAP_DEPTH).cumsum()
+    depths = np.arange(_OVERLAP_DEPTH)
+    return float((1 - _PERSISTENCE) * _PERSISTENCE**depths @ (shared[depths] / (depths + 1)))
+
+
+def _from_lexicon(bm25: BM25, words: list[Word]) -> dict[str, float]:
+    confidence = np.array([word.confidence for word in words])
+    holders = np.array([bm25.index.documents_with(word.best) for word in words])
+    return {
+        "confidence": float(confidence.mean()),
+        "trusted_idf": float(confidence @ (bm25.idf(holders) * (holders > 0))),
+        "found": float((holders > 0).mean()),
+        "length": float(np.log(len(words))),
+    }
+
+
+def _from_terms(bm25: BM25, query: Query) -> dict[str, float]:
+    idf = bm25.idf(np.array([bm25.holders(concept) for concept in query]))
+    counts = np.array([max(bm25.occurrences(concept), 1) for concept in query])
+    scq = (1 + np.log(counts)) * idf
+    return {"mean_idf": float(idf.mean()), "max_idf": float(idf.max()), "scq": float(scq.mean())}
+
+
+def _from_ranking(bm25: BM25, query: Query, hits: Hits) -> dict[str, float]:
+    documents, scores = hits
+    collection_score = bm25.collection_score(query)
+    return {
+        "nqc": nqc(scores, collection_score),
+        "wig": wig(scores, collection_score, sum(query.values())),
+        "smv": smv(scores, collection_score),
+        "clarity": clarity(bm25.index, documents[:_CLARITY_DEPTH], scores[:_CLARITY_DEPTH]),
+    }
+
+
+def _association(bm25: BM25, query: Query) -> float:
+    """The Poisson deviance of the joint counts of every two terms that meet more than once."""
+    holders = [bm25.expected_counts(concept)[0] for concept in query]
+    sizes = np.array([len(documents) for documents in holders])
+    layout = np.ones(sizes.sum()), np.concatenate(holders), np.r_[0, sizes.cumsum()]
+    holds = sparse.csr_array(layout, (len(query), len(bm25.index)))
+    together = np.triu((holds @ holds.T).toarray(), 1)
+    chance = np.outer(sizes, sizes) / len(bm25.index)
+    return float(np.log1p(kl_div(together, chance)[together > 1].sum()))
+
+
+def _topicality(bm25: BM25, concept: Concept) -> float:
+    documents = bm25.search({concept: 1.0}, _TAIL).documents
+    count = len(documents)
+    return float(_cosines(bm25, documents).sum() / (count * (count - 1))) if count > 2 else 0.0
+
+
+def _cosines(bm25: BM25, documents: np.ndarray) -> np.ndarray:
+    """Between the documents' tf-idf vectors, with 0 on the diagonal."""
+    rows = bm25.index.by_document[documents]
+    terms, columns = np.unique(rows.indices, return_inverse=True)
+    weights = np.log1p(rows.data) * bm25.idf(bm25.index.document_frequency[rows.indices])
+    vectors = sparse.csr_array((weights, columns, rows.indptr), (len(documents), len(terms)))
+    products = (vectors @ vectors.T).toarray()
+    norms = np.sqrt(products.diagonal())
+    np.fill_diagonal(products, 0)
+    return products / np.outer(norms, norms)

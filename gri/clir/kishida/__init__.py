@@ -1,0 +1,1 @@
+"""The paper's translation scores and regression models."""

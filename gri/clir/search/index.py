@@ -1,0 +1,163 @@
+"""The sparse index: how often each term occurs in each document."""
+
+import json
+import zipfile
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from gri.clir.search.analysis import Analyzer
+from gri.core.errors import InputError
+from gri.core.files import writing
+
+FORMAT_VERSION = 1
+_BATCH_DOCUMENTS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    analyzer: Analyzer
+    documents: list[str]
+    terms: dict[str, int]
+    counts: sparse.csc_array  # [documents, terms]
+
+    @classmethod
+    def build(cls, documents: Iterable[tuple[str, str]], analyzer: Analyzer) -> "Index":
+        """Stream (id, text) pairs. Only the counts stay in memory."""
+        names: list[str] = []
+        numbering = _Numbering(analyzer)
+        batches = list(_count(iter(documents), names, numbering))
+        if not numbering.terms:
+            raise InputError("the documents hold no words")
+        for batch in batches:
+            batch.resize(batch.shape[0], len(numbering.terms))
+        by_document = sparse.vstack(batches, format="csr")
+        batches.clear()
+        return cls(analyzer, names, numbering.terms, by_document.tocsc())
+
+    @classmethod
+    def load(cls, path: Path) -> "Index":
+        with _opened(path) as (head, arrays):
+            counts = sparse.csc_array(
+                (arrays["counts"], arrays["documents"], arrays["starts"]),
+                shape=(len(head["documents"]), len(head["terms"])),
+            )
+            counts.check_format()
+            terms = {term: number for number, term in enumerate(head["terms"])}
+            return cls(Analyzer(**head["analyzer"]), head["documents"], terms, counts)
+
+    @staticmethod
+    def language(path: Path) -> str:
+        """That of a saved index, without loading its counts."""
+        with _opened(path) as (head, _):
+            return head["analyzer"]["lang"]
+
+    def save(self, path: Path) -> None:
+        head = {
+            "format_version": FORMAT_VERSION,
+            "analyzer": {
+                "lang": self.analyzer.lang,
+                "tokens": self.analyzer.tokens,
+                "stem": self.analyzer.stems,
+                "dictionary": self.analyzer.dictionary,
+            },
+            "documents": self.documents,
+            "terms": list(self.terms),
+        }
+        with writing(path) as draft, draft.open("wb") as stream:
+            np.savez(
+                stream,
+                head=np.frombuffer(json.dumps(head).encode(), np.uint8),
+                counts=self.counts.data,
+                documents=self.counts.indices,
+                starts=self.counts.indptr,
+            )
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    @cached_property
+    def by_document(self) -> sparse.csr_array:
+        return self.counts.tocsr()
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return self.counts @ np.ones(len(self.terms), self.counts.dtype)
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.lengths.sum(dtype=np.int64))
+
+    @cached_property
+    def document_frequency(self) -> np.ndarray:
+        return np.diff(self.counts.indptr)
+
+    @cached_property
+    def collection_frequency(self) -> np.ndarray:
+        return np.ones(len(self), self.counts.dtype) @ self.counts
+
+    def postings(self, term: int) -> slice:
+        """Where a term's documents and counts lie in `counts.indices` and `counts.data`."""
+        return slice(self.counts.indptr[term], self.counts.indptr[term + 1])
+
+    def documents_with(self, text: str) -> int:
+        """How many documents hold every term of a word or phrase."""
+        terms = self.analyzer.terms(text)
+        if not terms or not all(term in self.terms for term in terms):
+            return 0
+        holders = (self.counts.indices[self.postings(self.terms[term])] for term in terms)
+        return len(reduce(np.intersect1d, holders))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+    try:
+        with path.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
+            head = json.loads(arrays["head"].tobytes())
+            if (version := head["format_version"]) != FORMAT_VERSION:
+                raise InputError(f"index format {version} needs another version of gri", path)
+            yield head, arrays
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror})", path) from None
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+        raise InputError("not a whole index; `gri clir index` makes one", path) from None
+
+
+class _Numbering(dict[str, int]):
+    """Token -> term number, so that each distinct token is stemmed only once."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.analyzer = analyzer
+        self.terms: dict[str, int] = {}
+
+    def __missing__(self, token: str) -> int:
+        self[token] = self.terms.setdefault(self.analyzer.stem(token), len(self.terms))
+        return self[token]
+
+
+def _count(
+    documents: Iterator[tuple[str, str]], names: list[str], numbering: _Numbering
+) -> Iterator[sparse.csr_array]:
+    """Term counts, a batch of documents at a time. Each document's id is added to `names`."""
+    while True:
+        terms, ends = array("i"), array("i", [0])
+        for name, text in islice(documents, _BATCH_DOCUMENTS):
+            names.append(name)
+            terms.fromlist(list(map(numbering.__getitem__, numbering.analyzer.unstemmed(text))))
+            ends.append(len(terms))
+        if len(ends) == 1:
+            return
+        ones = np.ones(len(terms), np.int32)
+        shape = len(ends) - 1, len(numbering.terms)
+        # Transposing brings a term's repeats together in linear time, where a sort would not.
+        counts = sparse.csr_array((ones, np.asarray(terms), np.asarray(ends)), shape).tocsc()
+        counts.sum_duplicates()
+        yield counts.tocsr()

@@ -1,0 +1,85 @@
+"""One search from end to end: translate, rank, feed back, rank again."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from gri.clir.collections.trec import Run, some
+from gri.clir.options import Ranking
+from gri.clir.search.bm25 import BM25, Concept, Hits, Query, plain
+from gri.clir.search.feedback import expand
+from gri.clir.search.index import Index
+from gri.clir.search.translation import Translator, Word
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Search:
+    words: list[Word]  # empty without a translator
+    query: Query  # before feedback
+    hits: Hits
+
+
+class Engine:
+    def __init__(self, index: Index, ranking: Ranking | None = None) -> None:
+        self.index, self.ranking = index, ranking or Ranking()
+        self.bm25 = BM25(index, self.ranking.k1, self.ranking.b, self.ranking.idf)
+
+    def search(self, text: str, translator: Translator | None = None) -> Search:
+        ranking = self.ranking
+        words = translator.translate(text, self.index, ranking.candidates) if translator else []
+        query = self._translated_query(words) if translator else self._plain_query(text)
+        final = self.expanded(query) if ranking.feedback else query
+        return Search(words, query, self.bm25.search(final, ranking.depth))
+
+    def expanded(self, query: Query) -> Query:
+        top = self.bm25.search(query, self.ranking.feedback_documents).documents
+        return expand(query, top, self.index, self.ranking.feedback_terms) if len(top) else query
+
+    def search_all(
+        self, topics: Mapping[str, str], translator: Translator | None = None
+    ) -> dict[str, Search]:
+        searches = {topic: self.search(text, translator) for topic, text in topics.items()}
+        words = [word for search in searches.values() for word in search.words]
+        if translator and words:
+            translator.check_direction(words, self.index)
+            known = sum(word.known for word in words)
+            log.info("%d of %d query words translated; the rest pass through", known, len(words))
+            if not known:
+                log.warning("The lexicon knows no query word. Is it for another language?")
+        if empty := [topic for topic, search in searches.items() if not len(search.hits.scores)]:
+            log.warning("Topics with no known term or no hits, which will score 0: %s", some(empty))
+        return searches
+
+    def run(self, searches: Mapping[str, Search]) -> Run:
+        return {topic: self.named(search.hits) for topic, search in searches.items()}
+
+    def named(self, hits: Hits) -> dict[str, float]:
+        names = map(self.index.documents.__getitem__, hits.documents.tolist())
+        return dict(zip(names, hits.scores.tolist(), strict=True))
+
+    def _plain_query(self, text: str) -> Query:
+        query: dict[Concept, float] = defaultdict(float)
+        for term in self.index.analyzer.terms(text):
+            if term in self.index.terms:
+                query[plain(self.index.terms[term])] += 1
+        return dict(query)
+
+    def _translated_query(self, words: list[Word]) -> Query:
+        query: dict[Concept, float] = defaultdict(float)
+        for word in words:
+            is_weighted = self.ranking.translation == "weighted"
+            for concept in self._concepts(word.candidates if is_weighted else [(word.best, 1.0)]):
+                query[concept] += 1
+        return dict(query)
+
+    def _concepts(self, candidates: Iterable[tuple[str, float]]) -> list[Concept]:
+        """A candidate may be several terms: the n-th terms of all of them form the n-th concept."""
+        slots: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+        for target, probability in candidates:
+            for slot, term in enumerate(self.index.analyzer.terms(target)):
+                if term in self.index.terms:
+                    slots[slot][self.index.terms[term]] += probability
+        return [tuple(slot.items()) for slot in slots.values()]

@@ -1,0 +1,184 @@
+"""`gri clir COMMAND`. Each command imports what it needs, so that help is instant."""
+
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+from gri.clir.options import (
+    EvalOptions,
+    FitOptions,
+    IndexOptions,
+    PredictOptions,
+    SearchOptions,
+    StudyOptions,
+)
+from gri.core.errors import InputError
+from gri.core.files import write_text
+from gri.core.options import Options
+
+log = logging.getLogger(__name__)
+
+
+def index(options: IndexOptions) -> None:
+    """index documents once, for many searches"""
+    from gri.clir.search.opening import open_index
+
+    _check_output(options.out, options)
+    open_index(options).save(options.out)
+
+
+def search(options: SearchOptions) -> None:
+    """rank documents with BM25, translating the topics through a lexicon"""
+    from gri.clir.collections.texts import read_topics
+    from gri.clir.collections.trec import format_run
+    from gri.clir.search.index import Index
+    from gri.clir.search.opening import open_index
+    from gri.clir.search.searcher import Engine
+    from gri.clir.search.translation import Translator
+
+    if options.out:
+        _check_output(options.out, options)
+    topics = read_topics(options.topics, options.field, options.topics_encoding or options.encoding)
+    into = Index.language(options.index) if options.index else options.lang
+    encoding = options.dictionary_encoding or options.encoding
+    translator = (
+        Translator.read(options.lexicon, into, options.source_lang, encoding)
+        if options.lexicon
+        else None
+    )
+    engine = Engine(open_index(options, options.index), options)
+    run = format_run(engine.run(engine.search_all(topics, translator)), options.tag)
+    if options.out:
+        write_text(options.out, run)
+    else:
+        sys.stdout.write(run)
+
+
+def evaluate(options: EvalOptions) -> None:
+    """score a run from any engine, as trec_eval does"""
+    from gri.clir import evaluation
+    from gri.clir.collections.trec import read_qrels, read_run
+
+    judgments = read_qrels(options.qrels, options.relevance, options.min_grade, options.encoding)
+    run, tag = read_run(options.run, options.encoding)
+    evaluation.check_topics(run, judgments, str(options.run))
+    table = evaluation.evaluate(run, judgments, extended=options.measures == "all")
+    sys.stdout.write(evaluation.format_evaluation(table, tag, options.per_topic))
+
+
+def fit(options: FitOptions) -> None:
+    """fit the paper's four models to a table of observations"""
+    from gri.clir.kishida.regression import fit_models
+    from gri.clir.kishida.sheets import read_observations
+    from gri.clir.models import Models
+    from gri.clir.report import summary, write_report
+    from gri.clir.study import INDEX_FILE, Study
+
+    if (options.out / INDEX_FILE).exists():
+        raise InputError(
+            "a study is here, and would lose its models; choose another out=", options.out
+        )
+    observations = read_observations(options.table, options.encoding)
+    models = Models(paper=fit_models(observations, options.table))
+    _check_folder(options.out)
+    models.save(options.out / "models.json")
+    found = Study(observations, models, settings={"table": options.table.name})
+    write_report(found, options.out / "report.html")
+    print(summary(found))
+
+
+def predict(options: PredictOptions) -> None:
+    """a new query's expected average precision, and its most doubtful word"""
+    from gri.clir.collections.texts import read_topics
+    from gri.clir.prediction import Predictor, predict_from_quality
+
+    model = options.model / "models.json" if options.model.is_dir() else options.model
+    if options.x is not None and options.v is not None:
+        table = predict_from_quality(model, options.x, options.v, options.level)
+    else:
+        queries = {"query": options.query or ""}
+        if options.topics:
+            encoding = options.topics_encoding or options.encoding
+            queries = read_topics(options.topics, options.field, encoding)
+        encoding = options.dictionary_encoding or options.encoding
+        predictor = Predictor(
+            model, options.run, options.index, options.lexicon, options.source_lang, encoding
+        )
+        table = predictor.predict(queries, options.level)
+    sys.stdout.write(table.to_csv(sep="\t", float_format="%.4f", lineterminator="\n"))
+
+
+def study(options: StudyOptions) -> None:
+    """search, score, evaluate, fit and report in one go; with no keys, a demo"""
+    from gri.clir import demo
+    from gri.clir.report import summary, write_report
+    from gri.clir.study import run_study
+
+    _check_folder(options.out)
+    is_demo = not options.names_collection()
+    found = run_study(demo.prepare(options) if is_demo else options)
+    if is_demo:
+        found.notes.insert(0, demo.NOTE)
+    for note in found.notes:
+        log.warning(note)
+    write_report(found, options.out / "report.html")
+    print(summary(found))
+
+
+COMMANDS: dict[str, tuple[type[Options], Callable[[Any], None]]] = {
+    "study": (StudyOptions, study),
+    "index": (IndexOptions, index),
+    "search": (SearchOptions, search),
+    "eval": (EvalOptions, evaluate),
+    "fit": (FitOptions, fit),
+    "predict": (PredictOptions, predict),
+}
+
+
+def usage() -> str:
+    lines = [f"  {name:<8} {command.__doc__}" for name, (_, command) in COMMANDS.items()]
+    closing = "`gri clir COMMAND --help` lists a command's keys. Try `gri clir study`."
+    return "\n".join(["usage: gri clir COMMAND [key=value ...]", "", *lines, "", closing])
+
+
+def main(arguments: list[str]) -> None:
+    name, *rest = arguments or ["--help"]
+    if name in ("-h", "--help"):
+        print(usage())
+        return
+    if name not in COMMANDS:
+        raise InputError(f"there is no command 'clir {name}'\n{usage()}")
+    keys, command = COMMANDS[name]
+    if {"-h", "--help"} & set(rest):
+        print(keys.help())
+    else:
+        command(keys.parse(rest))
+
+
+def _check_output(path: Path, options: Options) -> None:
+    """Fail now, and not after the indexing, if the file cannot or should not be written."""
+    if path.is_dir():
+        raise InputError("this is a folder; out= names a file", path)
+    for key, value in options:
+        if key != "out" and isinstance(value, Path) and value.resolve() == path.resolve():
+            raise InputError(f"out= would overwrite {key}=", path)
+    _check_writable(path.parent)
+
+
+def _check_folder(out: Path) -> None:
+    if (out / "metrics.json").exists():
+        raise InputError("a training run is here, with its own report; choose another out=", out)
+    _check_writable(out)
+    if (out / "models.json").exists():
+        log.warning("Replacing the results in %s", out)
+
+
+def _check_writable(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"cannot be written ({error.strerror})", folder) from None

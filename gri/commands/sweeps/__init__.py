@@ -1,0 +1,1 @@
+"""`-m`: many jobs from one command, here or on SLURM."""

@@ -1,0 +1,1 @@
+"""Errors, files, the cache and the console: what every part needs. No torch."""

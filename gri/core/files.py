@@ -1,0 +1,155 @@
+"""Reading text files, compressed or not, and writing files whole or not at all."""
+
+import hashlib
+import lzma
+import os
+import re
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from xopen import xopen
+
+from gri.core.errors import InputError
+
+DEFAULT_ENCODING = "utf-8-sig"
+_WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>]|error>)", re.IGNORECASE)
+_LFS_POINTER = "version https://git-lfs."
+_DECOMPRESSOR_ERRORS = ("IsalError", "ZstdError")  # by name: xopen has these only on some systems
+_WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip, and so xlsx and ods; xls
+
+
+@contextmanager
+def reading(
+    path: str | Path, encoding: str | None = None, binary: bool = False, errors: str = "strict"
+) -> Iterator[IO[Any]]:
+    """Open a plain, gz, bz2 or xz file. Whatever goes wrong in reading it is an `InputError`."""
+    encoding = encoding or DEFAULT_ENCODING
+    try:
+        if Path(path).is_file():  # a failed download keeps its name, which may end in .gz
+            with Path(path).open("rb") as stored:
+                _refuse_stand_in(stored.read(256).decode("latin-1"), path)
+        with (
+            xopen(path, "rb", threads=0)
+            if binary
+            else xopen(path, "rt", threads=0, encoding=encoding, errors=errors)
+        ) as stream:
+            yield stream
+    except UnicodeError:
+        raise wrong_encoding(path, encoding) from None
+    except EOFError:
+        raise InputError("the archive is cut off; download or copy it again", path) from None
+    except (OSError, lzma.LZMAError, zlib.error) as error:
+        raise _unreadable(error, path) from None
+    except Exception as error:
+        if type(error).__name__ in _DECOMPRESSOR_ERRORS:
+            raise _unreadable(error, path) from None
+        if type(error) is LookupError:  # a KeyError or IndexError is the caller's own
+            raise InputError(f"encoding={encoding} is not an encoding that Python knows") from None
+        raise
+
+
+def read_lines(
+    path: str | Path, encoding: str | None = None, errors: str = "strict"
+) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not blank with its number, from 1, and without its line end."""
+    with reading(path, encoding, errors=errors) as stream:
+        lines = ((n, line.rstrip("\n")) for n, line in enumerate(stream, 1) if line.strip())
+        number, first = next(lines, (0, ""))
+        first = first.removeprefix("\ufeff")  # left by an `encoding` such as utf-8 or utf-16-le
+        _check_opening(first, path, encoding)
+        yield from chain([(number, first)], lines)
+
+
+def read_blocks(
+    path: str | Path, encoding: str | None = None, size: int = 1 << 20
+) -> Iterator[str]:
+    """Yield the text in blocks of about `size` characters that never end inside a word."""
+    with reading(path, encoding) as stream:
+        block = stream.read(size)
+        _check_opening(block, path, encoding)
+        while more := stream.read(size):
+            end = max(block.rfind(" "), block.rfind("\n"), block.rfind("\t")) + 1 or len(block)
+            yield block[:end]
+            block = block[end:] + more
+        yield block
+
+
+def checksum(path: str | Path) -> str:
+    """The SHA-256 of a file's bytes as stored."""
+    refuse_pipe(path)
+    try:
+        with Path(path).open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        raise _unreadable(error, path) from None
+
+
+def refuse_pipe(path: str | Path) -> None:
+    """For a file that is read more than once: a pipe would lose what the first reading took."""
+    with suppress(OSError):  # reading it will give the cause
+        if Path(path).is_fifo():
+            raise InputError("this is a pipe, which can be read only once; give a file", path)
+
+
+@contextmanager
+def writing(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` if the block ends without error."""
+    path = Path(path)
+    draft = path.with_name(f".draft-{uuid.uuid4().hex[:8]}-{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"cannot be written ({cause})", path) from None
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with writing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def wrong_encoding(path: str | Path, encoding: str | None) -> InputError:
+    """The error for a file whose bytes are not text in `encoding`."""
+    with reading(path, binary=True) as stream:
+        opening = stream.read(512)
+    if opening.startswith(_WORKBOOK_OPENINGS):
+        return InputError("this is a workbook or a zip file; save it as CSV, or unpack it", path)
+    if opening[257:262] == b"ustar":
+        return InputError("this is a tar archive; unpack it", path)
+    name = (encoding or DEFAULT_ENCODING).removesuffix("-sig")
+    if name != "utf-8":
+        return InputError(f"not {name} text, though that is given in encoding={name}", path)
+    return InputError("not utf-8 text; name its encoding, as in encoding=cp1251 or utf-16", path)
+
+
+def _check_opening(text: str, path: str | Path, encoding: str | None) -> None:
+    if not text.strip():
+        raise InputError("the file is empty", path)
+    if "\0" in text[:100]:
+        raise wrong_encoding(path, encoding)
+    _refuse_stand_in(text, path)
+
+
+def _refuse_stand_in(opening: str, path: str | Path) -> None:
+    if _WEB_PAGE.match(opening):
+        raise InputError("this is a web page, not data; the download probably failed", path)
+    if opening.startswith(_LFS_POINTER):
+        raise InputError("this is a Git LFS pointer, not data; run `git lfs pull`", path)
+
+
+def _unreadable(error: Exception, path: str | Path) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        return InputError("no such file", path)
+    if isinstance(error, IsADirectoryError):
+        return InputError("this is a folder, not a file", path)
+    return InputError(f"cannot be read ({getattr(error, 'strerror', None) or error})", path)

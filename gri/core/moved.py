@@ -1,0 +1,98 @@
+"""The old paths of modules and names that a release had. Programs that use them keep working."""
+
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+# `module: module` for a module that moved, and `module:name: module:name` for a single name.
+MOVES = {
+    "gri.clir.analysis": "gri.clir.search.analysis",
+    "gri.clir.bm25": "gri.clir.search.bm25",
+    "gri.clir.collection": "gri.clir.collections.texts",
+    "gri.clir.commands": "gri.commands.clir",
+    "gri.clir.edict": "gri.clir.search.edict",
+    "gri.clir.engine": "gri.clir.search.searcher",
+    "gri.clir.feedback": "gri.clir.search.feedback",
+    "gri.clir.forecast": "gri.clir.forecast.ridge",
+    "gri.clir.index": "gri.clir.search.index",
+    "gri.clir.opening": "gri.clir.search.opening",
+    "gri.clir.predictors": "gri.clir.forecast.predictors",
+    "gri.clir.quality": "gri.clir.kishida.quality",
+    "gri.clir.regression": "gri.clir.kishida.regression",
+    "gri.clir.segmentation": "gri.clir.search.segmentation",
+    "gri.clir.sgml": "gri.clir.collections.sgml",
+    "gri.clir.sheets": "gri.clir.kishida.sheets",
+    "gri.clir.synonyms": "gri.clir.kishida.synonyms",
+    "gri.clir.translation": "gri.clir.search.translation",
+    "gri.clir.trec": "gri.clir.collections.trec",
+    "gri.commands.jobs": "gri.commands.sweeps.jobs",
+    "gri.commands.ledger": "gri.commands.sweeps.ledger",
+    "gri.commands.slurm": "gri.commands.sweeps.slurm",
+    "gri.commands.sweep": "gri.commands.sweeps.sweep",
+    "gri.data.arrays": "gri.core.arrays",
+    "gri.induction.english": "gri.evaluation.english",
+    "gri.induction.errors": "gri.evaluation.errors",
+    "gri.induction.evaluation": "gri.evaluation.stored",
+    "gri.induction.letter_alignment": "gri.induction.transliteration.letter_alignment",
+    "gri.induction.letters": "gri.induction.transliteration.letters",
+    "gri.induction.monitor": "gri.evaluation.monitor",
+    "gri.induction.scores": "gri.evaluation.scores",
+    "gri.induction.spelling": "gri.induction.transliteration.spelling",
+    "gri.induction.transliteration": "gri.induction.transliteration.transliterator",
+    "gri.reporting.wandb_dashboard": "gri.reporting.wandb.dashboard",
+    "gri.reporting.wandb_panels": "gri.reporting.wandb.panels",
+    "gri.skipgram.cpu": "gri.skipgram.kernels.cpu",
+    "gri.skipgram.draws": "gri.skipgram.kernels.draws",
+    "gri.skipgram.gpu": "gri.skipgram.kernels.gpu",
+    "gri.skipgram.kernel": "gri.skipgram.kernels.kernel",
+    "gri.skipgram.merging": "gri.skipgram.distributed.merging",
+    "gri.skipgram.processes": "gri.skipgram.distributed.processes",
+    "gri.skipgram.ranks": "gri.skipgram.distributed.ranks",
+    "gri.skipgram.sampling": "gri.skipgram.kernels.sampling",
+    "gri.skipgram.simd": "gri.skipgram.kernels.simd",
+    "gri.skipgram.sparse": "gri.skipgram.kernels.sparse",
+    "gri.skipgram.triton_kernel": "gri.skipgram.kernels.triton_kernel",
+    "gri.text.cache": "gri.core.cache",
+    "gri.text.cells": "gri.formats.cells",
+    "gri.text.console": "gri.core.console",
+    "gri.text.errors": "gri.core.errors",
+    "gri.text.extras": "gri.core.extras",
+    "gri.text.files": "gri.core.files",
+    "gri.text.lexicon": "gri.formats.lexicon",
+    "gri.text.options": "gri.core.options",
+    "gri.text.pages": "gri.core.pages",
+    "gri.text.pairs": "gri.formats.pairs",
+    "gri.text.tables": "gri.formats.tables",
+}
+
+
+def former_names(module: str) -> Callable[[str], Any]:
+    """The `__getattr__` of a module that has moved, or from which names have."""
+
+    def find(name: str) -> Any:
+        if place := MOVES.get(f"{module}:{name}"):
+            return resolve_name(place)
+        if module in MOVES and not name.startswith("__"):
+            return getattr(import_module(MOVES[module]), name)
+        raise AttributeError(f"module '{module}' has no attribute '{name}'")
+
+    return find
+
+
+class _OldPaths(MetaPathFinder, Loader):
+    def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in MOVES else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        names = [name for name in vars(import_module(MOVES[module.__name__])) if name[0] != "_"]
+        vars(module).update(__getattr__=former_names(module.__name__), __all__=names)
+
+
+def serve_old_paths() -> None:
+    """Last in line, so that it is asked only for a module that has no file."""
+    sys.meta_path.append(_OldPaths())

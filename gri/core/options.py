@@ -1,0 +1,73 @@
+"""`key=value` arguments of the commands that compose no Hydra groups."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from gri.core.errors import InputError
+
+
+class Options(BaseModel):
+    """A command's keys. The class's docstring and its fields' docstrings are its help."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, protected_namespaces=()
+    )
+
+    @classmethod
+    def parse(cls, arguments: Sequence[str]) -> Self:
+        values: dict[str, str | None] = {}
+        for argument in arguments:
+            key, equals, value = argument.partition("=")
+            if not equals:
+                raise InputError(f"'{argument}' is not of the form key=value")
+            values[key] = None if value == "null" else unquote(value)
+        return cls.check(values)
+
+    @classmethod
+    def check(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            faults = sorted(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+            raise InputError(cls._explain(faults[0])) from None
+
+    @classmethod
+    def help(cls) -> str:
+        keys = {
+            f"{key}={'(required)' if field.is_required() else _shown(field.default)}": field
+            for key, field in cls.model_fields.items()
+        }
+        width = max(map(len, keys))
+        lines = [f"  {key:{width}}  {field.description or ''}" for key, field in keys.items()]
+        return "\n".join([(cls.__doc__ or "").replace("\n    ", "\n").strip(), "", *lines])
+
+    @classmethod
+    def _explain(cls, fault: Mapping[str, Any]) -> str:
+        key = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "extra_forbidden":
+            return unknown_key(key, list(cls.model_fields))
+        if fault["type"] == "missing":
+            return f"{key}= is required"
+        cause = fault["msg"].replace("Input should", "must").removeprefix("Value error, ")
+        return f"{key}={fault['input']}: {cause}" if key else cause
+
+
+def unknown_key(key: str, known: Sequence[str]) -> str:
+    close = get_close_matches(key, known, n=1)
+    hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
+    return f"there is no key '{key}'; {hint}"
+
+
+def unquote(value: str) -> str:
+    """Drop the quotes that Hydra users put round a value."""
+    quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
+    return value[1:-1] if quoted else value
+
+
+def _shown(default: object) -> str:
+    if default is None:
+        return "null"
+    return str(default).lower() if isinstance(default, bool) else str(default)

@@ -1,0 +1,64 @@
+"""Self-contained HTML pages: one base template, everything escaped, figures as inline SVG."""
+
+import io
+import math
+import re
+import warnings
+from typing import Any
+
+import matplotlib
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555", "#8c6d31")
+
+# Draw under `matplotlib.rc_context(STYLE)`. It also keeps a user's `$x$` from being read as maths.
+STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": cycler(color=COLORS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "figure.constrained_layout.use": True,
+    "font.size": 9,
+    "legend.frameon": False,
+    "svg.fonttype": "none",  # text stays text, so the browser shapes every script
+    "svg.hashsalt": "gri",  # the same figure gives the same bytes
+    "text.parse_math": False,
+}
+
+
+def render(package: str, template: str, /, **values: Any) -> str:
+    """Fill a template from `package`'s templates folder. It may extend "page.html"."""
+    pages = Environment(
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("gri.core")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters.update(svg=inline_svg, number=number)
+    return pages.get_template(template).render(values)
+
+
+def inline_svg(figure: Figure) -> Markup:
+    """A figure as an `<svg>` element; in a template, `{{ figure | svg }}`."""
+    drawing = io.StringIO()
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        # matplotlib only measures the text; the browser has the fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(drawing, format="svg", metadata=no_metadata)
+    # HTML needs no prologue or namespaces, and without them a page names no outside address.
+    opening, rest = drawing.getvalue().partition("<svg")[2].split(">", 1)
+    opening = re.sub(r' xmlns(:\w+)?="[^"]*"', "", opening)
+    return Markup(f"<svg{opening}>{rest}")
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """A number for a table, or a dash where there is none; in a template, `{{ x | number }}`."""
+    if value is None or math.isnan(value):
+        return "–"
+    return f"{value:z.{digits}f}".replace("-", "−")

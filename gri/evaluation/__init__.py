@@ -1,0 +1,1 @@
+"""P@k, coverage and error analysis, of a finished run or one in training."""

@@ -1,0 +1,68 @@
+"""Scoring what is already made, by gri or by another tool, against any dictionary."""
+
+import logging
+from pathlib import Path
+
+from torch import Tensor
+
+from gri.data.dictionary import Dictionary, check_pairs
+from gri.data.vector_files import read_vectors
+from gri.data.vocabulary import Vocabulary
+from gri.evaluation.scores import judge, score, summarize
+from gri.formats.lexicon import is_lexicon, read_lexicon
+from gri.formats.pairs import read_pairs
+from gri.induction.retrieval import Candidates, CslsTranslator, Translator
+from gri.induction.space import SharedSpace
+from gri.mapping.checks import require_same_dimensions
+from gri.text.tokens import normalize
+
+log = logging.getLogger(__name__)
+
+
+def of_translator(
+    translator: Translator, dictionary: Dictionary, seeds: Tensor
+) -> dict[str, float]:
+    """`seeds` are the (n, 2) rows of the pairs that it was trained on."""
+    source, target = translator.space.source.vocabulary, translator.space.target.vocabulary
+    check_pairs(dictionary, "test", source, target)
+    rows = set(dictionary.rows(source, target)[:, 0].tolist())
+    if seen := rows.intersection(seeds[:, 0].tolist()):
+        message = "%s: %d of the %d covered words were trained on, which flatters the scores"
+        log.warning(message, dictionary.path, len(seen), len(rows))
+    return score(translator, dictionary)[0]
+
+
+def of_vectors(
+    source_path: Path,
+    target_path: Path,
+    dictionary: Dictionary,
+    max_words: int | None = None,
+    encoding: str | None = None,
+) -> dict[str, float]:
+    """Two vector files that share a space, ranked by CSLS."""
+    source, target = (read_vectors(p, max_words, encoding) for p in (source_path, target_path))
+    require_same_dimensions(source.matrix.shape[1], target.matrix.shape[1])
+    check_pairs(dictionary, "test", source.vocabulary, target.vocabulary)
+    return score(CslsTranslator(SharedSpace.of_mapped(source, target)), dictionary)[0]
+
+
+def of_lexicon(path: Path, dictionary: Dictionary, encoding: str | None = None) -> dict[str, float]:
+    """A lexicon does not show which target words were known, so each word it lists is covered."""
+    lexicon = _candidates(path, encoding)
+    answers = {normalize(answer) for _, answer in dictionary.pairs}
+    guesses = {guess for candidates in lexicon.values() for guess, _ in candidates}
+    source, target = Vocabulary(lexicon), Vocabulary(answers | guesses)
+    check_pairs(dictionary, "test", source, target)
+    translations = dictionary.translations()
+    ranked = [lexicon.get(normalize(word), []) for word in translations]
+    return summarize(judge(translations, ranked, source, target))
+
+
+def _candidates(path: Path, encoding: str | None) -> dict[str, Candidates]:
+    if is_lexicon(path, encoding):
+        return read_lexicon(path, encoding)
+    lexicon: dict[str, Candidates] = {}
+    pairs = ((normalize(word), normalize(guess)) for word, guess in read_pairs(path, encoding))
+    for word, guess in dict.fromkeys(pairs):
+        lexicon.setdefault(word, []).append((guess, 0.0))
+    return lexicon

@@ -1,0 +1,1 @@
+"""Readers and writers that induction and search share. No torch."""

@@ -1,0 +1,117 @@
+"""Tables with named columns, as people and spreadsheets save them."""
+
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from gri.core.errors import InputError
+from gri.core.files import read_lines
+from gri.formats.cells import SEPARATORS, join_wrapped, split_cells
+from gri.text.tokens import normalize
+
+_MAX_TITLE_LINES = 100
+# 1,234 is a thousand and more in London, and one and a bit in Paris.
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_DECIMAL_COMMA = re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][-+]?\d+)?")
+_GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_GROUPING_SPACE = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
+
+
+def read_table(
+    path: str | Path, columns: Sequence[str], encoding: str | None = None
+) -> pd.DataFrame:
+    """The rows under the header that holds `columns`, as strings indexed by line number.
+
+    Other columns are kept, under names in lower case with `_` for spaces and hyphens.
+    """
+    lines = list(read_lines(path, encoding))
+    start, separator, names = _find_header(lines, columns, path)
+    rows = {}
+    for number, line in join_wrapped(lines[start + 1 :], separator):
+        cells = split_cells(line, separator)
+        is_comment = line.lstrip('" ').startswith("#") and (
+            len(cells) != len(names) or not any(cells[1:])
+        )
+        if not any(cells) or is_comment or _names(cells, columns) == names:
+            continue
+        if any(cells[len(names) :]):
+            cause = f"{len(cells)} cells under {len(names)} headings"
+            raise InputError(f"{cause}; quote any cell that holds {separator!r}", path, number)
+        rows[number] = (cells + [""] * len(names))[: len(names)]
+    if not rows:
+        raise InputError("there are no rows under the header", path)
+    index = pd.Index(list(rows), name="line")
+    frame = pd.DataFrame(list(rows.values()), index=index, columns=names, dtype=str)
+    return frame.loc[:, (frame.columns != "") & ~frame.columns.duplicated()]
+
+
+def numbers(frame: pd.DataFrame, column: str, path: str | Path) -> pd.Series:
+    """A column of `read_table` as finite floats. Decimal commas and per cent signs are read."""
+    values = []
+    shows_decimal_commas = None
+    for line, cell in frame[column].items():
+        text = _plain(cell)
+        if _AMBIGUOUS.fullmatch(text):
+            if shows_decimal_commas is None:
+                shows_decimal_commas = any(map(_has_decimal_comma, frame.to_numpy().flat))
+            if not shows_decimal_commas:
+                readings = f"{text.replace(',', '.')} or {text.replace(',', '')}"
+                raise InputError(f"{column} is {cell}; write either {readings}", path, line)
+        value = _parse(text) / (100 if cell.endswith("%") else 1)
+        if not math.isfinite(value):
+            cause = f"is '{cell}', which is not a number" if cell else "is empty"
+            raise InputError(f"{column} {cause}", path, line)
+        values.append(value)
+    return pd.Series(values, index=frame.index, name=column, dtype=float)
+
+
+def _find_header(
+    lines: Sequence[tuple[int, str]], columns: Sequence[str], path: str | Path
+) -> tuple[int, str, list[str]]:
+    """The header's place in `lines`, its separator and its names."""
+    missing, nearest = list(columns), None
+    for place, (number, line) in enumerate(lines[:_MAX_TITLE_LINES]):
+        readings = {mark: _names(split_cells(line, mark), columns) for mark in SEPARATORS}
+        for separator in sorted(SEPARATORS, key=lambda mark: mark not in line):
+            names = readings[separator]
+            absent = [column for column in columns if column not in names]
+            if not absent:
+                if twice := [column for column in columns if names.count(column) > 1]:
+                    raise InputError(f"two columns are named {twice[0]}", path, number)
+                return place, separator, names
+            if len(absent) < len(missing):
+                missing, nearest = absent, number
+    cause = f"no column is named {' or '.join(missing)}" if nearest else "there is no header row"
+    raise InputError(f"{cause}; the header must hold {', '.join(columns)}", path, nearest)
+
+
+def _names(cells: Sequence[str], columns: Sequence[str]) -> list[str]:
+    spelling = {_key(column): column for column in columns}
+    return [spelling.get(key, key) for key in map(_key, cells)]
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\s_-]+", "_", normalize(heading).lstrip("# "))
+
+
+def _plain(cell: str) -> str:
+    return _GROUPING_SPACE.sub("", cell.removesuffix("%").strip().replace("−", "-"))
+
+
+def _has_decimal_comma(cell: object) -> bool:
+    text = _plain(str(cell))
+    return bool(_DECIMAL_COMMA.fullmatch(text)) and not _AMBIGUOUS.fullmatch(text)
+
+
+def _parse(text: str) -> float:
+    if _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(".", "").replace(",", ".")
+    elif _GROUPED_BY_COMMAS.fullmatch(text):
+        text = text.replace(",", "")
+    try:
+        return math.nan if "_" in text else float(text)
+    except ValueError:
+        return math.nan

@@ -1,0 +1,127 @@
+"""Finding the dictionary pairs that are spelt alike, and which letters match in them.
+
+Each source letter writes 0 to 3 target letters. A pair comes either from that model or, if it is
+a true translation, from the target language's own letter model; EM learns the letters and the
+share of each kind together (transliteration mining: Sajjad, Fraser and Schmid, 2012).
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+
+from gri.induction.transliteration.letters import (
+    CHUNK_CODES,
+    LONGEST_CHUNK,
+    SYMBOLS,
+    LetterTrigrams,
+    chunk_codes,
+    chunk_numbers,
+    encode,
+    sound,
+)
+
+ROUNDS = 8
+DISCOUNT = 0.7  # taken off every count, so that no pair can explain itself
+PRIOR_COUNTS = 5.0
+# Before any evidence, the chance of a given run of 0, 1, 2 or 3 letters, and of the usual sound.
+_BY_SIZE = np.array([0.1, 0.25, 0.12, 0.03]) / float(SYMBOLS) ** np.arange(LONGEST_CHUNK + 1)
+_USUAL = 0.5
+
+
+def align(
+    sources: Sequence[str], targets: Sequence[str], language: LetterTrigrams
+) -> list[list[str] | None]:
+    """For each pair, the target letters that each source letter wrote, or None if not spelt alike.
+
+    `sources` come from `source_letters`, and `targets` are romanised.
+    """
+    if not sources:
+        return []
+    codes, lengths = encode(targets)
+    unrelated = np.exp(language.prefixes(codes)[np.arange(len(codes)), lengths].astype(float))
+    rules, lattices, letter_of, prior = _rules(sources, chunk_codes(codes), lengths)
+    sizes = np.array([len(word) for word in sources])
+    chances, share = prior, 0.3
+    for _ in range(ROUNDS):
+        counts, alike = _expect(rules, lattices, sizes, lengths, chances, unrelated, share)
+        counts = np.maximum(counts - DISCOUNT, 0)
+        totals = np.bincount(letter_of, counts)[letter_of]
+        chances = (counts + PRIOR_COUNTS * prior) / (totals + PRIOR_COUNTS)
+        share = (alike.sum() + 1) / (len(alike) + 2)
+
+    found: list[list[str] | None] = [None] * len(sources)
+    for pair in np.flatnonzero(alike > 0.5).tolist():
+        lattice = rules[lattices[pair] : lattices[pair + 1]]
+        cuts = _best_cuts(chances[lattice].reshape(sizes[pair], lengths[pair] + 1, -1))
+        found[pair] = [targets[pair][cuts[i] : cuts[i + 1]] for i in range(sizes[pair])]
+    return found
+
+
+def _rules(
+    sources: Sequence[str], chunks: np.ndarray, lengths: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Number each (letter, chunk) that some pair could use.
+
+    Returns the rule at every [letter, target position, size] of every pair, flattened; where each
+    pair starts in that; and each rule's letter and prior chance.
+    """
+    alphabet = {letter: n for n, letter in enumerate(sorted({*"".join(sources)}))}
+    keys = [
+        np.add.outer([alphabet[c] * CHUNK_CODES for c in word], chunks[pair, : length + 1]).ravel()
+        for pair, (word, length) in enumerate(zip(sources, lengths, strict=True))
+    ]
+    distinct, rules = np.unique(np.concatenate(keys), return_inverse=True)
+    letter_of, chunk_of = np.divmod(distinct, CHUNK_CODES)
+    size_of = np.searchsorted(np.cumsum(SYMBOLS ** np.arange(LONGEST_CHUNK)), chunk_of, "right")
+    usual = chunk_numbers([sound(letter) for letter in alphabet])[letter_of] == chunk_of
+    return rules, np.cumsum([0, *map(len, keys)]), letter_of, _BY_SIZE[size_of] + _USUAL * usual
+
+
+@njit(cache=True)
+def _expect(
+    rules: np.ndarray,
+    lattices: np.ndarray,
+    sizes: np.ndarray,
+    lengths: np.ndarray,
+    chances: np.ndarray,
+    unrelated: np.ndarray,
+    share: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each rule's expected count, and each pair's chance of being spelt alike."""
+    counts, alike = np.zeros(len(chances)), np.zeros(len(sizes))
+    for pair in range(len(sizes)):
+        size, length = sizes[pair], lengths[pair]
+        lattice = rules[lattices[pair] : lattices[pair + 1]].reshape(size, length + 1, -1)
+        before, after = np.zeros((size + 1, length + 1)), np.zeros((size + 1, length + 1))
+        before[0, 0] = after[size, length] = 1
+        for i in range(size):
+            for j in range(length + 1):
+                for n in range(min(LONGEST_CHUNK, length - j) + 1):
+                    before[i + 1, j + n] += before[i, j] * chances[lattice[i, j, n]]
+        weight = share / (share * before[size, length] + (1 - share) * unrelated[pair])
+        alike[pair] = weight * before[size, length]
+        for i in range(size - 1, -1, -1):
+            for j in range(length + 1):
+                for n in range(min(LONGEST_CHUNK, length - j) + 1):
+                    onward = chances[lattice[i, j, n]] * after[i + 1, j + n]
+                    after[i, j] += onward
+                    counts[lattice[i, j, n]] += weight * before[i, j] * onward
+    return counts, alike
+
+
+@njit(cache=True)
+def _best_cuts(lattice: np.ndarray) -> np.ndarray:
+    """Where in the target each source letter starts, on the likeliest path."""
+    size, length = lattice.shape[0], lattice.shape[1] - 1
+    best, step = np.zeros((size + 1, length + 1)), np.zeros((size + 1, length + 1), np.int64)
+    best[0, 0] = 1
+    for i in range(size):
+        for j in range(length + 1):
+            for n in range(min(LONGEST_CHUNK, length - j) + 1):
+                if best[i, j] * lattice[i, j, n] > best[i + 1, j + n]:
+                    best[i + 1, j + n], step[i + 1, j + n] = best[i, j] * lattice[i, j, n], n
+    cuts = np.full(size + 1, length)
+    for i in range(size, 0, -1):
+        cuts[i - 1] = cuts[i] - step[i, cuts[i]]
+    return cuts

@@ -1,0 +1,1 @@
+"""What gri shows in wandb."""

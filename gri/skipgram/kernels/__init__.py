@@ -1,0 +1,1 @@
+"""The engines' inner loops, for the CPU and the GPU."""

@@ -1,0 +1,239 @@
+"""Skip-gram with negative sampling, compiled for the CPU.
+
+The text is taken in tiles of 4 consecutive words. A tile is scored against the contexts that its
+windows cover and one shared set of negatives, so the work is small matrix products. Where word2vec
+draws a window size, each context here has the weight with which it would have been drawn; and a
+word's negatives weigh `negatives` times its contexts. The expected gradient is word2vec's.
+
+A shared negative stands for several of word2vec's, which would each have corrected the next. So no
+pair's step may pass `limit`: at 1, the most that word2vec takes, training is stable and the vectors
+are better than with no limit.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from gri.skipgram.kernels.simd import BLOCK, ROW_MULTIPLE, score_block, update_block
+
+CELLS = BLOCK * BLOCK
+LOSS_EVERY = 64  # the loss is only logged, so it is measured on one tile in so many
+
+# No flag that changes rounding: where its arrays lie decides which copy of a compiled loop runs.
+_FAST = {"nnan", "ninf", "nsz"}
+# Without reference counting, arrays pass between these functions at no cost.
+_inner = njit(fastmath=_FAST, error_model="numpy", _nrt=False, forceinline=True)
+_outer = njit(fastmath=_FAST, error_model="numpy", nogil=True, cache=True)
+
+
+class Model(NamedTuple):
+    inputs: np.ndarray  # (pieces, width); a word's vector is the mean of its pieces' rows
+    contexts: np.ndarray  # (words, width)
+    held: np.ndarray  # (words,), true where a context row must not move
+    piece_starts: np.ndarray  # (words + 1,), each word's range in `pieces`
+    pieces: np.ndarray
+    noise: np.ndarray  # word ids, shuffled, each as often as it should be drawn
+    window: int
+    negatives: int
+    shared: int  # negatives that a tile draws, at least; together they weigh as `negatives` do
+    limit: float = 1.0  # of a pair's step, in learning rates
+
+
+class Workspace(NamedTuple):
+    """One thread's scratch memory."""
+
+    words: np.ndarray  # (4, width), the tile's vectors
+    changes: np.ndarray  # (4, width), what is to be added to them
+    discard: np.ndarray  # (1, width), where the updates of held rows go
+    rows: np.ndarray  # addresses of the tile's contexts, then of its negatives
+    sinks: np.ndarray  # addresses to which they are written back
+    upcoming: np.ndarray  # addresses of the next tile's pieces
+    positive: np.ndarray  # [4 c + w]: the weight of context c as a neighbour of word w
+    total: np.ndarray  # the same, plus its weight as a negative
+    scores: np.ndarray
+    steps: np.ndarray
+
+
+def aligned_zeros(rows: int, width: int) -> np.ndarray:
+    """Rows that start on a cache line. NumPy asks for huge pages too, which torch does not."""
+    memory = np.zeros(rows * width + ROW_MULTIPLE, dtype=np.float32)
+    start = -memory.ctypes.data // 4 % ROW_MULTIPLE
+    return memory[start : start + rows * width].reshape(rows, width)
+
+
+def workspace(model: Model) -> Workspace:
+    width, most = model.contexts.shape[1], 2 * model.window + model.shared + 4 * BLOCK
+    return Workspace(
+        aligned_zeros(BLOCK, width),
+        aligned_zeros(BLOCK, width),
+        aligned_zeros(1, width),
+        np.full(most, model.contexts.ctypes.data, dtype=np.int64),
+        np.zeros(most, dtype=np.int64),
+        np.zeros(most, dtype=np.int64),
+        aligned_zeros(most, BLOCK).ravel(),
+        aligned_zeros(most, BLOCK).ravel(),
+        aligned_zeros(1, CELLS).ravel(),
+        aligned_zeros(1, CELLS).ravel(),
+    )
+
+
+@_outer
+def subsample(ids: np.ndarray, keep: np.ndarray, chance: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The words that stay, and the line of each. `chance` is uniform, one number an id."""
+    words, lines = np.empty(len(ids), dtype=np.int32), np.empty(len(ids), dtype=np.int32)
+    count = line = 0
+    for i, word in enumerate(ids):
+        words[count], lines[count] = word, line
+        line += word < 0
+        count += (word >= 0) & (chance[i] < keep[word])
+    return words[:count], lines[:count]
+
+
+@_outer
+def train(
+    model: Model, space: Workspace, words: np.ndarray, lines: np.ndarray, rate: float, cursor: int
+) -> tuple[float, float, int]:
+    """Update the model in place, drawing negatives from `cursor` on.
+
+    Returns the mean loss of a labelled pair, the number of such pairs, and the dot products taken.
+    """
+    loss = measured = pairs = 0.0
+    products = 0
+    for tile, start in enumerate(range(0, len(words), BLOCK)):
+        size = min(BLOCK, len(words) - start)
+        outputs, cursor, weight = _plan(model, space, words, lines, start, size, cursor)
+        _queue_pieces(model, space, words, start + size, outputs)
+        _gather(model, space, words, start, size)
+        measure = tile % LOSS_EVERY == 0
+        loss += _descend(space, outputs, np.float32(rate), np.float32(model.limit), measure)
+        _scatter(model, space, words, start, size)
+        measured += weight * measure
+        pairs += weight
+        products += outputs * BLOCK
+    return loss / max(measured, 1.0), pairs, products
+
+
+@_inner
+def _plan(
+    model: Model,
+    space: Workspace,
+    words: np.ndarray,
+    lines: np.ndarray,
+    start: int,
+    size: int,
+    cursor: int,
+) -> tuple[int, int, float]:
+    """Choose and weigh the tile's outputs. Returns their number, the cursor and their weight."""
+    first, end = max(0, start - model.window), min(len(words), start + size + model.window)
+    while lines[first] != lines[start]:
+        first += 1
+    while lines[end - 1] != lines[start + size - 1]:
+        end -= 1
+    neighbors = end - first
+    outputs = (neighbors + model.shared + BLOCK - 1) // BLOCK * BLOCK  # negatives fill the block
+    if cursor + outputs > len(model.noise):
+        cursor = 0
+    for c in range(outputs):
+        word = words[first + c] if c < neighbors else model.noise[cursor + c - neighbors]
+        space.rows[c] = _address(model.contexts, word)
+        space.sinks[c] = _address(space.discard, 0) if model.held[word] else space.rows[c]
+
+    per_step = np.float32(1 / model.window)
+    per_negative = np.float32(model.negatives / (outputs - neighbors))
+    weight = np.float64(0)
+    for w in range(BLOCK):
+        line = lines[start + w] if w < size else -1
+        contexts = np.float32(0)
+        for c in range(neighbors):
+            distance = abs(first + c - start - w)
+            inside = (lines[first + c] == line) & (distance > 0) & (distance <= model.window)
+            share = np.float32((model.window + 1 - distance) * inside) * per_step
+            space.positive[BLOCK * c + w] = space.total[BLOCK * c + w] = share
+            contexts += share
+        for c in range(neighbors, outputs):
+            space.positive[BLOCK * c + w] = 0
+            space.total[BLOCK * c + w] = contexts * per_negative
+        weight += contexts * (1 + model.negatives)
+    return outputs, cursor + outputs - neighbors, weight
+
+
+@_inner
+def _queue_pieces(model: Model, space: Workspace, words: np.ndarray, start: int, room: int) -> None:
+    queued = 0
+    for i in range(start, min(start + BLOCK, len(words))):
+        for piece in range(model.piece_starts[words[i]], model.piece_starts[words[i] + 1]):
+            if queued < room:
+                space.upcoming[queued] = _address(model.inputs, model.pieces[piece])
+                queued += 1
+    for i in range(queued, room):
+        space.upcoming[i] = _address(space.words, 0)
+
+
+@_inner
+def _gather(model: Model, space: Workspace, words: np.ndarray, start: int, size: int) -> None:
+    for w in range(size):
+        first, end = model.piece_starts[words[start + w]], model.piece_starts[words[start + w] + 1]
+        share = np.float32(1 / (end - first))
+        vector, change, row = space.words[w], space.changes[w], model.inputs[model.pieces[first]]
+        for d in range(len(vector)):
+            vector[d] = share * row[d]
+            change[d] = 0
+        for piece in range(first + 1, end):
+            row = model.inputs[model.pieces[piece]]
+            for d in range(len(vector)):
+                vector[d] += share * row[d]
+
+
+@_inner
+def _descend(
+    space: Workspace, outputs: int, rate: np.float32, limit: np.float32, measure: bool
+) -> float:
+    words, changes, width = space.words.ctypes.data, space.changes.ctypes.data, len(space.words[0])
+    loss = 0.0
+    for c in range(0, outputs, BLOCK):
+        rows, scores, steps = _four(space.rows, c), space.scores, space.steps
+        positive, total = space.positive[BLOCK * c :], space.total[BLOCK * c :]
+        score_block(words, rows, _four(space.upcoming, c), width, scores.ctypes.data)
+        for i in range(len(steps)):
+            steps[i] = rate * max(positive[i] - total[i] * _sigmoid(scores[i]), -limit)
+        if measure:
+            for i in range(CELLS):
+                loss += total[i] * np.logaddexp(0.0, scores[i]) - positive[i] * scores[i]
+        following = _four(space.rows, c + BLOCK)
+        update_block(
+            words, changes, rows, _four(space.sinks, c), following, width, steps.ctypes.data
+        )
+    return loss
+
+
+@_inner
+def _scatter(model: Model, space: Workspace, words: np.ndarray, start: int, size: int) -> None:
+    """Each piece takes the word's whole change, so a word learns as fast however many it has."""
+    for w in range(size):
+        word, change = words[start + w], space.changes[w]
+        for piece in range(model.piece_starts[word], model.piece_starts[word + 1]):
+            row = model.inputs[model.pieces[piece]]
+            for d in range(len(change)):
+                row[d] += change[d]
+
+
+@_inner
+def _sigmoid(score: np.float32) -> np.float32:
+    """(1 + tanh(score / 2)) / 2 by a Padé approximant, which vectorises; within 1e-4."""
+    f = np.float32
+    x = min(max(score * f(0.5), f(-4.97)), f(4.97))
+    xx = x * x
+    above = x * (f(135135) + xx * (f(17325) + xx * (f(378) + xx)))
+    below = f(135135) + xx * (f(62370) + xx * (f(3150) + xx * f(28)))
+    return f(0.5) + f(0.5) * above / below
+
+
+@_inner
+def _address(matrix: np.ndarray, row: int) -> int:
+    return int(np.int64(matrix.ctypes.data)) + row * matrix.strides[0]
+
+
+@_inner
+def _four(addresses: np.ndarray, at: int) -> tuple[int, int, int, int]:
+    return addresses[at], addresses[at + 1], addresses[at + 2], addresses[at + 3]
