@@ -1,44 +1,161 @@
-"""Tensors and word lists in one `.npz` file, with a version and without pickle."""
+"""Arrays and word lists on disk, with a version, without pickle, and without importing torch.
+
+A folder has a memory-mapped `.npy` file for each array, and a manifest for the rest. A single
+`.npz` file, which is read whole, serves small things, the cache and runs of version 1.
+"""
 
 import json
+import os
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from gri.core.errors import InputError, newer_format
-from gri.core.files import writing
+from gri.core.files import write_text, writing
 
-_PLAIN = "json"  # the member that holds the version, and every value that is not a tensor
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Array: TypeAlias = "np.ndarray | Tensor"
+
+MANIFEST = "manifest.json"
+_PLAIN = "json"  # the member of an `.npz` file that stands for the manifest
+
+
+def as_numpy(array: Array) -> np.ndarray:
+    """It shares the memory of a tensor on the CPU."""
+    return array if isinstance(array, np.ndarray) else array.detach().cpu().numpy()
+
+
+def as_tensor(array: Array) -> "Tensor":
+    """A stored array is copied, since torch cannot keep a tensor from being written to."""
+    import torch
+
+    if not isinstance(array, np.ndarray):
+        return array
+    return torch.from_numpy(array if array.flags.writeable else np.array(array))
+
+
+class LazyTensor:
+    """A dataclass field that takes either kind of array, and makes a tensor when it is read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, instance: object, array: Array) -> None:
+        vars(instance)[self._name] = array
+
+    def __get__(self, instance: object, owner: type | None = None) -> "Tensor":
+        if instance is None:
+            raise AttributeError(self._name)  # which tells `dataclass` that there is no default
+        tensor = vars(instance)[self._name] = as_tensor(vars(instance)[self._name])
+        return tensor
+
+
+def held(instance: object, field: str) -> Array:
+    """What a `LazyTensor` field holds now, without making a tensor of it."""
+    return vars(instance)[field]
+
+
+def save_folder(folder: Path, version: int, /, **parts: Any) -> None:
+    """Each part is an array, a tensor, or anything that JSON can hold.
+
+    An array that `open_folder` gave is hard-linked where the file system allows it. The manifest
+    is written last, so a folder that has one is whole. Other files in the folder are left alone.
+    """
+    arrays, plain = _split(parts)
+    with suppress(OSError):  # writing will give the cause
+        (folder / MANIFEST).unlink()
+    for name, array in arrays.items():
+        with writing(folder / f"{name}.npy") as draft:
+            if not _link(array, draft):
+                np.save(draft, np.asarray(array, order="C"), allow_pickle=False)
+    manifest = {"format_version": version, "arrays": list(arrays), "values": plain}
+    write_text(folder / MANIFEST, json.dumps(manifest, ensure_ascii=False) + "\n")
+
+
+def open_folder(folder: Path, version: int) -> dict[str, Any]:
+    """The parts of a folder of this version or an earlier one, with its `format_version`.
+
+    Arrays are read-only, and only the pages that are used are read.
+    """
+    with _decoding(folder / MANIFEST):
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format_version"] > version:
+            raise newer_format(folder / MANIFEST)
+        arrays = {name: _map(folder / f"{name}.npy") for name in manifest["arrays"]}
+        return _Parts(
+            folder / MANIFEST,
+            manifest["values"] | arrays | {"format_version": manifest["format_version"]},
+        )
 
 
 def save_arrays(path: Path, version: int, /, **parts: Any) -> None:
-    """Each part is a tensor, or anything that JSON can hold."""
-    arrays: dict[str, Any] = {
-        name: part.detach().cpu().numpy()
-        for name, part in parts.items()
-        if isinstance(part, Tensor)
-    }
-    plain = {name: part for name, part in parts.items() if name not in arrays}
+    """As `save_folder`, in one `.npz` file."""
+    arrays, plain = _split(parts)
     text = json.dumps({"format_version": version, **plain}, ensure_ascii=False)
     arrays[_PLAIN] = np.frombuffer(text.encode(), dtype=np.uint8)
     with writing(path) as draft, draft.open("wb") as stream:
         np.savez(stream, **arrays)
 
 
+def read_arrays(path: Path, version: int) -> dict[str, Any]:
+    """The parts of an `.npz` file of this version or an earlier one, with its `format_version`."""
+    with _decoding(path), np.load(path, allow_pickle=False) as stored:
+        parts = json.loads(stored[_PLAIN].tobytes())
+        if parts["format_version"] > version:
+            raise newer_format(path)
+        return _Parts(path, parts | {name: stored[name] for name in stored if name != _PLAIN})
+
+
 def load_arrays(path: Path, version: int) -> dict[str, Any]:
-    """The parts of a file of this version or an earlier one, with its `format_version`."""
+    """As `read_arrays`, with tensors."""
+    parts = read_arrays(path, version)
+    parts |= {name: as_tensor(part) for name, part in parts.items() if isinstance(part, np.ndarray)}
+    return parts
+
+
+class _Parts(dict[str, Any]):
+    def __init__(self, path: Path, parts: dict[str, Any]) -> None:
+        super().__init__(parts)
+        self._path = path
+
+    def __missing__(self, name: str) -> None:
+        raise InputError(f"the file is damaged: it has no '{name}'", self._path)
+
+
+def _split(parts: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    arrays = {name: as_numpy(part) for name, part in parts.items() if hasattr(part, "__dlpack__")}
+    return arrays, {name: part for name, part in parts.items() if name not in arrays}
+
+
+def _map(path: Path) -> np.ndarray:
+    with _decoding(path):
+        array = np.load(path, mmap_mode="r", allow_pickle=False)
+        array.file_status = path.stat()  # a slice of the array does not inherit it
+        return array
+
+
+def _link(array: Any, path: Path) -> bool:
+    """It fails between file systems, and if the array's file has been moved or replaced."""
+    with suppress(AttributeError, OSError):
+        if os.path.samestat(array.file_status, Path(array.filename).stat()):
+            path.hardlink_to(array.filename)
+            return True
+    return False
+
+
+@contextmanager
+def _decoding(path: Path) -> Iterator[None]:
     try:
-        with np.load(path, allow_pickle=False) as stored:
-            parts = json.loads(stored[_PLAIN].tobytes())
-            parts |= {name: torch.from_numpy(stored[name]) for name in stored if name != _PLAIN}
+        yield
     except FileNotFoundError:
         raise InputError("no such file", path) from None
-    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
+    except PermissionError as error:
+        raise InputError(f"cannot be read ({error.strerror})", path) from None
+    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile):
         raise InputError("the file is damaged", path) from None
-    if parts["format_version"] > version:
-        raise newer_format(path)
-    return parts

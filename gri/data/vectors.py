@@ -1,17 +1,27 @@
 """Word vectors."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from gri.core.arrays import LazyTensor, as_numpy, held
 from gri.data.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    import torch
 
 
 @dataclass(frozen=True)
 class Vectors:
     vocabulary: Vocabulary
-    matrix: Tensor  # (words, dimensions), float32
+    # (words, dimensions), float32
+    matrix: LazyTensor = LazyTensor()  # noqa: RUF009 (a descriptor)
 
-    def to(self, device: torch.device) -> "Vectors":
+    @property
+    def array(self) -> np.ndarray:
+        """`matrix` for NumPy. Stored vectors stay memory-mapped, and torch is not imported."""
+        return as_numpy(held(self, "matrix"))
+
+    def to(self, device: "torch.device") -> "Vectors":
         return Vectors(self.vocabulary, self.matrix.to(device))

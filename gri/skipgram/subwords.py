@@ -11,18 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gri.text.tokens import normalize
-
-
-def character_ngrams(word: str, shortest: int, longest: int) -> list[str]:
-    """The distinct n-grams of a word, with its two ends marked.
-
-    >>> character_ngrams("cat", 3, 4)
-    ['<ca', 'cat', 'at>', '<cat', 'cat>']
-    """
-    marked = f"<{word}>"
-    sizes = range(shortest, longest + 1)
-    return list(dict.fromkeys(marked[i : i + n] for n in sizes for i in range(len(marked) - n + 1)))
+from gri.data.ngrams import NgramVectors, character_ngrams  # noqa: F401 (its released path)
 
 
 @dataclass(frozen=True)
@@ -70,29 +59,3 @@ class Pieces:
     @cached_property
     def _tensors(self) -> Iterable[Tensor]:
         return torch.from_numpy(self.starts).long(), torch.from_numpy(self.rows).long()
-
-
-@dataclass(frozen=True)
-class NgramVectors:
-    """The trained n-grams, which spell out a vector for a word that the corpus lacks."""
-
-    ngrams: Sequence[str]
-    matrix: Tensor  # (ngrams, dim), in half precision
-
-    def embed(self, words: Sequence[str]) -> Tensor:
-        """The mean of each word's known n-grams (n, dim), or zeros if it has none."""
-        row_of, (shortest, longest) = self._rows, self._sizes
-        vectors = torch.zeros(len(words), self.matrix.shape[1])
-        for vector, word in zip(vectors, words, strict=True):
-            grams = character_ngrams(normalize(word), shortest, longest)
-            if rows := [row_of[gram] for gram in grams if gram in row_of]:
-                vector.copy_(self.matrix[rows].float().mean(dim=0))
-        return vectors
-
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return {gram: row for row, gram in enumerate(self.ngrams)}
-
-    @cached_property
-    def _sizes(self) -> tuple[int, int]:
-        return min(map(len, self.ngrams)), max(map(len, self.ngrams))
