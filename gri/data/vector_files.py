@@ -17,6 +17,7 @@ from gri.core.errors import InputError
 from gri.core.files import read_lines, reading, refuse_pipe, writing, wrong_encoding
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
+from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,11 @@ _Row = tuple[str, bytes]  # a word and its float32 values
 
 
 def read_vectors(
-    path: str | Path, limit: int | None = None, encoding: str | None = None
+    path: str | Path,
+    limit: int | None = None,
+    encoding: str | None = None,
+    lang: str | None = None,
+    normalization: int = 2,
 ) -> Vectors:
     """The first `limit` distinct words of a vector file. The rest of the file is not read."""
     if limit is not None and limit < 1:
@@ -75,7 +80,7 @@ def read_vectors(
         message = "%s: %d rows repeat a word, such as '%s'; its first row is used"
         log.warning(message, path, len(repeats), repeats[0])
     matrix = torch.frombuffer(values, dtype=torch.float32).view(len(words), -1)
-    return Vectors(Vocabulary(words), matrix)
+    return Vectors(Vocabulary(words, Normalizer(lang, normalization)), matrix)
 
 
 def write_vectors(path: str | Path, vectors: Vectors) -> None:

@@ -4,14 +4,17 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from gri.text.tokens import normalize
+from gri.text.normalizer import Normalizer
+
+_ANY_LANGUAGE = Normalizer()
 
 
 class Vocabulary:
     """Distinct words, the most frequent first."""
 
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: Iterable[str], normalizer: Normalizer = _ANY_LANGUAGE) -> None:
         self.words = list(words)
+        self.normalizer = normalizer
 
     def __len__(self) -> int:
         return len(self.words)
@@ -23,14 +26,19 @@ class Vocabulary:
         return self.words[row]
 
     def find(self, word: str) -> int | None:
-        """The row of the word as typed, else in lower case, else in any case, else None."""
+        """The row of the word as typed, else in lower case, else in any spelling, else None."""
         if (row := self._exact.get(word)) is not None:
             return row
-        folded = normalize(word)
-        for spelling in (unicodedata.normalize("NFC", word), folded):
+        for spelling in (unicodedata.normalize("NFC", word), self.normalizer.spelling(word)):
             if (row := self._exact.get(spelling)) is not None:
                 return row
-        return self._normalized.get(folded)
+        rows = map(self._normalized.get, self.normalizer.readings(word))
+        return next((row for row in rows if row is not None), None)
+
+    @cached_property
+    def normalized(self) -> list[str]:
+        """Each word in the form by which it is matched."""
+        return self.normalizer.each(self.words)
 
     @cached_property
     def _exact(self) -> dict[str, int]:
@@ -38,4 +46,4 @@ class Vocabulary:
 
     @cached_property
     def _normalized(self) -> dict[str, int]:
-        return {normalize(word): row for row, word in reversed(list(enumerate(self.words)))}
+        return dict(zip(reversed(self.normalized), reversed(range(len(self))), strict=True))

@@ -1,4 +1,7 @@
-"""The one normalisation that corpora, dictionaries and queries all pass through."""
+"""Version 1 of the normalisation and the tokeniser, which stored runs and indexes depend on.
+
+These rules never change. New code goes through `gri.text.normalizer.Normalizer`.
+"""
 
 import re
 import unicodedata
@@ -37,7 +40,7 @@ def tokenize(text: str) -> list[str]:
     >>> tokenize("Well-known: п’ять слів.")
     ['well', 'known', "п'ять", 'слів']
     """
-    return _words(normalize(text))
+    return words(normalize(text))
 
 
 def tokenize_lines(text: str) -> list[str]:
@@ -47,10 +50,10 @@ def tokenize_lines(text: str) -> list[str]:
         if line.isalpha() and len(line) <= MAX_TOKEN_LENGTH:
             tokens.append(line)
         else:
-            tokens += _words(line)
+            tokens += words(line)
         tokens.append(LINE_END)
     return tokens[:-1]
 
 
-def _words(normalized: str) -> list[str]:
+def words(normalized: str) -> list[str]:
     return [word for word in _WORD.findall(normalized) if len(word) <= MAX_TOKEN_LENGTH]

@@ -1,0 +1,110 @@
+"""The one normaliser and tokeniser of corpora, dictionaries, look-ups and search."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from gri.core.errors import InputError
+from gri.core.release import DISTRIBUTION
+from gri.text import orthography, tokens, word_breaks
+from gri.text.tokens import LINE_END, MAX_TOKEN_LENGTH
+
+VERSIONS = (1, 2)
+_ARTICLE = re.compile("^(?:l|un)'")
+
+
+@dataclass(frozen=True)
+class Normalizer:
+    """Two strings are the same word if calling this on them gives the same result.
+
+    With no `lang`, only rules that are safe in any language apply. Whatever stores words also
+    stores its normaliser's fields. Version 1 is the rules of release 0.1, which ignore `lang`.
+
+    >>> Normalizer("tr")("Isınma"), Normalizer()("Вікно́")
+    ('ısınma', 'вікно')
+    >>> Normalizer("fr").tokenize("L’arc-en-ciel, aujourd’hui")
+    ['l', 'arc-en-ciel', "aujourd'hui"]
+    """
+
+    lang: str | None = None
+    version: int = 2
+
+    def __post_init__(self) -> None:
+        if self.version not in VERSIONS:
+            raise InputError(
+                f"normalization={self.version} is not one of {', '.join(map(str, VERSIONS))}; "
+                f"if a newer gri stored it, upgrade {DISTRIBUTION}"
+            )
+
+    @cached_property
+    def language(self) -> str | None:
+        """`lang` without its region or script: `pt` for `pt-BR`."""
+        return re.split("[-_]", self.lang.lower())[0] if self.lang else None
+
+    def __call__(self, text: str) -> str:
+        """The form by which words are matched. To show a word, use `spelling`."""
+        return self.fold(self.spelling(text))
+
+    def each(self, words: Sequence[str]) -> list[str]:
+        """As calling this on each word, and many times faster on a long list."""
+        normalized = self(LINE_END.join(words)).split(LINE_END)
+        return normalized if len(normalized) == len(words) else list(map(self, words))
+
+    def spelling(self, text: str) -> str:
+        """Normalised only as far as is still right to print: joiners, kaf and ye stay."""
+        if self.version == 1:
+            return tokens.normalize(text)
+        return orthography.spelling(text, self.language)
+
+    def fold(self, spelt: str) -> str:
+        """From a `spelling` to the form by which it is matched."""
+        if self.version == 1 or spelt.isascii():
+            return spelt
+        folded = orthography.fold(spelt, self.language)
+        return spelt if folded == spelt else self(folded)
+
+    def readings(self, word: str) -> list[str]:
+        """The forms under which to look a word up: its own, and then any that it may stand for.
+
+        >>> Normalizer().readings("Ilık"), Normalizer("fr").readings("l'eau")
+        (['ilık', 'ılık'], ["l'eau", 'eau'])
+        """
+        forms = [self(word)]
+        if self.version == 1:
+            return forms
+        if "I" in word and self.language is None:
+            forms.append(self(word.replace("I", "ı")))
+        if "I" in word and self.language in orthography.DOTLESS_I:  # a foreign name, as Intel
+            forms.append(self(word.replace("I", "i")))
+        if word_breaks.elides(self.language) and _ARTICLE.match(forms[0]):
+            forms.append(_ARTICLE.sub("", forms[0]))
+        return forms
+
+    def tokenize(self, text: str) -> list[str]:
+        """The normalised words of a text, without punctuation."""
+        return self._words(self(text))
+
+    def parts(self, word: str) -> list[str]:
+        """The pieces of one of `tokenize`'s words, by which search finds it too.
+
+        >>> [Normalizer().parts(word) for word in ("well-known", "harlem's", "п'ять")]
+        [['well', 'known'], ['harlem', 's'], ["п'ять"]]
+        """
+        return word.split("'") if self.version == 1 else word_breaks.parts(word, self.language)
+
+    def spelt_lines(self, text: str) -> list[str]:
+        """The `spelling` of each word, and each `LINE_END`. Quickest on lines of one word."""
+        words = []
+        for line in self.spelling(text).split(LINE_END):
+            if line.isalpha() and len(line) <= MAX_TOKEN_LENGTH:
+                words.append(line)
+            else:
+                words += self._words(line)
+            words.append(LINE_END)
+        return words[:-1]
+
+    def _words(self, normalized: str) -> list[str]:
+        if self.version == 1:
+            return tokens.words(normalized)
+        return word_breaks.words(normalized, self.language)

@@ -1,0 +1,55 @@
+"""Where words end in normalised text: version 2 of the tokeniser.
+
+It follows Unicode's word-break classes (UAX #29), with two changes that dictionaries call for:
+a hyphen joins, and a full stop or a colon does not.
+"""
+
+from functools import cache
+
+import regex
+
+from gri.text.tokens import MAX_TOKEN_LENGTH
+
+_INSIDE = r"[\p{L}\p{M}\p{N}\u200c\u200d\p{WB=ALetter}]*+"
+_WORD = (
+    rf"[\p{{L}}\p{{N}}]{_INSIDE}"
+    # The last two choices leave 2010-2011 as two numbers, and covid-19 as one word.
+    rf"(?:(?:['·״](?=\p{{L}})|-(?=\p{{L}})|-(?<!\p{{N}}-)(?=\p{{N}})){_INSIDE})*"
+)
+_ONE_LETTER = r"[cdjlmnst]"
+# What is elided before a vowel. It is a word of its own, so the apostrophe after it cuts.
+_ELIDED = {
+    ("fr", "fra", "oc", "oci"): rf"{_ONE_LETTER}|(?:jus|lors|puis|quoi)?qu",
+    ("ca", "cat"): _ONE_LETTER,
+    ("it", "ita", "co", "cos"): r"\p{Latin}+",
+    ("ga", "gle"): r"[bdm]",
+}
+# In their Latin spelling an apostrophe is a letter or part of one, as in ng'ombe and o'zbek.
+_APOSTROPHE_IS_A_LETTER = {"sw", "swa", "uz", "uzb", "br", "bre", "ha", "hau", "so", "som"}
+_HYPHEN_OR_LATIN_APOSTROPHE = regex.compile(r"-|'(?:(?<=[\p{Latin}\p{N}]\p{M}*.)|(?=\p{Latin}))")
+
+
+def words(normalized: str, language: str | None) -> list[str]:
+    """The words of a text. A compound too long to be a word gives its parts."""
+    found = _word(language).findall(normalized)
+    if len(normalized) <= MAX_TOKEN_LENGTH or max(map(len, found), default=0) <= MAX_TOKEN_LENGTH:
+        return found
+    pieces = (word.split("-") if len(word) > MAX_TOKEN_LENGTH else [word] for word in found)
+    return [piece for each in pieces for piece in each if len(piece) <= MAX_TOKEN_LENGTH]
+
+
+def parts(word: str, language: str | None) -> list[str]:
+    """A word cut at its hyphens, and at any apostrophe that marks a clitic or an ending."""
+    if "'" not in word or language in _APOSTROPHE_IS_A_LETTER:
+        return word.split("-")
+    return _HYPHEN_OR_LATIN_APOSTROPHE.split(word)
+
+
+def elides(language: str | None) -> bool:
+    return any(language in codes for codes in _ELIDED)
+
+
+@cache
+def _word(language: str | None) -> regex.Pattern[str]:
+    elided = [rf"(?:{rule})(?='\p{{L}})" for codes, rule in _ELIDED.items() if language in codes]
+    return regex.compile("|".join([*elided, _WORD]))
