@@ -1,21 +1,28 @@
 PYTHON ?= python3
-BIN := .venv/bin
-EXTRAS := test,benchmark,paper,dashboard,search,japanese,encoder
+VENV ?= .venv
+BIN := $(VENV)/bin
+EXTRAS := benchmark,dashboard,docs,encoder,japanese,paper,search,test
 
-.PHONY: install run test manual lint lock
+# PyPI's torch for Linux brings 3 GB of CUDA. Set TORCH=cuda to have it with no card in sight, as on
+# a cluster's login node; an environment that has it keeps it. Other systems have one build.
+HAS_CUDA = $(wildcard $(VENV)/lib/*/site-packages/nvidia)$(shell nvidia-smi -L 2> /dev/null | grep ^GPU)
+TORCH ?= $(if $(HAS_CUDA),cuda,$(if $(filter Linux,$(shell uname)),cpu))
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+CPU_TORCH = $(shell grep -o '^torch==[0-9.]*' requirements.lock)+cpu
 
-install: .venv/installed
+# pip would spend minutes compiling every file on one core. A few are for other Pythons, and fail.
+INSTALL = $(BIN)/pip install --no-compile --disable-pip-version-check
+COMPILE = $(BIN)/python -m compileall -qq -j0 -x '/tests/|/transformers/models/' $(VENV)/lib || true
 
-run: install
-	$(BIN)/gri train
+.PHONY: run install test lint manual site lock torch
+
+run: $(VENV)/installed-demo
+	$(BIN)/gri train experiment=best
+
+install: $(VENV)/installed-extras
 
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
-
-# The commands that the docs show, and the notebooks.
-manual: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 -m manual tests/test_manual.py
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest --nbmake notebooks
 
 lint: install
 	$(BIN)/ruff check .
@@ -23,13 +30,39 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Pins what is installed. A local label such as +cpu is dropped, so that any build of torch fits.
-lock:
-	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > requirements.lock
+# Runs the manual's examples and the notebooks.
+manual: install
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 -m manual tests/test_manual.py
+	OMP_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest --numprocesses=2 --nbmake notebooks
 
-# pip would spend minutes compiling every file on one core. A few are for other Pythons, and fail.
-.venv/installed: pyproject.toml requirements.lock
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable '.[$(EXTRAS)]'
-	$(BIN)/python -m compileall -qq -j0 -x '/tests/|/transformers/models/' .venv/lib || true
-	touch $@
+# The manual as a site, in build/site. A broken link fails the build.
+site: install
+	$(BIN)/mkdocs build --strict --config-file .ci/mkdocs.yml
+
+# Pins stay while they fit. To move one: make lock UV_FLAGS='--upgrade-package numpy'
+lock: | $(BIN)/pip
+	$(INSTALL) --quiet uv
+	UV=$(BIN)/uv .ci/lock write $(UV_FLAGS)
+
+# Asks pip's own sources first, which may be a mirror, and then PyTorch's index, with little patience.
+torch: | $(BIN)/pip
+ifeq ($(TORCH),cpu)
+	@echo "No NVIDIA card: looking for PyTorch's CPU build"
+	@$(INSTALL) --no-deps --retries 0 '$(CPU_TORCH)' 2> /dev/null \
+	    || $(INSTALL) --no-deps --retries 0 --timeout 10 --index-url '$(TORCH_INDEX)' '$(CPU_TORCH)' \
+	    || echo "The CPU build is out of reach. The usual build works too, and is 3 GB larger."
+endif
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed-demo: pyproject.toml requirements.lock
+	@$(MAKE) --no-print-directory torch
+	$(INSTALL) --constraint requirements.lock --editable .
+	$(COMPILE)
+	@touch $@
+
+$(VENV)/installed-extras: $(VENV)/installed-demo
+	$(INSTALL) --constraint requirements.lock --editable '.[$(EXTRAS)]'
+	$(COMPILE)
+	@touch $@

@@ -1,14 +1,9 @@
 """What to say when an optional part's packages are not installed."""
 
-import re
-import shlex
-from importlib.metadata import requires
-
 from gri.core.errors import InputError
+from gri.core.release import DISTRIBUTION
 
 
 def missing_extra(use: str, extra: str) -> InputError:
-    """It names the packages, which is right however gri itself was installed."""
-    listed = (each.partition(";") for each in requires("gri") or ())
-    packages = [name for name, _, marker in listed if re.search(f"extra == .{extra}.", marker)]
-    return InputError(f"{use} needs the `{extra}` extra: pip install {shlex.join(packages)}")
+    """pip finds the distribution installed, from whatever source, and adds only the extra."""
+    return InputError(f"{use} needs the `{extra}` extra: pip install '{DISTRIBUTION}[{extra}]'")
