@@ -19,12 +19,12 @@ from gri.clir.collections.texts import read_documents
 from gri.clir.options import Count
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
-from gri.clir.search.searcher import Engine
+from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
 from gri.core.options import Options
 
 VOCABULARY, DEPTH, K1, B = 400_000, 1000, 1.2, 0.75
-Searcher = Callable[[list[str]], np.ndarray]  # queries -> the best score of each
+Ranker = Callable[[list[str]], np.ndarray]  # queries -> the best score of each
 
 
 class Size(Options):
@@ -54,13 +54,13 @@ def generate(size: Size, path: Path) -> list[str]:
     return [" ".join(draw(length)) for length in random.integers(3, 9, size.queries)]
 
 
-def gri(path: Path) -> Searcher:
-    engine = Engine(Index.build(read_documents(path), Analyzer(stem=False)))
+def gri(path: Path) -> Ranker:
+    engine = Searcher(Index.build(read_documents(path), Analyzer(stem=False)))
     engine.search("aaaa")  # the first search weighs the postings, which is part of indexing
     return lambda queries: np.array([engine.search(q).hits.scores[:1].sum() for q in queries])
 
 
-def peer(path: Path) -> Searcher:
+def peer(path: Path) -> Ranker:
     import bm25s
 
     def texts() -> Iterator[str]:

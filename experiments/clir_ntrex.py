@@ -9,11 +9,11 @@ from typing import Any
 from gri.clir.collections.texts import read_topics
 from gri.clir.collections.trec import read_qrels
 from gri.clir.evaluation import evaluate
-from gri.clir.options import Ranking, StudyOptions
+from gri.clir.options import RankingOptions, StudyOptions
 from gri.clir.report import summary, write_report
 from gri.clir.search.index import Index
-from gri.clir.search.searcher import Engine
-from gri.clir.search.translation import Translator
+from gri.clir.search.searcher import Searcher
+from gri.clir.search.translation import QueryTranslator
 from gri.clir.study import INDEX_FILE, Study, run_study
 from gri.core.errors import InputError
 from gri.core.files import checksum, read_lines, write_text
@@ -21,9 +21,9 @@ from gri.core.options import Options
 
 TEXTS = {"en": "src.eng", "uk": "ref.ukr", "ta": "ref.tam", "ja": "ref.jpn"}
 RANKINGS = {
-    "weighted, no feedback": Ranking(),
-    "best, no feedback": Ranking(translation="best"),
-    "best, feedback": Ranking(translation="best", feedback=True),
+    "weighted, no feedback": RankingOptions(),
+    "best, no feedback": RankingOptions(translation="best"),
+    "best, feedback": RankingOptions(translation="best", feedback=True),
 }
 
 
@@ -94,10 +94,10 @@ def other_rankings(options: StudyOptions) -> dict[str, dict[str, float]]:
     maps: dict[str, dict[str, float]] = {}
     for name, run in options.runs.items():
         if run.lexicon:
-            translator = Translator.read(run.lexicon, options.lang, run.lang)
+            translator = QueryTranslator.read(run.lexicon, options.lang, run.lang)
             for label, ranking in RANKINGS.items():
-                engine = Engine(index, ranking)
-                found = engine.run(engine.search_all(read_topics(run.topics), translator))
+                searcher = Searcher(index, ranking)
+                found = searcher.run(searcher.search_all(read_topics(run.topics), translator))
                 maps.setdefault(name, {})[label] = evaluate(found, judgments)["map"].mean()
     return maps
 

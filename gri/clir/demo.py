@@ -52,7 +52,7 @@ def write_collection(folder: Path, seed: int = 0) -> dict[str, Path]:
 
 
 def _lexicon(source: np.ndarray, target: np.ndarray, random: np.random.Generator) -> list[str]:
-    """Two candidates a word. Each score is the chance that the candidate is right."""
+    """Two candidates a word. Each score is the probability that the candidate is right."""
     rows = ["source\trank\ttarget\tscore"]
     for word, truth in zip(source, target, strict=True):
         first = random.uniform(0.3, 1)

@@ -15,7 +15,7 @@ from gri.clir.kishida.synonyms import Synonyms
 from gri.clir.models import Source
 from gri.clir.options import MONOLINGUAL, TRANSLATED, UNTRANSLATED, RunOptions, StudyOptions
 from gri.clir.search.index import Index
-from gri.clir.search.translation import Translator
+from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ class Queries:
 
     topics: dict[str, dict[str, str]]  # field -> topic -> text
     source: Source
-    translator: Translator | None
+    translator: QueryTranslator | None
     run: Run | None  # another engine's
     baseline: bool
 
@@ -99,7 +99,9 @@ def _queries(run: RunOptions, options: StudyOptions, judgments: Judgments, lang:
     if lexicon and lexicon.is_relative_to(options.out.resolve()):  # so that the folder can move
         lexicon = lexicon.relative_to(options.out.resolve())
     source = Source(lexicon=lexicon, lang=run.lang, encoding=encoding)
-    translator = Translator.read(run.lexicon, lang, run.lang, encoding) if run.lexicon else None
+    translator = (
+        QueryTranslator.read(run.lexicon, lang, run.lang, encoding) if run.lexicon else None
+    )
     given = read_run(run.run, options.encoding)[0] if run.run else None
     if given is not None:
         check_topics(given, judgments, str(run.run))

@@ -6,7 +6,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from gri.core.moved import former_names
 from gri.core.options import Options
+
+__getattr__ = former_names(__name__)
 
 MONOLINGUAL, TRANSLATED, UNTRANSLATED = "monolingual", "translated", "untranslated"  # run names
 
@@ -51,7 +54,7 @@ class Indexing(_DictionaryEncoding, _Encoding):
     """EDICT or a word list, for the paper's longest match with compounds"""
 
 
-class Ranking(_Keys):
+class RankingOptions(_Keys):
     k1: Annotated[float, Field(ge=0, le=1000)] = 1.2
     """BM25's saturation of term frequency"""
     b: Share = 0.75
@@ -88,7 +91,7 @@ class _Translating(_Keys):
     """the topics' language; words that the lexicon lacks are then looked up by stem"""
 
 
-class _Searching(Ranking, _Translating, _Topics, Indexing):
+class _Searching(RankingOptions, _Translating, _Topics, Indexing):
     index: File | None = None
     """a saved index, in place of docs"""
 

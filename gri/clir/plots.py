@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gri.clir.evaluation import RECALL_LEVELS
+from gri.clir.kishida.model import PAPER_MODELS, PaperModel
 from gri.clir.kishida.regression import design
-from gri.clir.models import PAPER_MODELS, PaperModel
 from gri.core.pages import COLORS
 
 _WIDTH = 9.5

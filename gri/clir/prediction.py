@@ -6,10 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from gri.clir.forecast.predictors import DESCRIPTIONS, most_doubtful, predictors, query_words
-from gri.clir.models import LEVEL, Models
+from gri.clir.intervals import LEVEL
+from gri.clir.models import Models
 from gri.clir.search.index import Index
-from gri.clir.search.searcher import Engine
-from gri.clir.search.translation import Translator, Word
+from gri.clir.search.searcher import Searcher
+from gri.clir.search.translation import QueryTranslator, Word
 from gri.core.errors import InputError
 
 _NO_WORD = Word("", [("", 1.0)], known=False, confidence=0.0)
@@ -46,23 +47,23 @@ class Predictor:
             if lexicon and not lexicon.exists():
                 raise InputError("the study's lexicon has moved; name it with lexicon=", lexicon)
         self._model = fitted.model
-        self._engine = Engine(
+        self._searcher = Searcher(
             Index.load(index or Path(model).parent / fitted.index), fitted.ranking
         )
-        into = self._engine.index.analyzer.lang
+        into = self._searcher.index.analyzer.lang
         self._translator = (
-            Translator.read(lexicon, into, source_lang, encoding) if lexicon else None
+            QueryTranslator.read(lexicon, into, source_lang, encoding) if lexicon else None
         )
 
     def predict(self, queries: Mapping[str, str], level: float = LEVEL) -> pd.DataFrame:
         """A row for each query. One that finds nothing scores 0 for certain."""
-        searches = self._engine.search_all(queries, self._translator)
-        inputs = [predictors(self._engine, queries[t], found) for t, found in searches.items()]
+        searches = self._searcher.search_all(queries, self._translator)
+        inputs = [predictors(self._searcher, queries[t], found) for t, found in searches.items()]
         interval = self._model.predict(pd.DataFrame(inputs), level)
         table = pd.DataFrame(interval._asdict(), pd.Index(list(queries), name="topic"))
         table.loc[[not len(search.hits.scores) for search in searches.values()]] = 0.0
         for topic, search in searches.items():
-            words = query_words(self._engine, queries[topic], search) or [_NO_WORD]
+            words = query_words(self._searcher, queries[topic], search) or [_NO_WORD]
             doubtful = most_doubtful(words)
             table.loc[topic, "doubtful_word"] = doubtful.source
             table.loc[topic, "its_translation"] = doubtful.best

@@ -8,10 +8,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from gri.clir import plots
+from gri.clir.forecast.model import Validation
 from gri.clir.forecast.predictors import DESCRIPTIONS
 from gri.clir.forecast.ridge import FOLDS
+from gri.clir.intervals import LEVEL
 from gri.clir.kishida.sheets import MEASURES
-from gri.clir.models import LEVEL, Validation
 from gri.clir.study import Study
 from gri.core.files import write_text
 from gri.core.pages import STYLE, render
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 # Each is also taken after feedback; the model is compared with whichever did better.
 USUAL_PREDICTORS = ("nqc", "wig", "smv", "clarity")
 _LISTED_TOPICS = 10
+_ROUNDING = 1e-9  # a gain below this is none
 
 
 def write_report(study: Study, path: Path) -> None:
@@ -37,7 +39,7 @@ def write_report(study: Study, path: Path) -> None:
         free=free,
         maps=_maps(study),
         correlations=observations[list(MEASURES)].corr(),
-        better=by_gain[by_gain["gain"] > 1e-9][::-1].to_dict("records"),
+        better=by_gain[by_gain["gain"] > _ROUNDING][::-1].to_dict("records"),
         worse=by_gain[by_gain["gain"] < 0].head(_LISTED_TOPICS).to_dict("records"),
         doubts=observations[["doubtful_is_wrong", "wrong_words"]].mean() if free else None,
         figures=figures(study),

@@ -3,7 +3,6 @@
 import logging
 import math
 from dataclasses import dataclass, field
-from itertools import islice, product
 from pathlib import Path
 
 import pandas as pd
@@ -11,22 +10,22 @@ import pandas as pd
 from gri.clir.collections.trec import Run, format_run
 from gri.clir.evaluation import evaluate
 from gri.clir.forecast import ridge as forecast
-from gri.clir.forecast.predictors import most_doubtful, predictors, query_words
-from gri.clir.kishida.quality import Scorer, are_lists, list_terms, quality
+from gri.clir.kishida.model import PaperModel
+from gri.clir.kishida.quality import Scorer, are_lists, quality
 from gri.clir.kishida.regression import fit_models
 from gri.clir.kishida.sheets import assess, write_assessment, write_sheet
 from gri.clir.materials import Materials, Queries, read_materials
-from gri.clir.models import Models, PaperModel, ReferenceFree
-from gri.clir.options import MONOLINGUAL, Ranking, StudyOptions
+from gri.clir.models import Models, ReferenceFree
+from gri.clir.observer import Observer
+from gri.clir.options import MONOLINGUAL, RankingOptions, StudyOptions
 from gri.clir.search.opening import open_index
-from gri.clir.search.searcher import Engine, Search
+from gri.clir.search.searcher import Search, Searcher
 from gri.core.errors import InputError
 from gri.core.files import write_text
 
 log = logging.getLogger(__name__)
 
 INDEX_FILE = Path("index.npz")
-_READINGS = 1000  # of one listed term, at most
 
 
 @dataclass
@@ -45,19 +44,19 @@ class Study:
 def run_study(options: StudyOptions) -> Study:
     """Write the runs, the index, both sheets and the models under `options.out`."""
     materials, out = read_materials(options), options.out
-    ranking = Ranking(**options.model_dump(include=set(Ranking.model_fields)))
-    engine = Engine(open_index(options, options.index), ranking)
-    materials.check_documents(engine.index)
-    scorer = Scorer(engine.index, materials.synonyms)
+    ranking = RankingOptions(**options.model_dump(include=set(RankingOptions.model_fields)))
+    searcher = Searcher(open_index(options, options.index), ranking)
+    materials.check_documents(searcher.index)
     titles = materials.runs[MONOLINGUAL].topics[options.field]
     is_list = options.field == "title" and (
         are_lists(titles.values()) if options.titles == "auto" else options.titles == "lists"
     )
+    observer = Observer(searcher, Scorer(searcher.index, materials.synonyms), is_list)
 
     maps, measures, rows, words = {}, {}, [], []
     for name, queries in materials.runs.items():
         log.info("Run %s", name)
-        searches, runs = _search(engine, queries, options.field)
+        searches, runs = _search(searcher, queries, options.field)
         for topic_field, run in runs.items():
             write_text(out / "runs" / f"{name}.{topic_field}.run", format_run(run, name))
         maps[name] = _maps(runs, materials)
@@ -65,16 +64,13 @@ def run_study(options: StudyOptions) -> Study:
         if name == MONOLINGUAL or queries.baseline:
             continue
         for topic, text in queries.topics[options.field].items():
-            query, translated = _translated(engine, queries, text, is_list)
-            references = (list_terms if is_list else engine.index.analyzer.words)(titles[topic])
-            scored = scorer.score_topic(references, translated, paired=is_list)
+            query, scored = observer.word_scores(text, queries.translator, titles[topic])
             key = {"topic": topic, "run": name, "query": query}
             words += [{**key, **word, "score": math.nan} for word in scored]
             u, v = measures[name].at[topic, "map"], measures[MONOLINGUAL].at[topic, "map"]
             rows.append({**key, "u": u, "v": v, "reference": titles[topic]})
             if topic in searches and len(searches[topic].hits.scores):
-                rows[-1] |= predictors(engine, text, searches[topic])
-                rows[-1] |= _doubt(engine, scorer, text, searches[topic], titles[topic])
+                rows[-1] |= observer.forecast_columns(text, searches[topic], titles[topic])
 
     word_table = pd.DataFrame(words)
     if options.sheet and materials.sheet is not None:
@@ -84,27 +80,27 @@ def run_study(options: StudyOptions) -> Study:
     observations, reference_free = _reference_free(observations, materials, ranking, notes)
     models = Models(paper=paper, reference_free=reference_free)
 
-    engine.index.save(out / INDEX_FILE)
+    searcher.index.save(out / INDEX_FILE)
     write_assessment(out / "assessment.csv", word_table)
     write_sheet(out / "observations.csv", observations)
     models.save(out / "models.json")
     curves = pd.DataFrame({name: table.mean() for name, table in measures.items()}).T
-    settings = _settings(options, engine, materials, is_list)
+    settings = _settings(options, searcher, materials, is_list)
     by_run = pd.DataFrame.from_dict(maps, orient="index")
     return Study(observations, models, by_run, curves, word_table, settings, notes)
 
 
 def _search(
-    engine: Engine, queries: Queries, main_field: str
+    searcher: Searcher, queries: Queries, main_field: str
 ) -> tuple[dict[str, Search], dict[str, Run]]:
     """Our searches by the main field, and a run for each field. Another engine's has only one."""
     if queries.run is not None:
         return {}, {main_field: queries.run}
     searches = {
-        name: engine.search_all(topics, queries.translator)
+        name: searcher.search_all(topics, queries.translator)
         for name, topics in queries.topics.items()
     }
-    return searches[main_field], {name: engine.run(found) for name, found in searches.items()}
+    return searches[main_field], {name: searcher.run(found) for name, found in searches.items()}
 
 
 def _maps(runs: dict[str, Run], materials: Materials) -> dict[str, float]:
@@ -118,39 +114,6 @@ def _maps(runs: dict[str, Run], materials: Materials) -> dict[str, float]:
     }
 
 
-def _translated(
-    engine: Engine, queries: Queries, text: str, is_list: bool
-) -> tuple[str, list[list[str]]]:
-    """The translated query as text, and the likely readings of each listed term or word."""
-    index, ranking = engine.index, engine.ranking
-    if not queries.translator:
-        return text, [[term] for term in (list_terms if is_list else index.analyzer.words)(text)]
-    most = ranking.candidates if ranking.translation == "weighted" else 1
-    terms = [
-        [word.likely for word in queries.translator.translate(term, index, most)]
-        for term in (list_terms(text) if is_list else [text])
-    ]
-    query = ", ".join(" ".join(map("/".join, term)) for term in terms)
-    if is_list:
-        return query, [list(map(" ".join, islice(product(*term), _READINGS))) for term in terms]
-    return query, [index.analyzer.words(" ".join(likely)) for likely in terms[0]]
-
-
-def _doubt(
-    engine: Engine, scorer: Scorer, text: str, search: Search, reference: str
-) -> dict[str, object]:
-    """The word that `predict` would name, and whether it and the others miss the reference."""
-    split = engine.index.analyzer.words
-    references, words = split(reference), query_words(engine, text, search)
-    wrong = {
-        word.source: not any(scorer.score(r, t) for r in references for t in split(word.best))
-        for word in words
-    }
-    named = most_doubtful(words).source
-    share = sum(wrong.values()) / len(wrong)
-    return {"doubtful_word": named, "doubtful_is_wrong": float(wrong[named]), "wrong_words": share}
-
-
 def _paper_models(observations: pd.DataFrame, notes: list[str]) -> dict[str, PaperModel]:
     try:
         return fit_models(observations)
@@ -160,7 +123,7 @@ def _paper_models(observations: pd.DataFrame, notes: list[str]) -> dict[str, Pap
 
 
 def _reference_free(
-    observations: pd.DataFrame, materials: Materials, ranking: Ranking, notes: list[str]
+    observations: pd.DataFrame, materials: Materials, ranking: RankingOptions, notes: list[str]
 ) -> tuple[pd.DataFrame, ReferenceFree | None]:
     """The observations with their held-out predictions, and the model fitted to all of them."""
     answered = observations[observations.reindex(columns=["nqc"])["nqc"].notna()]
@@ -181,13 +144,13 @@ def _reference_free(
 
 
 def _settings(
-    options: StudyOptions, engine: Engine, materials: Materials, is_list: bool
+    options: StudyOptions, searcher: Searcher, materials: Materials, is_list: bool
 ) -> dict[str, object]:
-    analyzer, judgments = engine.index.analyzer, materials.judgments
+    analyzer, judgments = searcher.index.analyzer, materials.judgments
     lexicons = {name: queries.source.lexicon for name, queries in materials.runs.items()}
     grade = judgments.min_grade
     return {
-        "documents": f"{len(engine.index):,} in {(options.docs or options.index or Path()).name}",
+        "documents": f"{len(searcher.index):,} in {(options.docs or options.index or Path()).name}",
         "topics": len(judgments.grades),
         "field": options.field,
         "titles": "lists" if is_list else "sentences",
@@ -195,7 +158,7 @@ def _settings(
         "lang": analyzer.lang,
         "tokens": analyzer.tokens,
         "stem": analyzer.stems,
-        **engine.ranking.model_dump(),
+        **searcher.ranking.model_dump(),
         **{f"lexicon of {name}": path.name for name, path in lexicons.items() if path},
         "synonyms": options.synonyms.name if options.synonyms else "none",
         "sheet": options.sheet.name if options.sheet else "none",

@@ -36,8 +36,8 @@ def search(options: SearchOptions) -> None:
     from gri.clir.collections.trec import format_run
     from gri.clir.search.index import Index
     from gri.clir.search.opening import open_index
-    from gri.clir.search.searcher import Engine
-    from gri.clir.search.translation import Translator
+    from gri.clir.search.searcher import Searcher
+    from gri.clir.search.translation import QueryTranslator
 
     if options.out:
         _check_output(options.out, options)
@@ -45,12 +45,12 @@ def search(options: SearchOptions) -> None:
     into = Index.language(options.index) if options.index else options.lang
     encoding = options.dictionary_encoding or options.encoding
     translator = (
-        Translator.read(options.lexicon, into, options.source_lang, encoding)
+        QueryTranslator.read(options.lexicon, into, options.source_lang, encoding)
         if options.lexicon
         else None
     )
-    engine = Engine(open_index(options, options.index), options)
-    run = format_run(engine.run(engine.search_all(topics, translator)), options.tag)
+    searcher = Searcher(open_index(options, options.index), options)
+    run = format_run(searcher.run(searcher.search_all(topics, translator)), options.tag)
     if options.out:
         write_text(options.out, run)
     else:

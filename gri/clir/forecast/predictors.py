@@ -6,7 +6,7 @@ from scipy.special import kl_div
 
 from gri.clir.search.bm25 import BM25, Concept, Hits, Query
 from gri.clir.search.index import Index
-from gri.clir.search.searcher import Engine, Search
+from gri.clir.search.searcher import Search, Searcher
 from gri.clir.search.translation import Word, pass_through
 
 DESCRIPTIONS = {
@@ -28,25 +28,31 @@ DESCRIPTIONS = {
     "gap": "the log ratio of the top 5 scores to the 31st",
     "autocorrelation": "how far similar documents in the top 100 have similar scores",
     "stability": "the rank-biased overlap of the rankings before and after feedback",
-    "association": "how much more often than by chance the query's terms occur together",
+    "association": "how much more often the query's terms occur together than independent ones",
     "topicality": "the highest mean cosine between the documents that hold one query term",
 }
 
-_POOL, _HEAD, _CLARITY_DEPTH, _TAIL, _NEIGHBORS = 100, 5, 10, 30, 5
+_POOL = 100  # top documents for NQC, SMV and autocorrelation, as is usual for NQC
+_HEAD = 5  # top documents for WIG, as in Zhou and Croft, and for the gap
+_TAIL = 30  # the rank that the gap reaches down to, and a term's documents for topicality
+_CLARITY_DEPTH = 10  # the documents that feedback reads by default
+_NEIGHBORS = 5  # of a document, for autocorrelation
 _DOCUMENT_SHARE = 0.6  # of a document's smoothed language model, as in Cronen-Townsend et al.
-_PERSISTENCE, _OVERLAP_DEPTH = 0.9, 50
+_PERSISTENCE = 0.9  # gives the top 10 ranks 86% of the rank-biased overlap
+_OVERLAP_DEPTH = 50  # deeper ranks would weigh under 1%
+_FLAT = 1e-4  # scores that deviate less are equal but for float32's rounding
 
 
-def predictors(engine: Engine, text: str, search: Search) -> dict[str, float]:
+def predictors(searcher: Searcher, text: str, search: Search) -> dict[str, float]:
     """A value for each of `DESCRIPTIONS`; all 0 if the search found nothing."""
     if not len(search.hits.documents):
         return dict.fromkeys(DESCRIPTIONS, 0.0)
-    bm25, query, expanded = engine.bm25, search.query, engine.expanded(search.query)
+    bm25, query, expanded = searcher.bm25, search.query, searcher.expanded(search.query)
     before, after = bm25.search(query, _POOL), bm25.search(expanded, _POOL)
-    delivered = after if engine.ranking.feedback else before
+    delivered = after if searcher.ranking.feedback else before
     tail = delivered.scores[_TAIL] if len(delivered.scores) > _TAIL else 0
     return {
-        **_from_lexicon(bm25, query_words(engine, text, search)),
+        **_from_lexicon(bm25, query_words(searcher, text, search)),
         **_from_terms(bm25, query),
         **_from_ranking(bm25, query, before),
         **{f"{name}_feedback": x for name, x in _from_ranking(bm25, expanded, after).items()},
@@ -58,9 +64,9 @@ def predictors(engine: Engine, text: str, search: Search) -> dict[str, float]:
     }
 
 
-def query_words(engine: Engine, text: str, search: Search) -> list[Word]:
+def query_words(searcher: Searcher, text: str, search: Search) -> list[Word]:
     """The words as translated or, where there was no lexicon, as they passed through."""
-    index = engine.index
+    index = searcher.index
     return search.words or [pass_through(word, index) for word in index.analyzer.words(text)]
 
 
@@ -103,7 +109,7 @@ def autocorrelation(cosines: np.ndarray, scores: np.ndarray) -> float:
     floor = np.sort(cosines)[:, -min(_NEIGHBORS, len(scores)), None]
     weights = cosines * (cosines >= floor)
     smoothed = weights @ scores / np.maximum(weights.sum(1), 1e-9)
-    if min(scores.std(), smoothed.std()) < 1e-4:
+    if min(scores.std(), smoothed.std()) < _FLAT:
         return 0.0
     return float(np.corrcoef(scores, smoothed)[0, 1])
 
@@ -118,18 +124,18 @@ def rank_biased_overlap(one: np.ndarray, other: np.ndarray) -> float:
 
 def _from_lexicon(bm25: BM25, words: list[Word]) -> dict[str, float]:
     confidence = np.array([word.confidence for word in words])
-    holders = np.array([bm25.index.documents_with(word.best) for word in words])
+    frequencies = np.array([bm25.index.documents_with(word.best) for word in words])
     return {
         "confidence": float(confidence.mean()),
-        "trusted_idf": float(confidence @ (bm25.idf(holders) * (holders > 0))),
-        "found": float((holders > 0).mean()),
+        "trusted_idf": float(confidence @ (bm25.idf(frequencies) * (frequencies > 0))),
+        "found": float((frequencies > 0).mean()),
         "length": float(np.log(len(words))),
     }
 
 
 def _from_terms(bm25: BM25, query: Query) -> dict[str, float]:
-    idf = bm25.idf(np.array([bm25.holders(concept) for concept in query]))
-    counts = np.array([max(bm25.occurrences(concept), 1) for concept in query])
+    idf = bm25.idf(np.array([bm25.document_frequency(concept) for concept in query]))
+    counts = np.array([max(bm25.collection_frequency(concept), 1) for concept in query])
     scq = (1 + np.log(counts)) * idf
     return {"mean_idf": float(idf.mean()), "max_idf": float(idf.max()), "scq": float(scq.mean())}
 
@@ -147,13 +153,13 @@ def _from_ranking(bm25: BM25, query: Query, hits: Hits) -> dict[str, float]:
 
 def _association(bm25: BM25, query: Query) -> float:
     """The Poisson deviance of the joint counts of every two terms that meet more than once."""
-    holders = [bm25.expected_counts(concept)[0] for concept in query]
-    sizes = np.array([len(documents) for documents in holders])
-    layout = np.ones(sizes.sum()), np.concatenate(holders), np.r_[0, sizes.cumsum()]
-    holds = sparse.csr_array(layout, (len(query), len(bm25.index)))
-    together = np.triu((holds @ holds.T).toarray(), 1)
-    chance = np.outer(sizes, sizes) / len(bm25.index)
-    return float(np.log1p(kl_div(together, chance)[together > 1].sum()))
+    postings = [bm25.expected_counts(concept)[0] for concept in query]
+    sizes = np.array([len(documents) for documents in postings])
+    layout = np.ones(sizes.sum()), np.concatenate(postings), np.r_[0, sizes.cumsum()]
+    incidence = sparse.csr_array(layout, (len(query), len(bm25.index)))
+    together = np.triu((incidence @ incidence.T).toarray(), 1)
+    if_independent = np.outer(sizes, sizes) / len(bm25.index)
+    return float(np.log1p(kl_div(together, if_independent)[together > 1].sum()))
 
 
 def _topicality(bm25: BM25, concept: Concept) -> float:

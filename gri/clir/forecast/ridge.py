@@ -1,34 +1,36 @@
 """Fitting and validating the reference-free model. No topic is ever on both sides of a split."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from gri.clir.forecast.model import Forecaster, Term, Validation, spread
 from gri.clir.forecast.predictors import DESCRIPTIONS
-from gri.clir.models import Forecaster, Interval, Term, Validation, spread
+from gri.clir.intervals import PredictionInterval
 
-LEAST_TOPICS = 20
 FOLDS = 10
-_PENALTIES = np.logspace(0, 3, 7)
+LEAST_TOPICS = 2 * FOLDS  # so that the folds within a fold are not empty
+_PENALTIES = np.logspace(0, 3, 7)  # from little shrinkage of scaled predictors to nearly all
 _NAMES = list(DESCRIPTIONS)
 
 
 def fit_forecaster(table: pd.DataFrame) -> Forecaster:
     """From the columns topic, u and the predictors. Folds give the penalty and the intervals."""
     inputs, u = table[_NAMES].to_numpy(), table["u"].to_numpy()
-    held_out = np.empty((len(u), len(_PENALTIES)))
-    for held in _folds(table["topic"]):
-        seen = inputs[~held]
-        mean, deviation, weights = _ridge(seen, u[~held])
-        unseen = inputs[held].clip(seen.min(0), seen.max(0))
-        held_out[held] = (u[~held].mean() + (unseen - mean) / deviation @ weights).clip(0, 1)
-    best = ((held_out - u[:, None]) ** 2).sum(0).argmin()
-    mean, deviation, weights = _ridge(inputs, u)
-    terms = zip(_NAMES, mean, deviation, inputs.T, weights[:, best], strict=True)
+    # Ridge takes a penalty for each outcome, so one fit to copies of u tries them all.
+    copies = np.tile(u[:, None], len(_PENALTIES))
+    ridges = make_pipeline(MinMaxScaler(clip=True), StandardScaler(), Ridge(_PENALTIES))
+    held_out = cross_val_predict(ridges, inputs, copies, cv=_folds(table["topic"])).clip(0, 1)
+    best = ((held_out - copies) ** 2).sum(0).argmin()
+    scaler = StandardScaler()
+    ridge = Ridge(_PENALTIES[best]).fit(scaler.fit_transform(inputs), u)
+    terms = zip(_NAMES, scaler.mean_, scaler.scale_, inputs.T, ridge.coef_, strict=True)
     return Forecaster(
-        intercept=u.mean(),
+        intercept=ridge.intercept_,
         terms={
             name: Term(mean=m, deviation=d, lowest=values.min(), highest=values.max(), weight=w)
             for name, m, d, values, w in terms
@@ -40,10 +42,11 @@ def fit_forecaster(table: pd.DataFrame) -> Forecaster:
 
 def cross_validate(table: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
     """`table` with `expected`, `low` and `high` from whole fits that never saw the row's topic."""
-    predictions = np.empty((len(table), 3))
-    for held in _folds(table["topic"], seed):
-        predictions[held] = np.column_stack(fit_forecaster(table[~held]).predict(table[held]))
-    return table.assign(**dict(zip(Interval._fields, predictions.T, strict=True)))
+    predictions = np.empty((len(table), len(PredictionInterval._fields)))
+    for seen, held in _folds(table["topic"], seed).split():
+        interval = fit_forecaster(table.iloc[seen]).predict(table.iloc[held])
+        predictions[held] = np.column_stack(interval)
+    return table.assign(**dict(zip(PredictionInterval._fields, predictions.T, strict=True)))
 
 
 def validation(held_out: pd.DataFrame) -> Validation:
@@ -60,17 +63,7 @@ def validation(held_out: pd.DataFrame) -> Validation:
     )
 
 
-def _folds(topics: pd.Series, seed: int = 0) -> Iterator[np.ndarray]:
-    """For each fold, which rows it holds out."""
+def _folds(topics: pd.Series, seed: int = 0) -> PredefinedSplit:
+    """Shuffled topics, dealt in turn. The same seed gives the same folds in every release."""
     numbers, names = pd.factorize(topics, sort=True)
-    folds = np.random.default_rng(seed).permutation(len(names))[numbers] % FOLDS
-    return (folds == fold for fold in np.unique(folds))
-
-
-def _ridge(inputs: np.ndarray, u: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The inputs' means and deviations, and their weights [predictors, penalties]."""
-    mean, deviation = inputs.mean(0), inputs.std(0)
-    deviation[deviation < 1e-9] = 1
-    left, values, right = np.linalg.svd((inputs - mean) / deviation, full_matrices=False)
-    shrunk = values[:, None] / (values[:, None] ** 2 + _PENALTIES)
-    return mean, deviation, right.T @ (shrunk * (left.T @ (u - u.mean()))[:, None])
+    return PredefinedSplit(np.random.default_rng(seed).permutation(len(names))[numbers] % FOLDS)

@@ -15,7 +15,8 @@ from gri.text.tokens import normalize
 
 IDENTICAL, SYNONYM, PARTIAL, WRONG = 1.0, 0.8, 0.5, 0.0
 _LIST_COMMA = re.compile(r"[，、]|(?<!\d),|,(?!\d{3})")
-_LISTS_SHARE = 0.8
+_LISTS_SHARE = 0.8  # of the titles; some lists have only one term
+_LONGEST_TERM = 5  # words; more between two commas is a clause
 
 
 def list_terms(title: str) -> list[str]:
@@ -25,7 +26,10 @@ def list_terms(title: str) -> list[str]:
 def are_lists(titles: Collection[str]) -> bool:
     """Whether nearly all the titles are lists of short terms, as in NTCIR-4."""
     lists = (list_terms(title) for title in titles)
-    count = sum(len(terms) > 1 and max(len(t.split()) for t in terms) <= 5 for terms in lists)
+    count = sum(
+        len(terms) > 1 and all(len(term.split()) <= _LONGEST_TERM for term in terms)
+        for terms in lists
+    )
     return count >= _LISTS_SHARE * len(titles)
 
 
@@ -85,8 +89,8 @@ class Scorer:
         return SYNONYM if shares_stem or self._synonyms.are_synonyms(one, other) else WRONG
 
 
-def idf_weight(documents: int, holders: int) -> float:
-    return float(np.log(documents / max(holders, 1)))
+def idf_weight(documents: int, document_frequency: int) -> float:
+    return float(np.log(documents / max(document_frequency, 1)))
 
 
 def quality(words: pd.DataFrame) -> pd.DataFrame:

@@ -1,16 +1,20 @@
 """The paper's four regressions, with errors clustered by topic and cross-validation by topic."""
 
 from pathlib import Path
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from sklearn.model_selection import LeaveOneGroupOut
 from statsmodels.regression.linear_model import OLS
 
-from gri.clir.models import LEVEL, PAPER_MODELS, Inference, PaperModel
+from gri.clir.intervals import LEVEL, PredictionInterval
+from gri.clir.kishida.model import PAPER_MODELS, Inference, PaperModel
 from gri.core.errors import InputError
 
-_LEAST_ROWS, _LEAST_TOPICS = 5, 3
+_LEAST_ROWS = 5  # model II's three coefficients, and two degrees of freedom
+_LEAST_TOPICS = 3  # two remain when one is left out
+_ROUNDING = 1e-9
 
 
 def fit_models(observations: pd.DataFrame, path: Path | None = None) -> dict[str, PaperModel]:
@@ -32,7 +36,8 @@ def _fit(observations: pd.DataFrame, name: str) -> PaperModel:
     topics = pd.factorize(observations["topic"])[0]
     fit = OLS(outcome, inputs).fit()
     clustered = OLS(outcome, inputs).fit("pinv", "cluster", {"groups": topics}, use_t=True)
-    errors, margins = _leave_one_topic_out(inputs, outcome, topics)
+    expected, low, high = _leave_one_topic_out(inputs, outcome, topics)
+    errors = outcome - expected
     letters = "abc"[: inputs.shape[1]]
     inference = zip(
         *(fit.bse, fit.tvalues, fit.pvalues, clustered.bse, clustered.tvalues, clustered.pvalues),
@@ -45,7 +50,7 @@ def _fit(observations: pd.DataFrame, name: str) -> PaperModel:
         cv_r2=1 - np.mean(errors**2) / outcome.var(),
         cv_r2_of_u=1 - np.mean(errors**2) / observations["u"].var(ddof=0),
         cv_rmse=np.sqrt(np.mean(errors**2)),
-        cv_coverage=np.mean(np.abs(errors) <= margins),
+        cv_coverage=np.mean((low <= outcome) & (outcome <= high)),
         coefficients=dict(zip(letters, fit.params, strict=True)),
         inference={
             letter: Inference(**dict(zip(Inference.model_fields, values, strict=True)))
@@ -59,20 +64,16 @@ def _fit(observations: pd.DataFrame, name: str) -> PaperModel:
 
 def _leave_one_topic_out(
     inputs: np.ndarray, outcome: np.ndarray, topics: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's error, and half its interval's width, under a fit that lacks its whole topic."""
-    errors, margins, freedom = np.empty((3, len(outcome)))
-    gram, moments, squares = inputs.T @ inputs, inputs.T @ outcome, outcome @ outcome
-    for rows in pd.Series(topics).groupby(topics).indices.values():
-        held, truth = inputs[rows], outcome[rows]
-        inverse = np.linalg.pinv(gram - held.T @ held, rcond=1e-12, hermitian=True)
-        rest = moments - held.T @ truth
-        coefficients = inverse @ rest
-        freedom[rows] = max(len(outcome) - len(rows) - inputs.shape[1], 1)
-        variance = max(squares - truth @ truth - coefficients @ rest, 0) / freedom[rows]
-        errors[rows] = truth - held @ coefficients
-        margins[rows] = np.sqrt(variance * (1 + (held @ inverse * held).sum(1)))
-    return errors, margins * stats.t.ppf((1 + LEVEL) / 2, freedom)
+) -> PredictionInterval:
+    """Each row's prediction by a fit that lacks its whole topic."""
+    predictions = np.empty((len(outcome), len(PredictionInterval._fields)))
+    for seen, held in LeaveOneGroupOut().split(inputs, groups=topics):
+        # The rest may be too few or too alike for a variance; the row then counts as not covered.
+        with catch_warnings(action="ignore"):
+            predicted = OLS(outcome[seen], inputs[seen]).fit().get_prediction(inputs[held])
+            bounds = predicted.conf_int(obs=True, alpha=1 - LEVEL)
+        predictions[held] = np.column_stack([predicted.predicted_mean, bounds])
+    return PredictionInterval(*predictions.T)
 
 
 def _check(observations: pd.DataFrame, path: Path | None) -> None:
@@ -83,12 +84,12 @@ def _check(observations: pd.DataFrame, path: Path | None) -> None:
         )
         raise InputError(f"too few rows: fitting u to x_simple, x_idf and v needs {needed}", path)
     for column, values in observations[["x_simple", "x_idf", "v", "u"]].items():
-        if np.ptp(values) < 1e-9:
+        if np.ptp(values) < _ROUNDING:
             raise InputError(
                 f"{column} is {values.iloc[0]:g} in every row, so it has no slope", path
             )
-    if np.ptp(observations["u"] - observations["v"]) < 1e-9:
+    if np.ptp(observations["u"] - observations["v"]) < _ROUNDING:
         raise InputError("u − v is the same in every row, so there is nothing to explain", path)
     for column in ("x_simple", "x_idf"):
-        if abs(observations[column].corr(observations["v"])) > 1 - 1e-9:
+        if abs(observations[column].corr(observations["v"])) > 1 - _ROUNDING:
             raise InputError(f"{column} follows from v, so their effects cannot be parted", path)

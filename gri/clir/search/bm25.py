@@ -14,9 +14,9 @@ from gri.clir.search.index import Index
 Concept = tuple[tuple[int, float], ...]
 Query = Mapping[Concept, float]
 
-_BLOCK_POSTINGS = 1 << 18
-_SAMPLE_EVERY = 16
-_DENSE_SHARE = 1 / 8
+_BLOCK_POSTINGS = 1 << 18  # weighed at a time, so that the temporaries stay small
+_SAMPLE_EVERY = 16  # documents, for a cheap floor under the top scores
+_DENSE_SHARE = 1 / 8  # a term in more of the documents is added as a whole column
 
 
 class Hits(NamedTuple):
@@ -35,23 +35,23 @@ class BM25:
         self._damping = (k1 * (1 - b + b * relative_lengths)).astype(np.float32)
         self._dense: dict[int, np.ndarray] = {}
 
-    def idf(self, holders: np.ndarray | float) -> np.ndarray:
+    def idf(self, frequency: np.ndarray | float) -> np.ndarray:
         """Lucene's is always positive; Robertson's is 0 for a term in half the documents."""
-        odds = (len(self.index) - holders + 0.5) / (holders + 0.5)
+        odds = (len(self.index) - frequency + 0.5) / (frequency + 0.5)
         return np.log1p(odds) if self._idf == "lucene" else np.log(np.maximum(odds, 1))
 
-    def holders(self, concept: Concept) -> float:
-        """A concept's document frequency: that of its terms, weighted by their probabilities."""
+    def document_frequency(self, concept: Concept) -> float:
+        """That of a concept's terms, weighted by their probabilities."""
         expected = sum(p * self.index.document_frequency[term] for term, p in concept)
         return min(float(expected), len(self.index))
 
-    def occurrences(self, concept: Concept) -> float:
+    def collection_frequency(self, concept: Concept) -> float:
         return float(sum(p * self.index.collection_frequency[term] for term, p in concept))
 
     def collection_score(self, query: Query) -> float:
         """The score of the whole collection, taken as one long document."""
-        counts = np.array([self.occurrences(concept) for concept in query])
-        weights = [frequency * self.idf(self.holders(c)) for c, frequency in query.items()]
+        counts = np.array([self.collection_frequency(concept) for concept in query])
+        weights = list(self._weights(query).values())
         damping = self.k1 * (1 - self.b + self.b * len(self.index))
         return float(np.dot(weights, counts * (self.k1 + 1) / (counts + damping)))
 
@@ -69,9 +69,9 @@ class BM25:
 
     def scores(self, query: Query) -> np.ndarray:
         """Every document's score."""
-        weights = {c: frequency * self.idf(self.holders(c)) for c, frequency in query.items()}
+        weights = self._weights(query)
         simple = [concept for concept in query if concept == plain(concept[0][0])]
-        rare = [c for c in simple if self.holders(c) < _DENSE_SHARE * len(self.index)]
+        rare = [c for c in simple if self.document_frequency(c) < _DENSE_SHARE * len(self.index)]
         columns = self._saturated[:, [concept[0][0] for concept in rare]]
         scores = columns @ np.array([weights.pop(concept) for concept in rare], np.float32)
         for concept in filter(weights.__contains__, simple):
@@ -89,6 +89,9 @@ class BM25:
             counts[postings.indices[span]] += probability * postings.data[span]
         documents = np.flatnonzero(counts > 0)
         return documents, counts[documents]
+
+    def _weights(self, query: Query) -> dict[Concept, np.ndarray]:
+        return {c: count * self.idf(self.document_frequency(c)) for c, count in query.items()}
 
     def _saturate(self, counts: np.ndarray, documents: np.ndarray) -> np.ndarray:
         return counts * (self.k1 + 1) / (counts + self._damping[documents])

@@ -5,6 +5,7 @@ import numpy as np
 from gri.clir.search.bm25 import Concept, Query, plain
 from gri.clir.search.index import Index
 
+# The paper's query frequencies: a factor for a term that is already there, a value for a new one.
 BOOST = 1.5
 NEW_TERM_FREQUENCY = 0.5
 

@@ -113,8 +113,8 @@ class Index:
         terms = self.analyzer.terms(text)
         if not terms or not all(term in self.terms for term in terms):
             return 0
-        holders = (self.counts.indices[self.postings(self.terms[term])] for term in terms)
-        return len(reduce(np.intersect1d, holders))
+        postings = (self.counts.indices[self.postings(self.terms[term])] for term in terms)
+        return len(reduce(np.intersect1d, postings))
 
 
 @contextmanager

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from gri.clir.collections.trec import Run, some
-from gri.clir.options import Ranking
+from gri.clir.options import RankingOptions
 from gri.clir.search.bm25 import BM25, Concept, Hits, Query, plain
 from gri.clir.search.feedback import expand
 from gri.clir.search.index import Index
-from gri.clir.search.translation import Translator, Word
+from gri.clir.search.translation import QueryTranslator, Word
 
 log = logging.getLogger(__name__)
 
@@ -22,12 +22,12 @@ class Search:
     hits: Hits
 
 
-class Engine:
-    def __init__(self, index: Index, ranking: Ranking | None = None) -> None:
-        self.index, self.ranking = index, ranking or Ranking()
+class Searcher:
+    def __init__(self, index: Index, ranking: RankingOptions | None = None) -> None:
+        self.index, self.ranking = index, ranking or RankingOptions()
         self.bm25 = BM25(index, self.ranking.k1, self.ranking.b, self.ranking.idf)
 
-    def search(self, text: str, translator: Translator | None = None) -> Search:
+    def search(self, text: str, translator: QueryTranslator | None = None) -> Search:
         ranking = self.ranking
         words = translator.translate(text, self.index, ranking.candidates) if translator else []
         query = self._translated_query(words) if translator else self._plain_query(text)
@@ -39,7 +39,7 @@ class Engine:
         return expand(query, top, self.index, self.ranking.feedback_terms) if len(top) else query
 
     def search_all(
-        self, topics: Mapping[str, str], translator: Translator | None = None
+        self, topics: Mapping[str, str], translator: QueryTranslator | None = None
     ) -> dict[str, Search]:
         searches = {topic: self.search(text, translator) for topic, text in topics.items()}
         words = [word for search in searches.values() for word in search.words]

@@ -47,7 +47,7 @@ def pass_through(word: str, index: Index) -> Word:
     return Word(word, [(word, 1.0)], known=False, confidence=float(is_found))
 
 
-class Translator:
+class QueryTranslator:
     """`entries` gives each word's candidates in order, with `scored` saying if scores count.
 
     A word whose entry is empty is left out of queries.
@@ -66,7 +66,7 @@ class Translator:
     @classmethod
     def read(
         cls, path: Path, into: str, lang: str | None = None, encoding: str | None = None
-    ) -> "Translator":
+    ) -> "QueryTranslator":
         """`lang` is the language of the queries, and `into` that of the documents."""
         if edict.is_edict(path):
             listed = edict.translations(path, into_japanese=into == "ja")

@@ -4,18 +4,18 @@ import math
 import numpy as np
 import pytest
 
-from gri.clir.options import Ranking
+from gri.clir.options import RankingOptions
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.bm25 import plain
 from gri.clir.search.feedback import expand, selection_weights
 from gri.clir.search.index import Index
-from gri.clir.search.searcher import Engine
+from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
 
 
 def ranked(index, text, **keys):
-    engine = Engine(index, Ranking(**keys))
-    return engine.named(engine.search(text).hits)
+    searcher = Searcher(index, RankingOptions(**keys))
+    return searcher.named(searcher.search(text).hits)
 
 
 def test_bm25_is_the_formula(index_of):

@@ -6,8 +6,8 @@ from sklearn.preprocessing import scale
 
 from gri.clir.forecast import predictors as qpp
 from gri.clir.forecast.ridge import cross_validate, fit_forecaster, validation
-from gri.clir.options import Ranking
-from gri.clir.search.searcher import Engine
+from gri.clir.options import RankingOptions
+from gri.clir.search.searcher import Searcher
 
 NAMES = list(qpp.DESCRIPTIONS)
 
@@ -74,7 +74,7 @@ def test_clarity_is_the_divergence_over_the_whole_vocabulary(index_of):
 @pytest.mark.parametrize("text", ["rare", "all rare", "all twin unknown", "unknown"])
 def test_every_predictor_is_finite_however_little_is_found(index_of, text, idf):
     index = index_of("all rare", "all twin", "all twin", "all", "all x", "")
-    engine = Engine(index, Ranking(idf=idf, feedback=True))
-    values = qpp.predictors(engine, text, engine.search(text))
+    searcher = Searcher(index, RankingOptions(idf=idf, feedback=True))
+    values = qpp.predictors(searcher, text, searcher.search(text))
     assert list(values) == NAMES
     assert np.isfinite(list(values.values())).all()

@@ -65,7 +65,7 @@ def test_topic_024(scorer, title, scores, simple, idf):
         scorer.score_topic(["不法盗聴", "侵害", "プライバシー"], terms, paired=True)
     )
     assert words["automatic"].tolist() == scores
-    words["idf"] = [idf_weight(506_058, holders) for holders in (6, 2701, 2105)]
+    words["idf"] = [idf_weight(506_058, frequency) for frequency in (6, 2701, 2105)]
     x = quality(words.assign(topic="024", run="r", score=math.nan)).iloc[0]
     assert (round(x["x_simple"], 2), round(x["x_idf"], 2)) == (simple, idf)
 

@@ -1,0 +1,61 @@
+"""What a study notes of one translated query, given the topic that it stands for."""
+
+from dataclasses import dataclass
+from itertools import islice, product
+
+from gri.clir.forecast.predictors import most_doubtful, predictors, query_words
+from gri.clir.kishida.quality import Scorer, list_terms
+from gri.clir.search.searcher import Search, Searcher
+from gri.clir.search.translation import QueryTranslator
+
+_MOST_READINGS = 1000  # of one listed term, whose words' candidates multiply
+
+
+@dataclass(frozen=True)
+class Observer:
+    searcher: Searcher
+    scorer: Scorer
+    is_list: bool  # whether titles are lists of terms, to be paired one to one
+
+    def word_scores(
+        self, text: str, translator: QueryTranslator | None, reference: str
+    ) -> tuple[str, list[dict[str, object]]]:
+        """The translated query as text, and a row for each reference word with its score."""
+        query, readings = text, [[term] for term in self._terms(text)]
+        if translator:
+            query, readings = self._translated(text, translator)
+        return query, self.scorer.score_topic(self._terms(reference), readings, self.is_list)
+
+    def forecast_columns(self, text: str, search: Search, reference: str) -> dict[str, object]:
+        """The predictors, the word that `predict` would name, and which words are wrong."""
+        split = self.searcher.index.analyzer.words
+        references, words = split(reference), query_words(self.searcher, text, search)
+        wrong = {
+            word.source: not any(
+                self.scorer.score(*pair) for pair in product(references, split(word.best))
+            )
+            for word in words
+        }
+        named = most_doubtful(words).source
+        return {
+            **predictors(self.searcher, text, search),
+            "doubtful_word": named,
+            "doubtful_is_wrong": float(wrong[named]),
+            "wrong_words": sum(wrong.values()) / len(wrong),
+        }
+
+    def _terms(self, text: str) -> list[str]:
+        return list_terms(text) if self.is_list else self.searcher.index.analyzer.words(text)
+
+    def _translated(self, text: str, translator: QueryTranslator) -> tuple[str, list[list[str]]]:
+        """The query as text, and the likely readings of each listed term or word."""
+        index, ranking = self.searcher.index, self.searcher.ranking
+        most = ranking.candidates if ranking.translation == "weighted" else 1
+        terms = [
+            [word.likely for word in translator.translate(term, index, most)]
+            for term in (list_terms(text) if self.is_list else [text])
+        ]
+        query = ", ".join(" ".join(map("/".join, term)) for term in terms)
+        if self.is_list:
+            return query, [list(map(" ".join, islice(product(*t), _MOST_READINGS))) for t in terms]
+        return query, [index.analyzer.words(" ".join(likely)) for likely in terms[0]]
