@@ -6,9 +6,10 @@ from importlib import import_module
 
 from gri import __version__
 from gri.commands.streams import set_up_streams
+from gri.commands.system.help import group_help
 from gri.core.errors import InputError
 
-# Each module has `main(arguments)`, and is imported only when it is asked for.
+# Each module's `main` is a Command or a CommandGroup. It is imported only when it is asked for.
 COMMANDS = {
     "train": ("gri.commands.train", "two corpora and a seed dictionary -> a scored lexicon"),
     "map": ("gri.commands.map", "the same, from word vectors that you already have"),
@@ -21,9 +22,8 @@ COMMANDS = {
 
 
 def usage() -> str:
-    lines = [f"  {name:<10} {summary}" for name, (_, summary) in COMMANDS.items()]
-    closing = "`gri COMMAND --help` lists a command's keys. Try `gri train data=toy`."
-    return "\n".join(["usage: gri COMMAND [key=value ...]", "", *lines, "", closing])
+    summaries = {name: summary for name, (_, summary) in COMMANDS.items()}
+    return group_help("gri", summaries, "gri train data=toy")
 
 
 def main(arguments: list[str] | None = None) -> None:

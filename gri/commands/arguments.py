@@ -1,4 +1,4 @@
-"""The flags of `gri train` and `gri map`. Hydra is not imported here, so that help is quick."""
+"""The flags that every command takes. Hydra is not imported here, so that help is quick."""
 
 import os
 import re
@@ -39,7 +39,7 @@ class Arguments:
                 named = rest[:1] in (["job"], ["hydra"], ["all"])
                 parsed.shown = value or (rest.pop(0) if named else "job")
             elif argument == "out=":  # as an unset shell variable leaves it
-                raise InputError("out= needs the name of a folder")
+                raise InputError("out= needs the name of a folder or a file")
             elif re.match(r"[^-~=][^=]*=|~hydra\.", argument):
                 parsed.overrides.append(argument)
                 parsed.multirun |= argument.startswith(_IMPLY_MULTIRUN)

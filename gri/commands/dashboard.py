@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 
+from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
 from gri.core.options import Options
@@ -22,11 +23,7 @@ class Dashboard(Options):
     """show only this sweep: the name of its folder"""
 
 
-def main(arguments: list[str]) -> None:
-    if {"-h", "--help"} & set(arguments):
-        print(Dashboard.help())
-        return
-    options = Dashboard.parse(arguments)
+def save_dashboard(options: Dashboard) -> None:
     if not find_spec("wandb_workspaces"):
         raise missing_extra("gri dashboard", "dashboard")
 
@@ -45,3 +42,6 @@ def main(arguments: list[str]) -> None:
         print(dashboard(entity, options.project or default_project(), options.group).save().url)
     except wandb.Error as error:
         raise InputError(f"wandb did not save the dashboard: {error}") from None
+
+
+main = Command("dashboard", Dashboard, save_dashboard)

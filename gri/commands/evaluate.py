@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from pydantic import PositiveInt, model_validator
 
 import gri
+from gri.commands.system import Command
 from gri.core.options import Options
 
 if TYPE_CHECKING:
@@ -46,12 +47,7 @@ class Evaluate(Options):
         return self
 
 
-def main(arguments: list[str]) -> None:
-    if {"-h", "--help"} & set(arguments):
-        print(Evaluate.help())
-        return
-    options = Evaluate.parse(arguments)
-
+def evaluate(options: Evaluate) -> None:
     from gri.data.dictionary import read_dictionary
     from gri.reporting.terminal import print_scores
 
@@ -78,3 +74,6 @@ def _score(options: Evaluate, dictionary: "Dictionary") -> tuple[dict[str, float
     assert options.source and options.target
     paths = options.source.expanduser(), options.target.expanduser()
     return evaluation.of_vectors(*paths, dictionary, options.max_words, options.encoding), False
+
+
+main = Command("evaluate", Evaluate, evaluate)

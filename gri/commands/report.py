@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.core.options import Options
 
@@ -22,11 +23,7 @@ class Report(Options):
     """the page; by default report.html in that folder, or runs.html if it is itself a run"""
 
 
-def main(arguments: list[str]) -> None:
-    if {"-h", "--help"} & set(arguments):
-        print(Report.help())
-        return
-    options = Report.parse(arguments)
+def report(options: Report) -> None:
     page = _page(options)
 
     from gri.reporting.sweep import Sweep
@@ -52,3 +49,6 @@ def _page(options: Report) -> Path:
 
 def _is_run(folder: Path) -> bool:
     return (folder / "config.yaml").exists()
+
+
+main = Command("report", Report, report)

@@ -8,10 +8,24 @@ Train vectors on two corpora, map them with a seed dictionary, and write a score
   gri train -m alpha=0.5,0.7,0.9 loss=l2,proc out=runs/sweep
 """
 
-from gri.commands.launch import launch
+from typing import TYPE_CHECKING
+
+from gri.commands.sweeps.runs import Runs, show_run
+from gri.commands.system import ConfigCommand
+from gri.runs.settings import TrainSettings
+
+if TYPE_CHECKING:
+    from omegaconf import DictConfig
+
+    from gri.runs.run import Run
 
 GROUPS = "data", "experiment", "loss", "graph", "engine", "mapping", "retrieval", "logger"
 
 
-def main(arguments: list[str]) -> None:
-    launch("train", __doc__, GROUPS, arguments)
+def train(config: "DictConfig") -> "Run | None":
+    from gri import pipeline  # late, so that help and a mistyped key never wait for torch
+
+    return pipeline.train(config)
+
+
+main = ConfigCommand("train", TrainSettings, train, show_run, Runs(), GROUPS, __doc__)

@@ -1,12 +1,16 @@
-"""`key=value` arguments of the commands that compose no Hydra groups."""
+"""Typed settings, with one-line messages for mistakes."""
 
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from gri.core.errors import InputError
+
+VERBATIM = "verbatim"
+# Free text, such as a query: its commas part no sweep, and its `${...}` is no interpolation.
+Verbatim = Annotated[str, VERBATIM]
 
 
 class Options(BaseModel):

@@ -27,7 +27,7 @@ SLURM = f"{SWEEP} hydra/launcher=slurm"
         (f"{TOY} +loss.size=1", "unexpected keyword argument 'size'"),
         (f"{TOY} data.train=pairs.txt", "files are named with data=files"),
         (f"{TOY} alpha=0.5,0.7", "a list of values needs -m"),
-        (f"{TOY} alpha=((", "'alpha=((' cannot be read"),
+        (f"{TOY} alpha=((", "alpha=((: must be a valid number"),
         (f"{TOY} alpha 0.5", "'alpha' is not of the form key=value"),
         (f"{TOY} =3", "'=3' is not of the form key=value"),
         (f"{TOY} --alpha=0.5", "there is no flag '--alpha=0.5'"),

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import gri
-import gri.commands.sweeps.ledger
+import gri.commands.sweeps.sweep
 from gri.core.console import stderr
 from tests.runs.processes import small_task
 

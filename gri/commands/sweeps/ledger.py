@@ -1,153 +1,125 @@
-"""A sweep's jobs and their folders. It stands between Hydra's sweeper and its launcher."""
+"""A sweep's jobs and where they write. It stands between Hydra's sweeper and its launcher."""
 
 import logging
 import re
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 from hydra.core.utils import JobReturn, JobStatus
 from hydra.plugins.launcher import Launcher
 from omegaconf import DictConfig
 
-from gri.commands.config import Composer, quote
 from gri.commands.sweeps import slurm
-from gri.commands.sweeps.jobs import Task, check_settings, input_files
+from gri.commands.sweeps.jobs import JobFunction
+from gri.commands.system.composer import Composer
+from gri.commands.system.outputs import NO_RESULT, Outputs, Place
+from gri.commands.system.overrides import as_typed, literal, quote
 from gri.core.cache import fingerprint
 from gri.core.errors import InputError
-from gri.core.files import checksum
 from gri.core.options import unquote
-from gri.reporting.terminal import LEAK
-from gri.runs.folder import RunFolder, describe
-from gri.runs.identity import decisive, differences
-from gri.runs.run import Run
-from gri.runs.settings import plain
 
 log = logging.getLogger(__name__)
 
 _NAME_BYTES = 160  # file systems allow 255, and drafts and suffixes need the rest
 
 
-@dataclass
+@dataclass(frozen=True)
 class Job:
     overrides: list[str]
-    folder: RunFolder
-    done_before: bool = False
-    refusal: str | None = None  # why it was not started
-
-    def dev_p1(self) -> float | None:
-        finished = self.folder.finished and not self.refusal
-        return Run(self.folder.path).metrics.get("dev", {}).get("p1") if finished else None
+    place: Place
 
 
 class Ledger:
     launcher: Launcher
 
     def __init__(
-        self, composer: Composer, config: DictConfig, root: Path, swept: list[str], searching: bool
+        self, composer: Composer, outputs: Outputs, config: DictConfig, root: Path, swept: list[str]
     ) -> None:
-        self.composer, self.root, self.swept, self.searching = composer, root, swept, searching
+        self.composer, self.outputs, self.root, self.swept = composer, outputs, root, swept
+        self.searching = is_search(config)
         self.on_slurm = slurm.is_launcher(config.hydra.launcher)
-        self.task = Task(composer.name, composer.arguments, self.on_slurm)
+        self.function = JobFunction(composer.command, outputs, composer.arguments, self.on_slurm)
         self.fixed = slurm.prepare(config) if self.on_slurm else []
-        self.logs = root / ".submitit"
+        self.logs = Path(config.hydra.sweep.dir) / ".submitit"
         self.jobs: dict[str, Job] = {}  # by the swept keys and their values
-        self._stored: dict[Path, dict[str, Any]] = {}
-        self._checksum = cache(checksum)
-
-    def check(self, config: DictConfig) -> None:
-        check_settings(self.composer.name, config, elsewhere=self.on_slurm)
-
-    def prepare(self) -> None:
-        """Make the sweep's folder, and see which runs it has."""
-        RunFolder(self.root).create()
-        for path in sorted(self.root.glob("*/config.yaml")):
-            if config := RunFolder(path.parent).stored_config():
-                self._stored[path.parent] = config
 
     def launch(self, batch: Sequence[Sequence[str]], initial_job_idx: int) -> list[JobReturn]:
         """What a sweeper calls. A job that fails has no score, and so does not end the sweep."""
         known = len(self.jobs)
         jobs = [self._job([*self.fixed, *overrides]) for overrides in batch]
         new = list(self.jobs.values())[known:]
-        if len({job.refusal for job in self.jobs.values()}) == 1 and jobs[0].refusal:
-            raise InputError(jobs[0].refusal)
-        missing = [job for job in new if not job.done_before and not job.refusal]
+        if len({job.place.refusal for job in self.jobs.values()}) == 1 and jobs[0].place.refusal:
+            raise InputError(jobs[0].place.refusal)
+        missing = [job for job in new if not job.place.done_before and not job.place.refusal]
         if not self.searching:
             log.info("%d of %d jobs to run in %s", len(missing), len(new), self.root)
         if missing:
             for job in missing:
-                job.folder.error.unlink(missing_ok=True)
+                self.outputs.begin(job.place.path)
             with slurm.watching(self.logs) if self.on_slurm else nullcontext():
                 self.launcher.launch([job.overrides for job in missing], initial_job_idx)
-        if self.searching and any(job.folder.finished and job.dev_p1() is None for job in jobs):
-            raise InputError("the search maximises dev P@1, so it needs data.dev=")
-        return [JobReturn(status=JobStatus.COMPLETED, _return_value=job.dev_p1()) for job in jobs]
+        unscored = [job for job in jobs if not self._cause(job) and self._score(job) is None]
+        if self.searching and unscored:
+            raise InputError(
+                f"the search maximises {self.outputs.score_name}, so it needs data.dev="
+            )
+        return [
+            JobReturn(status=JobStatus.COMPLETED, _return_value=self._score(job)) for job in jobs
+        ]
 
     def failures(self) -> dict[str, str]:
-        return {
-            job.folder.path.name: job.refusal or self._cause(job.folder)
-            for job in self.jobs.values()
-            if job.refusal or not job.folder.finished
-        }
+        causes = {job.place.path.name: self._cause(job) for job in self.jobs.values()}
+        return {name: cause for name, cause in causes.items() if cause}
 
     def print_summary(self) -> None:
-        width = max(len(job.folder.path.name) for job in self.jobs.values())
-        print(f"{'job':{width}}  dev P@1")
+        heading = self.outputs.score_name or ""
+        rows = [("job", heading, "")]
         for job in self.jobs.values():
-            score, notes = job.dev_p1(), ["done before"] * job.done_before
-            if job.refusal or not job.folder.finished:
+            place, score = job.place, self._score(job)
+            if self._cause(job):
                 notes = ["failed"]
-            elif Run(job.folder.path).metrics["saw_test_dictionary"]:
-                notes.append(LEAK)
+            else:
+                notes = ["done before"] * place.done_before + self.outputs.notes(place.path)
             shown = "" if score is None else f"{100 * score:.1f}"
-            print(f"{job.folder.path.name:{width}}  {shown:>7}  {', '.join(notes)}".rstrip())
+            rows.append((place.path.name, shown, ", ".join(notes)))
+        width = max(len(name) for name, *_ in rows)
+        for name, shown, noted in rows:
+            print(f"{name:{width}}  {shown:>{len(heading)}}  {noted}".rstrip())
 
     def _job(self, overrides: list[str]) -> Job:
         swept = [each for each in overrides if each.partition("=")[0] in self.swept]
         key = " ".join(swept)
         if key not in self.jobs:  # a search may propose the same values twice
-            self.jobs[key] = self._plan(overrides, self.root / folder_name(swept))
+            self.jobs[key] = self._plan(overrides, swept)
         return self.jobs[key]
 
-    def _plan(self, overrides: list[str], named: Path) -> Job:
-        config = self.composer.run(overrides)
-        self.check(config)
-        try:
-            files = input_files(self.composer.name, config)
-            checksums = {key: self._checksum(path) for key, path in files.items()}
-        except InputError as error:
-            return Job(overrides, RunFolder(self._free(named, overrides)), refusal=str(error))
-        described = describe(plain(config), checksums)
-        multirun = self.composer.arguments.multirun
-        folder = RunFolder(self._place(described, named) if multirun else self.root)
-        folder.permitted_changes(described)
-        overrides = [each for each in overrides if not each.startswith("out=")]
-        if multirun and "group" in config.logger and config.logger.group is None:
-            overrides.append(f"logger.group={quote(self.root.resolve().name)}")
-        return Job([*overrides, f"out={quote(str(folder.path))}"], folder, folder.finished)
+    def _plan(self, overrides: list[str], swept: list[str]) -> Job:
+        settings = self.composer.settings(overrides)
+        self.outputs.check(settings, elsewhere=self.on_slurm)
+        if self.composer.arguments.multirun:
+            taken = {job.place.path for job in self.jobs.values()}
+            name, suffix = folder_name(swept), self.outputs.suffix
+            if self.root / f"{name}{suffix}" in taken:  # as by two files of one name
+                name += f"-{fingerprint(swept)[:6]}"
+            place = self.outputs.place(settings, self.root / f"{name}{suffix}", taken)
+        else:
+            place = self.outputs.place(settings, self.root, None)
+        kept = [each for each in overrides if not each.startswith("out=")]
+        return Job([*kept, *place.overrides, f"out={quote(literal(str(place.path)))}"], place)
 
-    def _place(self, described: dict[str, Any], named: Path) -> Path:
-        """The folder that has this run already, whichever keys were swept then, or a free one."""
-        taken = {job.folder.path for job in self.jobs.values()}
-        for path in sorted(self._stored.keys() - taken, key=lambda path: (path != named, path)):
-            if RunFolder(path).holds_work and not differences(self._stored[path], described):
-                return path
-        return self._free(named, decisive(described))
+    def _cause(self, job: Job) -> str | None:
+        cause = job.place.refusal or self.outputs.failure(job.place.path)
+        has_logs = cause == NO_RESULT and self.logs.exists()
+        return f"{cause}; see the logs in {self.logs}" if has_logs else cause
 
-    def _free(self, named: Path, identity: object) -> Path:
-        taken = any(job.folder.path == named for job in self.jobs.values())
-        if not taken and not RunFolder(named).holds_work:
-            return named
-        return self._free(named.with_name(f"{named.name}-{fingerprint(identity)[:6]}"), identity)
+    def _score(self, job: Job) -> float | None:
+        return None if self._cause(job) else self.outputs.score(job.place.path)
 
-    def _cause(self, folder: RunFolder) -> str:
-        if folder.error.exists():
-            return folder.error.read_text(encoding="utf-8").strip()
-        return "it ended without a result" + f"; see the logs in {self.logs}" * self.logs.exists()
+
+def is_search(config: DictConfig) -> bool:
+    return "direction" in config.hydra.sweeper
 
 
 def folder_name(swept: Sequence[str]) -> str:
@@ -157,5 +129,9 @@ def folder_name(swept: Sequence[str]) -> str:
         value = Path(unquote(value)).name
         if re.fullmatch(r"\d*\.\d{7,}", value):  # a sampled value, or a rounding error of range()
             value = f"{float(value):.4g}"
-        parts.append("=".join(re.sub(r"[^\w.+-]+", "-", each).strip("-") for each in (key, value)))
+        parts.append(f"{_safe(as_typed(key))}={_safe(value)}")
     return ",".join(parts).encode()[:_NAME_BYTES].decode(errors="ignore") or "run"
+
+
+def _safe(text: str) -> str:
+    return "-".join(re.findall(r"[\w.+-]+", text))

@@ -12,6 +12,7 @@ from omegaconf import DictConfig
 from submitit.core.utils import FailedJobError, UncompletedJobError
 from submitit.slurm.slurm import SlurmInfoWatcher, SlurmJob
 
+from gri.commands.system.composer import task_overrides
 from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,11 @@ def prepare(config: DictConfig) -> list[str]:
         raise InputError("hydra/launcher=slurm, but there is no sbatch here; use a login node")
     launcher = config.hydra.launcher
     launcher.tasks_per_node = max(launcher.tasks_per_node, launcher.gpus_per_node or 1)
-    typed = dict(each.partition("=")[::2] for each in config.hydra.overrides.task)
+    if "trainer" not in config:
+        if launcher.nodes * launcher.tasks_per_node > 1:
+            raise InputError("this command runs as one task on one node; ask SLURM for no more")
+        return []
+    typed = dict(each.partition("=")[::2] for each in task_overrides(config.hydra))
     overrides = []
     for ours, theirs in (("devices", "tasks_per_node"), ("num_nodes", "nodes")):
         count = str(launcher[theirs])

@@ -1,0 +1,129 @@
+"""The jobs of `gri train` and `gri map`: run folders, which are found again by their settings.
+
+Methods import what they need, so that help and a mistyped key never wait for torch.
+"""
+
+import shlex
+from collections.abc import Collection
+from copy import deepcopy
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gri.commands.system.outputs import NO_RESULT, Outputs, Place
+from gri.core.errors import InputError
+
+if TYPE_CHECKING:
+    from gri.runs.folder import RunFolder
+    from gri.runs.run import Run
+
+
+class Runs(Outputs):
+    score_name = "dev P@1"
+
+    def check(self, settings: Any, elsewhere: bool) -> None:
+        """A job that runs `elsewhere` needs no GPU here."""
+        from gri.mapping.rehearsal import rehearse
+        from gri.runs.settings import GROUPS, build
+
+        config = settings
+        if elsewhere and config.trainer.accelerator == "gpu":
+            config = deepcopy(config)
+            config.trainer.accelerator = "cpu"
+        parts = {group: build(config, group) for group in GROUPS if group != "data"}
+        rehearse(parts["mapping"], seeded=True)
+
+    def place(self, settings: Any, named: Path, taken: Collection[Path] | None) -> Place:
+        from gri.commands.system.overrides import literal, quote
+        from gri.core.files import checksum
+        from gri.runs.folder import describe
+        from gri.runs.settings import plain
+
+        config = settings
+        try:
+            checksums = {key: checksum(path) for key, path in _input_files(config).items()}
+        except InputError as error:
+            return Place(_free(named, plain(config), taken or ()), refusal=str(error))
+        described = describe(plain(config), checksums)
+        folder = _folder(named if taken is None else _home(described, named, taken))
+        folder.permitted_changes(described)
+        grouped = taken is not None and "group" in config.logger and config.logger.group is None
+        group = f"logger.group={quote(literal(named.parent.resolve().name))}"
+        return Place(folder.path, folder.finished, overrides=(group,) if grouped else ())
+
+    def begin(self, path: Path) -> None:
+        _folder(path).error.unlink(missing_ok=True)
+
+    def end(self, path: Path, cause: str | None) -> None:
+        folder = _folder(path)
+        # When one rank fails, the others fail for want of it, and say nothing of the cause.
+        if cause and not folder.finished and not folder.error.exists():
+            folder.record_failure(cause)
+
+    def failure(self, path: Path) -> str | None:
+        folder = _folder(path)
+        if folder.finished:
+            return None
+        return (
+            folder.error.read_text(encoding="utf-8").strip() if folder.error.exists() else NO_RESULT
+        )
+
+    def score(self, path: Path) -> float | None:
+        from gri.runs.run import Run
+
+        return Run(path).metrics.get("dev", {}).get("p1")
+
+    def notes(self, path: Path) -> list[str]:
+        from gri.reporting.terminal import LEAK
+        from gri.runs.run import Run
+
+        return [LEAK] if Run(path).metrics["saw_test_dictionary"] else []
+
+    def next_command(self, root: Path) -> str:
+        return f"Compare them with: gri report {shlex.quote(f'runs={root}')}"
+
+
+def show_run(run: "Run") -> None:
+    from gri.reporting.terminal import print_run
+
+    print_run(run)
+
+
+def _folder(path: Path) -> "RunFolder":
+    from gri.runs.folder import RunFolder
+
+    return RunFolder(path)
+
+
+def _input_files(config: Any) -> dict[str, Path]:
+    """The files that the pipeline will read. Downloads happen here, since nodes may be offline."""
+    from gri.runs.settings import build
+
+    if config.command == "train":
+        named = vars(build(config, "data")).items()
+        files = {key: path for key, path in named if isinstance(path, Path)}
+    else:
+        typed = {**config.data, "source": config.source, "target": config.target}
+        files = {key: Path(str(path)).expanduser() for key, path in typed.items() if path}
+    form = build(config, "graph")
+    return files | ({"graph_vectors": form.vectors} if form and form.vectors else {})
+
+
+def _home(described: dict[str, Any], named: Path, taken: Collection[Path]) -> Path:
+    """The folder that has this run already, whichever keys were swept then, or a free one."""
+    from gri.runs.identity import decisive, differences
+
+    others = {path.parent for path in named.parent.glob("*/config.yaml")} - set(taken)
+    for path in sorted(others, key=lambda path: (path != named, path)):
+        folder = _folder(path)
+        stored = folder.holds_work and folder.stored_config()
+        if stored and not differences(stored, described):
+            return path
+    return _free(named, decisive(described), taken)
+
+
+def _free(named: Path, identity: object, taken: Collection[Path]) -> Path:
+    from gri.core.cache import fingerprint
+
+    if named not in taken and not _folder(named).holds_work:
+        return named
+    return _free(named.with_name(f"{named.name}-{fingerprint(identity)[:6]}"), identity, taken)

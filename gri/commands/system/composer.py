@@ -1,0 +1,198 @@
+"""From a command's arguments, through Hydra, to its typed settings."""
+
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hydra import initialize_config_dir
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf, open_dict
+
+from gri.commands.arguments import Arguments
+from gri.commands.system import keys
+from gri.commands.system.mistakes import MISTAKES, explain, first_line
+from gri.commands.system.overrides import (
+    as_typed,
+    in_grammar,
+    literal,
+    parsed,
+    quote,
+    single_values,
+)
+from gri.core.errors import InputError
+
+if TYPE_CHECKING:
+    from gri.commands.system.command import Command
+
+_INCIDENTAL = re.compile(r"threads=|\+*(logger|trainer|hydra)[=./]")
+_SEARCH_PATH = "hydra.searchpath="
+
+
+class Composer:
+    """Hydra's loader over one command's config, gri's folders and the user's."""
+
+    def __init__(self, command: "Command[Any]", arguments: Arguments) -> None:
+        self.command, self.arguments = command, arguments
+        own, *others = keys.config_folders(command.name, arguments.folders)
+        self.loader = _loader(own)
+        self.primary = _register(command)
+        typed = [
+            in_grammar(each, command.settings, arguments.multirun) for each in arguments.overrides
+        ]
+        self.overrides = [each for each in typed if not each.startswith(_SEARCH_PATH)]
+        self._search_path = _search_path(others, typed)
+        make_importable(arguments)
+
+    def settings(self, overrides: Sequence[str]) -> Any:
+        values = self.values(overrides)
+        return checked(self.command, values, overrides)
+
+    def values(self, overrides: Sequence[str]) -> dict[str, Any]:
+        """One job's config, resolved."""
+        config = self.load(overrides)
+        with open_dict(config):
+            hydra = config.pop("hydra")
+        values = resolved(self.command, self.arguments, config, hydra)
+        field = self.command.settings.model_fields.get("out")
+        if field and field.is_required() and values["out"] is None:
+            values["out"] = default_out(self.command.name, overrides)
+        return values
+
+    def config(self) -> DictConfig:
+        return as_config(self.values(self.overrides))
+
+    def as_yaml(self, part: str) -> str:
+        """What `--cfg job`, `--cfg hydra` or `--cfg all` prints."""
+        text = ""
+        if part != "job":
+            hydra = OmegaConf.masked_copy(self.load(self.overrides).hydra, ["launcher", "sweeper"])
+            text = OmegaConf.to_yaml({"hydra": hydra})
+        return text if part == "hydra" else text + OmegaConf.to_yaml(self.config())
+
+    def load(self, overrides: Sequence[str], mode: RunMode = RunMode.RUN) -> DictConfig:
+        """The config with its `hydra` node, unresolved."""
+        inherit = self.command.inherited
+        inherited = inherit([self._first_value(each) for each in overrides]) if inherit else []
+        everything = [*inherited, *overrides]
+        try:
+            config = self.loader.load_configuration(
+                self.primary, [*self._search_path, *everything], mode
+            )
+        except (*MISTAKES, ValueError) as error:  # the last is Hydra's answer to `loss=null`
+            raise InputError(explain(self, everything, error)) from None
+        config.hydra.overrides.task = task_overrides(config.hydra)[len(inherited) :]
+        return config
+
+    def attempt(self, overrides: Sequence[str], primary: str | None = None) -> DictConfig:
+        """As `load`, but with Hydra's own errors."""
+        mode = RunMode.MULTIRUN if self.arguments.multirun else RunMode.RUN
+        everything = [*self._search_path, *overrides]
+        return self.loader.load_configuration(primary or self.primary, everything, mode)
+
+    def options(self, group: str) -> list[str]:
+        return sorted(self.loader.get_group_options(group, overrides=self._search_path))
+
+    def _first_value(self, override: str) -> str:
+        read = parsed(override, self.loader)
+        return single_values(read)[0] if read else override
+
+
+def resolved(
+    command: "Command[Any]", arguments: Arguments, config: DictConfig, hydra: DictConfig
+) -> dict[str, Any]:
+    """A job's config as plain values, with a record of what was chosen and typed."""
+    try:
+        values: Any = OmegaConf.to_container(config, resolve=True)
+    except MISTAKES as error:
+        raise InputError(f"the arguments cannot be read: {first_line(error)}") from None
+    for key, entries in values.items():
+        if keys.takes_names(command.settings, key) and isinstance(entries, dict):
+            values[key] = {as_typed(name): entry for name, entry in entries.items()}
+    typed = [each for each in task_overrides(hydra) if not each.startswith("out=")]
+    records = {
+        "command": command.name,
+        "choices": {
+            group: choice
+            for group, choice in hydra.runtime.choices.items()
+            if choice and not re.match("hydra/|local|scale", group)
+        },
+        "overrides": [*arguments.flags, *typed],
+    }
+    return values | {key: records[key] for key in records if key in command.settings.model_fields}
+
+
+def checked(command: "Command[Any]", values: dict[str, Any], overrides: Sequence[str]) -> Any:
+    return command.checked(values, {each.lstrip("+").partition("=")[0] for each in overrides})
+
+
+def as_config(values: dict[str, Any]) -> DictConfig:
+    config = OmegaConf.create(_literally(values))
+    OmegaConf.set_struct(config, True)
+    return config
+
+
+def task_overrides(hydra: DictConfig) -> list[str]:
+    """As they were typed: reading them one by one would resolve their interpolations."""
+    overrides: Any = OmegaConf.to_container(hydra.overrides.task)
+    return overrides
+
+
+def make_importable(arguments: Arguments) -> None:
+    """A user's YAML may name a class in a module beside it, or in the working folder."""
+    places = [*arguments.folders, *([Path.cwd()] if arguments.config_dirs else [])]
+    sys.path += [str(place) for place in places if str(place) not in sys.path]
+
+
+def default_out(name: str, overrides: Sequence[str]) -> str:
+    """The same command gets the same folder, and so resumes."""
+    from gri.core.cache import fingerprint  # late: a look-up has no use for the cache's libraries
+
+    decisive = sorted(each for each in overrides if not _INCIDENTAL.match(each))
+    chosen = dict(each.partition("=")[::2] for each in decisive)
+    label = re.sub(r"\W", "-", chosen.pop("data", "demo") if name == "train" else name)
+    return f"runs/{label}-{fingerprint(decisive)[:6]}" if chosen else f"runs/{label}"
+
+
+def _loader(folder: Path) -> ConfigLoader:
+    """The caller may be a Hydra program itself, so its global Hydra is put back."""
+    shared = GlobalHydra.instance()
+    callers = shared.hydra
+    shared.clear()
+    try:
+        initialize_config_dir(str(folder), job_name="gri", version_base="1.3")
+        return shared.config_loader()
+    finally:
+        shared.hydra = callers
+
+
+def _register(command: "Command[Any]") -> str:
+    """Store the primary config: the settings' defaults, and over them the command's file."""
+    path = keys.config_file(command.name)
+    node = {"defaults": ["_self_", *([path.stem] if path else [])]}
+    name = re.sub(r"\W", "_", f"gri {command.name}")
+    ConfigStore.instance().store(name, node | keys.defaults(command.settings), provider="gri")
+    return name
+
+
+def _search_path(folders: Sequence[Path], typed: Sequence[str]) -> list[str]:
+    """One override for these folders and any that `hydra.searchpath=` names."""
+    places = [f"file://{folder}" for folder in folders]
+    for override in (parsed(each) for each in typed if each.startswith(_SEARCH_PATH)):
+        if not isinstance(named := override and override.value(), list):
+            raise InputError(f"{_SEARCH_PATH} must be a list, as in [file:///home/me/conf]")
+        places += map(str, named)
+    return [f"{_SEARCH_PATH}[{','.join(map(quote, places))}]"] if places else []
+
+
+def _literally(node: Any) -> Any:
+    """Resolved values, escaped so that a config made of them does not resolve them again."""
+    if isinstance(node, dict):
+        return {key: _literally(value) for key, value in node.items()}
+    if isinstance(node, list):
+        return [_literally(value) for value in node]
+    return literal(node) if isinstance(node, str) else node

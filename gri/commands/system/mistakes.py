@@ -1,0 +1,109 @@
+"""Why Hydra refused some overrides, in one line. They are tried again, one kind at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import yaml
+from hydra.errors import HydraException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from gri.commands.system.keys import RECORDS
+from gri.commands.system.overrides import GROUP_PATH, as_typed, parsed
+from gri.core.options import unknown_key, unquote
+
+if TYPE_CHECKING:
+    from gri.commands.system.composer import Composer
+
+MISTAKES = HydraException, OmegaConfBaseException, yaml.YAMLError
+
+
+def explain(composer: "Composer", overrides: Sequence[str], error: Exception) -> str:
+    if isinstance(error, yaml.YAMLError):
+        return "a config file is not YAML: " + " ".join(str(error).split())
+    choices = [each for each in overrides if _options(composer, each)]
+    for override in overrides:
+        if cause := _wrong_by_itself(composer, override):
+            return cause
+    for override in overrides:
+        if cause := override not in choices and _wrong_beside(composer, choices, override):
+            return cause
+    return f"the arguments cannot be read: {first_line(error)}"
+
+
+def first_line(error: BaseException) -> str:
+    """Of the innermost error that Hydra wrapped."""
+    inner = error.__cause__ if isinstance(error.__cause__, OmegaConfBaseException) else error
+    return str(inner).strip().partition("\n")[0]
+
+
+def _options(composer: "Composer", override: str) -> list[str]:
+    group = override.partition("=")[0]
+    return composer.options(group.lstrip("+")) if re.fullmatch(r"\+?\w+([/.]\w+)*", group) else []
+
+
+def _wrong_by_itself(composer: "Composer", override: str) -> str | None:
+    key, _, value = override.partition("=")
+    if not parsed(f"{key}=0"):
+        return _no_such_key(composer, composer.attempt([]), key)
+    if not (read := parsed(override)):
+        return f"'{override}' cannot be read; put a value with odd characters in quotes"
+    if read.is_sweep_override() and not composer.arguments.multirun:
+        needs = "a list of values needs -m" if composer.command.outputs else "give one value"
+        return f"{override}: {needs}"
+    if read.is_sweep_override() and read.is_hydra_override():
+        return f"{override}: Hydra's own keys cannot be swept"
+    options = _options(composer, override)
+    if options and not read.is_sweep_override() and unquote(value) not in options:
+        return f"{override}: must be one of {', '.join(options)}"
+    return None
+
+
+def _wrong_beside(composer: "Composer", choices: list[str], override: str) -> str | None:
+    """What is wrong with a value, given the files that were chosen."""
+    try:
+        chosen = composer.attempt(choices)
+    except (*MISTAKES, ValueError):
+        return None
+    try:
+        composer.attempt([*choices, override])
+    except (*MISTAKES, ValueError) as error:
+        key = override.partition("=")[0]
+        if key[0] in "+~" or key in _keys(OmegaConf.to_container(chosen)):
+            return f"{as_typed(override)}: {first_line(error)}"
+        return _no_such_key(composer, chosen, key)
+    return None
+
+
+def _no_such_key(composer: "Composer", config: DictConfig, key: str) -> str:
+    values: Any = OmegaConf.to_container(config)
+    hydra = values.pop("hydra")
+    if composer.command.outputs:
+        values["hydra"] = {part: hydra[part] for part in ("launcher", "sweeper")}
+    known = (set(_keys(values)) | set(composer.command.groups)) - {"hydra", *RECORDS}
+    group, _, name = key.rpartition(".")
+    if homes := [each for each in known if each.endswith(f".{name}") and not group]:
+        return f"there is no key '{key}'; did you mean {min(homes, key=len)}?"
+    siblings = {each for each in known if each.rpartition(".")[0] == group}
+    choice = hydra["runtime"]["choices"].get(group.replace("hydra.", "hydra/"))
+    if group == "data" and choice not in (None, "files") and GROUP_PATH.fullmatch(key):
+        return f"there is no key '{key}'; files are named with data=files"
+    if group == "hydra.launcher" and choice == "basic":
+        return f"there is no key '{key}'; it needs hydra/launcher=slurm"
+    if choice and not siblings:
+        return f"there is no key '{key}'; {group}={choice} has no keys"
+    if composer.command.name == "map" and _is_key_of_training(composer, key):
+        return f"there is no key '{key}' in gri map, which trains nothing"
+    return unknown_key(key, sorted(siblings or (each for each in known if "hydra." not in each)))
+
+
+def _is_key_of_training(composer: "Composer", key: str) -> bool:
+    return key in composer.attempt([], primary="train")
+
+
+def _keys(node: object, prefix: str = "") -> Iterator[str]:
+    for key, value in node.items() if isinstance(node, dict) else ():
+        if not str(key).startswith("_"):
+            yield f"{prefix}{key}"
+            yield from _keys(value, f"{prefix}{key}.")

@@ -1,0 +1,134 @@
+"""From `key=value` as people type it to Hydra's grammar, in which a user's text stays text."""
+
+import re
+from pathlib import Path
+
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import IntervalSweep, Override
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+
+from gri.commands.system import keys
+from gri.core.errors import InputError
+from gri.core.options import Options, unquote
+
+# The files that config groups name. A settings class shows its own by their type.
+GROUP_PATH = re.compile(
+    r"\w+\.vectors|data\.(\w+_(text|vectors|url)|parallel_\w+|train|dev|test|dictionary)"
+)
+_WORD = re.compile(r"(?!(true|false|null|inf|nan)$)[a-z][\w.-]*", re.ASCII | re.IGNORECASE)
+_SWEEP_FUNCTION = re.compile(r"(choice|range|glob|sort|shuffle|tag)\(.*\)")
+_HEXADECIMAL = "_hex_"  # marks an entry's name that Hydra would not take for a key
+
+
+def in_grammar(argument: str, settings: type[Options], sweep: bool = False) -> str:
+    """One argument as Hydra should read it.
+
+    In a sweep commas part the values, unless they are in `out`, a query or the name of a file.
+    """
+    key, equals, value = argument.partition("=")
+    name = key.lstrip("+")
+    top, *inner = name.split(".")
+    is_entry = len(inner) > 1 and keys.takes_names(settings, top)
+    if is_entry:
+        key = f"++{top}.{_as_key('.'.join(inner[:-1]))}.{inner[-1]}"
+    if not equals or value == "null":
+        return f"{key}{equals}{value}"
+    if keys.is_verbatim(settings, name):
+        is_wrapped = value[:1] not in value[1:-1]
+        return f"{key}={quote(literal(unquote(value) if is_wrapped else value))}"
+
+    always_quoted = is_entry or keys.is_path(settings, name) or bool(GROUP_PATH.fullmatch(name))
+    is_text = always_quoted or keys.is_string(settings, name)
+    if not is_text and parsed(f"key={value}"):
+        return argument
+    if listed := None if is_text else re.fullmatch(r"\[([^'\"]*)\]", value):
+        return f"{key}=[{','.join(quote(each.strip()) for each in listed[1].split(','))}]"
+    may_be_many = sweep and name != "out" and not _names_a_file(value)
+    if may_be_many and _is_written_sweep(value):
+        return f"{key}={value}"
+    values = value.split(",") if may_be_many and not _in_quotes(value) else [value]
+    bare = is_text and not always_quoted
+    return f"{key}=" + ",".join(
+        each if each == "null" or (bare and _WORD.fullmatch(each)) else _as_text(each, settings)
+        for each in values
+    )
+
+
+def parsed(override: str, loader: ConfigLoader | None = None) -> Override | None:
+    """None if Hydra's grammar refuses it."""
+    try:
+        return OverridesParser.create(loader).parse_overrides([override])[0]
+    except HydraException:
+        return None
+
+
+def single_values(override: Override) -> list[str]:
+    """The overrides of one value each that it stands for; for an interval, its two ends."""
+    if isinstance(span := override.value(), IntervalSweep):
+        values = [str(span.start), str(span.end)]
+    elif override.is_sweep_override():
+        values = list(override.sweep_string_iterator())
+    else:
+        return [str(override.input_line)]
+    if not values:
+        raise InputError(f"{override.input_line}: there is no value in it")
+    return [f"{override.get_key_element()}={value}" for value in values]
+
+
+def quote(value: str) -> str:
+    return "'" + re.sub(r"(\\*)('|\Z)", lambda m: 2 * m[1] + "\\'" * bool(m[2]), value) + "'"
+
+
+def literal(text: str) -> str:
+    """Text that OmegaConf will not take for an interpolation."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+
+
+def as_typed(key: str) -> str:
+    """A key, or a part of one, with an entry's name as the user gave it."""
+    return re.sub(rf"{_HEXADECIMAL}([0-9a-f]*)", lambda m: bytes.fromhex(m[1]).decode(), key)
+
+
+def _as_key(name: str) -> str:
+    is_plain = _WORD.fullmatch(name) and "." not in name
+    return name if is_plain else _HEXADECIMAL + name.encode(errors="replace").hex()
+
+
+def _as_text(value: str, settings: type[Options]) -> str:
+    """Quoted. `${...}` is an interpolation only where it names a key or a resolver."""
+    if _names_a_file(value):
+        return quote(literal(value))
+    written = _in_quotes(value)
+    text = written or unquote(value)
+
+    def escaped(opening: re.Match[str]) -> str:
+        name, end = opening[1] or "", opening[2]
+        is_key = end == "}" and (name in settings.model_fields or "." in name)
+        return "${" if is_key or (end == ":" and OmegaConf.has_resolver(name)) else "\\${"
+
+    marked = re.sub(r"(?<!\\)\$\{(?=([\w.]+)([:}])|)", escaped, text)
+    return value if written and marked == text else quote(marked)
+
+
+def _in_quotes(value: str) -> str | None:
+    """The text of one value that is quoted as Hydra quotes."""
+    if value[:1] not in ("'", '"') or not (override := parsed(f"key={value}")):
+        return None
+    return None if override.is_sweep_override() else str(override.value())
+
+
+def _is_written_sweep(value: str) -> bool:
+    """Whether it is several values in Hydra's own words, as in `'a b','c d'` or `choice(a,b)`."""
+    if not _SWEEP_FUNCTION.fullmatch(value) and value[:1] not in ("'", '"'):
+        return False
+    override = parsed(f"key={value}")
+    return bool(override and override.is_sweep_override())
+
+
+def _names_a_file(value: str) -> bool:
+    try:
+        return bool(value) and Path(value).expanduser().exists()
+    except (OSError, RuntimeError):  # too long for a name, or the home of an unknown user
+        return False
