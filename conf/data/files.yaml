@@ -1,6 +1,6 @@
 # Your own files. Text may be compressed with gzip, bzip2 or xz.
 _target_: gri.data.sources.files.files
-source_text: null
+source_text: null  # a file, a folder or a glob, of plain text or JSON Lines
 target_text: null
 target_vectors: null  # ready-made vectors, in place of target_text
 train: null

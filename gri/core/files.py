@@ -1,5 +1,6 @@
 """Reading text files, compressed or not, and writing files whole or not at all."""
 
+import glob
 import hashlib
 import lzma
 import os
@@ -20,7 +21,9 @@ DEFAULT_ENCODING = "utf-8-sig"
 _WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>]|error>)", re.IGNORECASE)
 _LFS_POINTER = "version https://git-lfs."
 _DECOMPRESSOR_ERRORS = ("IsalError", "ZstdError")  # by name: xopen has these only on some systems
-_WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip, and so xlsx and ods; xls
+WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip, and so xlsx and ods; xls
+_WILDCARD = re.compile(r"[*?[]")
+_WINDOWS_LITTER = ("Thumbs.db", "desktop.ini")
 
 
 @contextmanager
@@ -79,11 +82,34 @@ def read_blocks(
         yield block
 
 
+def members(path: str | Path) -> list[Path]:
+    """The file itself, or in order of name those in a folder or matched by a glob."""
+    path = Path(path)
+    if os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises on a name that is too long)
+        pattern, cause = f"{glob.escape(str(path))}/**", "the folder holds no files"
+    elif _WILDCARD.search(str(path)) and not os.path.lexists(path):
+        pattern, cause = str(path), "no such file, and none matches it as a pattern"
+    else:
+        return [path]
+    found = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207 (it skips hidden files)
+    files = sorted(file for file in found if file.is_file() and file.name not in _WINDOWS_LITTER)
+    if not files:
+        raise InputError(cause, path)
+    return files
+
+
 def checksum(path: str | Path) -> str:
-    """The SHA-256 of a file's bytes as stored."""
+    """The SHA-256 of a file's bytes as stored; for several `members`, that of their checksums."""
+    digests = [_digest(file) for file in members(path)]
+    return (
+        digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+    )
+
+
+def _digest(path: Path) -> str:
     refuse_pipe(path)
     try:
-        with Path(path).open("rb") as stream:
+        with path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         raise _unreadable(error, path) from None
@@ -122,7 +148,7 @@ def wrong_encoding(path: str | Path, encoding: str | None) -> InputError:
     """The error for a file whose bytes are not text in `encoding`."""
     with reading(path, binary=True) as stream:
         opening = stream.read(512)
-    if opening.startswith(_WORKBOOK_OPENINGS):
+    if opening.startswith(WORKBOOK_OPENINGS):
         return InputError("this is a workbook or a zip file; save it as CSV, or unpack it", path)
     if opening[257:262] == b"ustar":
         return InputError("this is a tar archive; unpack it", path)

@@ -1,8 +1,8 @@
-"""A text file, streamed once into word ids on disk."""
+"""A corpus, streamed once into word ids on disk."""
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -11,13 +11,17 @@ import numpy as np
 from gri.core.cache import cached
 from gri.core.console import progress_bar
 from gri.core.errors import InputError
-from gri.core.files import checksum, read_blocks
+from gri.core.files import checksum
+from gri.data.corpus_files import corpus_blocks, is_json_lines
 from gri.data.spellings import Numbering, word_numbers
 from gri.data.vocabulary import Vocabulary
+from gri.text.normalizer import Normalizer
+from gri.text.orthography import FOLDABLE
 from gri.text.tokens import LINE_END
 
 FORMAT_VERSION = 1
 BOUNDARY = -1  # the id that ends a line
+_RARE, _CUT = -2, -3  # while encoding: a word that is left out, and one that gives way to its parts
 _BLOCK = 1 << 17  # characters, few enough to be worked on in the processor's cache
 
 Tokenizer = Callable[[str], list[str]]
@@ -51,63 +55,117 @@ def load_corpus(
     encoding: str | None = None,
     tokenizer: str = "words",
     lang: str | None = None,
+    normalization: int = 2,
+    text_field: str | None = None,
 ) -> Corpus:
-    """Encode a text file, or take it from the cache if the same bytes were encoded before."""
+    """Encode a corpus, or take it from the cache if the same bytes were encoded before.
+
+    `path` is a file, a folder or a glob. `text_field` names the text in JSON Lines.
+    """
+    path = Path(path)
+    normalizer = Normalizer(lang if normalization > 1 else None, normalization)
 
     def build(folder: Path) -> None:
-        _encode(path, encoding, _line_tokenizer(tokenizer, lang), min_count, max_words, folder)
+        numbering = Numbering()
+        blocks = corpus_blocks(path, encoding, _BLOCK, text_field)
+        if tokenizer == "words":
+            numbers = word_numbers(blocks, numbering, normalizer)
+        else:
+            numbers = _line_numbers(blocks, numbering, tokenizer, lang or "en", normalization)
+        tally = _Tally(numbering, _store(numbers, numbering, folder, path.name))
+        if normalization > 1:
+            tally.settle(normalizer, min_count if tokenizer == "words" else 0)
+        if (highest := tally.counts.max()) < max(min_count, 1):
+            cause = f"no word reaches min_count={min_count}; the highest count is {highest}"
+            raise InputError(cause, path)
+        _write_ids(folder, tally, tally.frequent(min_count)[:max_words], normalizer)
 
     language = None if tokenizer == "words" else lang
-    settings = FORMAT_VERSION, checksum(path), min_count, max_words, encoding, tokenizer, language
+    settings = [FORMAT_VERSION, checksum(path), min_count, max_words, encoding, tokenizer, language]
+    if normalization > 1 or not path.is_file() or is_json_lines(path, encoding):
+        settings += [asdict(normalizer), text_field]  # else the entry is the one that 0.1 made
     return open_corpus(cached("corpora", settings, build))
 
 
 def open_corpus(folder: Path) -> Corpus:
     try:
         index = json.loads((folder / "words.json").read_text(encoding="utf-8"))
-        corpus = Corpus(
-            Vocabulary(index["words"]), np.array(index["counts"]), index["tokens"], folder
-        )
+        normalizer = Normalizer(**index.get("normalizer", {"version": 1}))
+        vocabulary = Vocabulary(index["words"], normalizer)
+        corpus = Corpus(vocabulary, np.array(index["counts"]), index["tokens"], folder)
         # The kernel does not check bounds, so a wrong id must never reach it.
         if checksum(folder / "ids.bin") == index["checksum"]:
             return corpus
-    except (OSError, ValueError, KeyError, InputError):
+    except (OSError, ValueError, KeyError, TypeError, InputError):
         pass
     raise InputError("this cache entry is damaged; delete it, and it will be made again", folder)
 
 
-def _line_tokenizer(name: str, lang: str | None) -> Tokenizer | None:
-    if name == "words":
-        return None
+class _Tally:
+    """How often each numbered spelling occurs, and which words it is to be written as."""
+
+    def __init__(self, numbering: Numbering, counts: np.ndarray) -> None:
+        self.numbering, self.counts = numbering, counts
+        self.merged: dict[int, int] = {}  # a spelling, and the commonest of the same word
+        self.parts: dict[int, list[int]] = {}  # a compound, and the words that take its place
+
+    def settle(self, normalizer: Normalizer, min_count: int) -> None:
+        """Join the spellings of each word, and cut at its hyphens a word that is too rare whole."""
+        numbering = self.numbering
+        compounds = {n: word.split("-") for word, n in numbering.items() if "-" in word}
+        parts = {
+            compound: [numbering.setdefault(word, len(numbering)) for word in words]
+            for compound, words in compounds.items()
+            if self.counts[compound] < min_count
+        }
+        self.counts = np.pad(self.counts, (0, len(numbering) - len(self.counts)))
+        self._merge(normalizer)
+        for compound, numbers in parts.items():
+            if self.counts[self.merged.get(compound, compound)] < min_count:
+                self.parts[compound] = [self.merged.get(number, number) for number in numbers]
+        cut = list(self.parts)
+        times = np.repeat(self.counts[cut], [len(each) for each in self.parts.values()])
+        np.add.at(self.counts, np.fromiter(chain(*self.parts.values()), np.int64), times)
+        self.counts[cut] = 0
+
+    def frequent(self, min_count: int) -> np.ndarray:
+        """The numbers of the words that reach `min_count`, the most frequent first."""
+        numbers = np.flatnonzero(self.counts >= max(min_count, 1))
+        return numbers[np.argsort(-self.counts[numbers], kind="stable")]
+
+    def _merge(self, normalizer: Normalizer) -> None:
+        spellings: dict[str, set[int]] = {}
+        for word in filter(FOLDABLE.search, self.numbering):
+            spellings.setdefault(normalizer.fold(word), set()).add(self.numbering[word])
+        for folded, numbers in spellings.items():
+            if folded in self.numbering:
+                numbers.add(self.numbering[folded])
+            commonest, *others = sorted(numbers, key=lambda n: (-self.counts[n], n))
+            self.merged |= dict.fromkeys(others, commonest)
+            self.counts[commonest] += self.counts[others].sum()
+            self.counts[others] = 0
+
+
+def _line_numbers(
+    blocks: Iterator[str], numbering: Numbering, name: str, lang: str, normalization: int
+) -> Iterator[np.ndarray]:
     from gri.text import paper_tokenizers
 
-    return {"moses": paper_tokenizers.moses, "indic": paper_tokenizers.indic}[name](lang or "en")
+    make = {"moses": paper_tokenizers.moses, "indic": paper_tokenizers.indic}[name]
+    tokenize: Tokenizer = make(lang, normalization)
+    for block in blocks:
+        lines = ([LINE_END, *tokenize(line)] for line in block.split(LINE_END))
+        yield numbering.of([*chain(*lines)][1:])
 
 
-def _number(
-    blocks: Iterator[str], tokenizer: Tokenizer | None, numbering: Numbering
-) -> Iterator[np.ndarray]:
-    if tokenizer is None:
-        yield from word_numbers(blocks, numbering)
-    else:
-        for block in blocks:
-            lines = ([LINE_END, *tokenizer(line)] for line in block.split(LINE_END))
-            yield numbering.of([*chain(*lines)][1:])
-
-
-def _encode(
-    path: Path,
-    encoding: str | None,
-    tokenizer: Tokenizer | None,
-    min_count: int,
-    max_words: int,
-    folder: Path,
-) -> None:
-    numbering = Numbering()
-    counts, tokens = np.zeros(0, dtype=np.int64), 0
+def _store(
+    blocks: Iterator[np.ndarray], numbering: Numbering, folder: Path, name: str
+) -> np.ndarray:
+    """Write the numbers, which go by first appearance, and return the count of each."""
+    counts, tokens = np.zeros(1, dtype=np.int64), 0
     with (folder / "numbers.bin").open("wb") as stream, progress_bar() as bar:
-        task = bar.add_task(f"Read {path.name}"[:18], total=None, note="")
-        for numbers in _number(read_blocks(path, encoding, _BLOCK), tokenizer, numbering):
+        task = bar.add_task(f"Read {name}"[:18], total=None, note="")
+        for numbers in blocks:
             stream.write(numbers.tobytes())
             if len(counts) < len(numbering):
                 counts = np.pad(counts, (0, 2 * len(numbering) - len(counts)))
@@ -115,33 +173,39 @@ def _encode(
             tokens += int(np.count_nonzero(numbers))
             bar.update(task, note=f"{tokens:,} words")
         bar.update(task, total=1, completed=1)
-
     counts[0] = 0
-    kept = np.argsort(-counts, kind="stable")[: min(max_words, int((counts >= min_count).sum()))]
-    if not len(kept):
-        cause = f"no word reaches min_count={min_count}; the highest count is {counts.max()}"
-        raise InputError(cause, path)
-    _renumber(folder, kept, len(counts))
-    words = list(numbering)
+    return counts[: len(numbering)]
+
+
+def _write_ids(folder: Path, tally: _Tally, kept: np.ndarray, normalizer: Normalizer) -> None:
+    _renumber(folder, tally, kept)
+    words = list(tally.numbering)
     index = {
-        "words": [words[number] for number in kept],
-        "counts": counts[kept].tolist(),
-        "tokens": tokens,
+        "words": [words[number] for number in kept.tolist()],
+        "counts": tally.counts[kept].tolist(),
+        "tokens": int(tally.counts.sum()),
+        "normalizer": asdict(normalizer),
         "checksum": checksum(folder / "ids.bin"),
     }
     (folder / "words.json").write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
 
 
-def _renumber(folder: Path, kept: np.ndarray, numbers: int) -> None:
-    """Turn numbers by first appearance into ids by frequency, less rare words and blank lines."""
-    rare = BOUNDARY - 1
-    id_of = np.full(numbers, rare, dtype=np.int32)
+def _renumber(folder: Path, tally: _Tally, kept: np.ndarray) -> None:
+    """Turn numbers into ids by frequency, less rare words and blank lines."""
+    id_of = np.full(len(tally.counts), _RARE, dtype=np.int32)
     id_of[kept], id_of[0] = np.arange(len(kept)), BOUNDARY
+    id_of[list(tally.merged)] = id_of[list(tally.merged.values())]
+    id_of[list(tally.parts)] = _CUT
     last = BOUNDARY
     with (folder / "numbers.bin").open("rb") as source, (folder / "ids.bin").open("wb") as sink:
         while block := source.read(1 << 22):
-            ids = id_of[np.frombuffer(block, dtype=np.int32)]
-            ids = np.append(np.int32(last), ids[ids != rare])
+            numbers = np.frombuffer(block, dtype=np.int32)
+            ids = id_of.take(numbers)
+            if len(places := np.flatnonzero(ids == _CUT)):
+                parts = [tally.parts[compound] for compound in numbers[places].tolist()]
+                places = np.repeat(places, [len(each) for each in parts])
+                ids = np.insert(ids, places, id_of[[*chain(*parts)]])
+            ids = np.append(np.int32(last), ids[ids >= BOUNDARY])
             sink.write(ids[1:][(ids[1:] != BOUNDARY) | (ids[:-1] != BOUNDARY)].tobytes())
             last = ids[-1]
         if last != BOUNDARY:

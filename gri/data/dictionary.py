@@ -1,36 +1,46 @@
 """Word pairs, and their division into train, dev and test."""
 
+import hashlib
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-
-import torch
-from torch import Tensor
+from typing import TYPE_CHECKING, Literal
 
 from gri.core.errors import InputError
 from gri.data.vocabulary import Vocabulary
 from gri.formats.pairs import read_pairs
-from gri.text.tokens import normalize
+from gri.text.normalizer import Normalizer
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 log = logging.getLogger(__name__)
+
+Split = Literal["muse", "all"]
 
 # Source words in each part, in the order that MUSE cuts them.
 _TRAIN_WORDS, _TEST_WORDS, _DEV_WORDS = 5000, 1500, 1500
 # Identical strings match either way round, so only a reverse that fits far better is a fault.
 _REVERSED_FACTOR = 2
+# A column of readings, tags or another language meets a vocabulary only by accident.
+_LEAST_KNOWN_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Dictionary:
     pairs: tuple[tuple[str, str], ...]
     path: Path | None = field(default=None, compare=False)  # for messages
+    normalizer: Normalizer = field(default=Normalizer(), compare=False)  # of the source words
+    has_chosen_columns: bool = field(default=False, compare=False)  # by the user
 
     def translations(self, source: Vocabulary | None = None) -> dict[str, list[str]]:
         """Each distinct source word with its translations, in file order.
 
-        Spellings that differ only in case are one word, unless `source` has a row for each.
+        Spellings that normalise alike are one word, unless `source` has a row for each.
         """
+        normalize = self.normalizer if source is None else source.normalizer
         spellings: dict[str | int, str] = {}
         grouped: dict[str, dict[str, None]] = {}
         for word, target in self.pairs:
@@ -39,11 +49,22 @@ class Dictionary:
             grouped.setdefault(spelling, {})[target] = None
         return {word: list(targets) for word, targets in grouped.items()}
 
-    def rows(self, source: Vocabulary, target: Vocabulary) -> Tensor:
-        """The (n, 2) rows of the pairs that both vocabularies know, in file order."""
+    def known(self, source: Vocabulary, target: Vocabulary) -> list[tuple[int, int]]:
+        """The rows of the pairs that both vocabularies know, in file order."""
         found = dict.fromkeys((source.find(s), target.find(t)) for s, t in self.pairs)
-        known = [pair for pair in found if None not in pair]
-        return torch.tensor(known, dtype=torch.long).view(-1, 2)
+        return [(s, t) for s, t in found if s is not None and t is not None]
+
+    def rows(self, source: Vocabulary, target: Vocabulary) -> "Tensor":
+        """`known` as an (n, 2) tensor."""
+        import torch
+
+        return torch.tensor(self.known(source, target), dtype=torch.long).view(-1, 2)
+
+    @cached_property
+    def _groups(self) -> list[str]:
+        """For each pair, a name shared by all source words that might find the same row."""
+        words = [self.normalizer.readings(word)[-1] for word, _ in self.pairs]
+        return words if self.normalizer.version == 1 else [w.replace("ı", "i") for w in words]
 
 
 @dataclass(frozen=True)
@@ -53,11 +74,20 @@ class Splits:
     test: Dictionary | None = None
 
 
-def read_dictionary(path: str | Path, encoding: str | None = None) -> Dictionary:
+def read_dictionary(
+    path: str | Path,
+    encoding: str | None = None,
+    columns: Sequence[int | str] | None = None,
+    source_lang: str | None = None,
+    target_lang: str | None = None,
+    normalization: int = 2,
+) -> Dictionary:
     try:
-        return Dictionary(tuple(read_pairs(path, encoding)), Path(path))
+        pairs = read_pairs(path, encoding, columns, (source_lang, target_lang))
     except InputError as error:  # plain `encoding=` would apply to the corpora and vectors too
         raise InputError(str(error).replace("in encoding=", "in dictionary_encoding=")) from None
+    normalizer = Normalizer(source_lang, normalization)
+    return Dictionary(tuple(pairs), Path(path), normalizer, bool(columns))
 
 
 def read_splits(
@@ -66,25 +96,43 @@ def read_splits(
     test: str | Path | None = None,
     dictionary: str | Path | None = None,
     encoding: str | None = None,
+    split: Split = "muse",
+    columns: Sequence[int | str] | None = None,
+    source_lang: str | None = None,
+    target_lang: str | None = None,
+    normalization: int = 2,
 ) -> Splits:
     """Read the parts that are given, and cut the others from the full `dictionary`.
+
+    `muse` cuts by place in the file, and leaves out what follows its 8,000 words. `all` draws dev
+    and test from the whole file, and trains on the rest. Beside `train`, the `dictionary` only
+    supplies dev, the same under both.
 
     No dev or test word is trained on. Only source words decide that, never their answers.
     With neither `train` nor `dictionary`, train is empty: some mappings need no seeds.
     """
+    if split not in ("muse", "all"):
+        raise InputError(f"split={split} is neither muse nor all")
+    settings = encoding, columns, source_lang, target_lang, normalization
     seeds, dev_part, test_part, full = (
-        read_dictionary(path, encoding) if path else None for path in (train, dev, test, dictionary)
+        read_dictionary(path, *settings) if path else None
+        for path in (train, dev, test, dictionary)
     )
     if full and not seeds:
-        return _split(full, dev_part, test_part)
-    seeds = seeds or Dictionary(())
+        splits = _split(full, dev_part, test_part, split)
+        _warn_of_unused(full, splits, "split=muse cuts by place; split=all would train on them")
+        return splits
+    seeds = seeds or Dictionary((), normalizer=Normalizer(source_lang, normalization))
     if full and not dev_part:
         dev_part = _cut_dev(full, taken={*_words(seeds), *_words(test_part)})
     for name, part in (("dev", dev_part), ("test", test_part)):
         seeds = _without_overlap(seeds, "train", part, name)
     if dev_part:
         dev_part = _without_overlap(dev_part, "dev", test_part, "test")
-    return Splits(seeds, dev_part, test_part)
+    splits = Splits(seeds, dev_part, test_part)
+    if full:
+        _warn_of_unused(full, splits, "beside data.train it only supplies dev")
+    return splits
 
 
 def split_sizes(words: int) -> tuple[int, int, int]:
@@ -107,60 +155,85 @@ def check_coverage(splits: Splits, source: Vocabulary, target: Vocabulary) -> No
 
 
 def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabulary) -> None:
-    """Refuse a dictionary that is the wrong way round, or of which the vocabularies know none."""
-    known, reverse = len(part.rows(source, target)), len(part.rows(target, source))
-    pairs = len({(normalize(s), normalize(t)) for s, t in part.pairs})
+    """Refuse a dictionary that is the wrong way round, or has few words of the two languages."""
+    known, reverse = len(part.known(source, target)), len(part.known(target, source))
+    sources = source.normalizer.each([word for word, _ in part.pairs])
+    targets = target.normalizer.each([word for _, word in part.pairs])
+    pairs = len(set(zip(sources, targets, strict=True)))
     if reverse > _REVERSED_FACTOR * known:
         raise InputError(
             f"the columns are the wrong way round: {known} of {pairs} {name} pairs are in the "
-            f"vocabularies, but {reverse} would be if swapped; put the source word first",
+            f"vocabularies, but {reverse} would be if swapped; put the source word first, "
+            "or give dictionary_columns=[2,1]",
             part.path,
         )
-    if not known:
-        words = part.translations()
-        targets = {normalize(t): target.find(t) is not None for _, t in part.pairs}
-        raise InputError(
-            f"no {name} word is covered: 0 of {pairs} pairs are in the vocabularies, which know "
-            f"{sum(source.find(word) is not None for word in words)} of {len(words)} source words "
-            f"and {sum(targets.values())} of {len(targets)} target words; "
-            f"the pairs start with '{' '.join(part.pairs[0])}', "
-            f"and the source vocabulary with '{' '.join(source.words[:3])}'",
-            part.path,
-        )
+    counts, is_foreign = [], False
+    for side, (normalized, vocabulary) in enumerate([(sources, source), (targets, target)]):
+        typed = {word: pair[side] for word, pair in zip(normalized, part.pairs, strict=True)}
+        found = sum(vocabulary.find(word) is not None for word in typed.values())
+        counts.append(f"{found} of {len(typed)}")
+        is_foreign |= found < _LEAST_KNOWN_SHARE * min(len(typed), len(vocabulary))
+    if known and not is_foreign:
+        return
+    cause = (
+        f"{f'few {name} words are' if known else f'no {name} word is'} covered: {known} of {pairs} "
+        f"pairs are in the vocabularies, which know {counts[0]} source words and {counts[1]} "
+        f"target words; the pairs start with '{' '.join(part.pairs[0])}', "
+        f"and the source vocabulary with '{' '.join(source.words[:3])}'"
+    )
+    if known and part.has_chosen_columns:
+        log.warning("%s: %s", part.path, cause)
+    else:
+        advice = "; if these are the right ones, [1,2] lets the run go on" if known else ""
+        raise InputError(f"{cause}; dictionary_columns= chooses the columns{advice}", part.path)
 
 
 def _words(part: Dictionary | None) -> list[str]:
     """The distinct source words, normalised, in file order."""
-    return list(dict.fromkeys(normalize(word) for word, _ in part.pairs)) if part else []
+    return list(dict.fromkeys(part._groups)) if part else []
 
 
 def _select(part: Dictionary, words: Collection[str]) -> Dictionary:
-    wanted = set(words)
-    return replace(part, pairs=tuple(pair for pair in part.pairs if normalize(pair[0]) in wanted))
+    wanted, grouped = set(words), zip(part.pairs, part._groups, strict=True)
+    return replace(part, pairs=tuple(pair for pair, word in grouped if word in wanted))
 
 
-def _split(full: Dictionary, dev: Dictionary | None, test: Dictionary | None) -> Splits:
+def _split(
+    full: Dictionary, dev: Dictionary | None, test: Dictionary | None, split: Split
+) -> Splits:
     held_out = {*_words(dev), *_words(test)}
     words = _words(full)
-    train_end, test_size, dev_size = split_sizes(len(words))
-    test_end = train_end + test_size
+    train_size, test_size, dev_size = split_sizes(len(words))
+    if not test_size and not (dev and test):
+        log.warning("%s: %d source words are too few to hold any out", full.path, len(words))
+    if split == "all":
+        # A digest is a shuffle that neither the file's order nor a run's seed can change.
+        words.sort(key=lambda word: hashlib.sha256(word.encode()).digest(), reverse=True)
+        test_size, dev_size = (0 if test else test_size), (0 if dev else dev_size)
+        train_size = len(words) - test_size - dev_size
+        test_start, dev_start = train_size + dev_size, train_size
+    else:
+        test_start, dev_start = train_size, train_size + test_size
 
-    def cut(start: int, end: int) -> Dictionary | None:
-        part = _select(full, set(words[start:end]) - held_out)
+    def cut(start: int, size: int) -> Dictionary | None:
+        part = _select(full, set(words[start : start + size]) - held_out)
         return part if part.pairs else None
 
-    train = cut(0, train_end)
+    train = cut(0, train_size)
     if not train:
         raise InputError("every word that would be trained on is in dev or test", full.path)
-    if overlap := len(held_out.intersection(words[:train_end])):
+    if overlap := len(held_out.intersection(words[:train_size])):
         log.warning("%s: %d source words are in dev or test: not trained on", full.path, overlap)
-    if not test_size:
-        log.warning("%s: %d source words are too few to hold any out", full.path, len(words))
     if dev:
         dev = _without_overlap(dev, "dev", test, "test")
-    return Splits(
-        train, dev or cut(test_end, test_end + dev_size), test or cut(train_end, test_end)
-    )
+    return Splits(train, dev or cut(dev_start, dev_size), test or cut(test_start, test_size))
+
+
+def _warn_of_unused(full: Dictionary, splits: Splits, reason: str) -> None:
+    words = set(_words(full))
+    if unused := words.difference(*map(_words, (splits.train, splits.dev, splits.test))):
+        message = "%s: %d of %d source words are not used: %s"
+        log.warning(message, full.path, len(unused), len(words), reason)
 
 
 def _cut_dev(full: Dictionary, taken: set[str]) -> Dictionary | None:

@@ -8,13 +8,18 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from gri.text.tokens import LINE_END, tokenize_lines
+from gri.text.normalizer import Normalizer
+from gri.text.tokens import LINE_END
 
 _REMEMBERED = 2_000_000  # spellings; past this all are forgotten, which bounds memory
 _AHEAD = 4  # blocks that wait for the second thread, so that it never runs out
-_NEWLINE, _FULL_STOP = ord(LINE_END), ord(".")
-# Bytes that end a spelling. A Greek sigma's lower case depends on what lies beyond `.:^` and "`".
-_IS_GAP = np.array([n < 128 and not chr(n).isalnum() and chr(n) not in "'.:^`" for n in range(256)])
+_ANY_LANGUAGE = Normalizer()
+_NEWLINE = ord(LINE_END)
+# A gap ends a spelling, and so does a link unless it stands between two other bytes.
+_LETTER, _LINK, _GAP = range(3)
+_KINDS = np.array([_GAP if n < 128 and not chr(n).isalnum() else _LETTER for n in range(256)], "u1")
+_KINDS[list(b'.-"')] = _LINK
+_KINDS[list(b"':^`")] = _LETTER  # a Greek sigma's lower case depends on what lies beyond these
 
 
 class Numbering(dict[str, int]):
@@ -27,12 +32,14 @@ class Numbering(dict[str, int]):
         return np.array([self.setdefault(word, len(self)) for word in words], np.int32)
 
 
-def word_numbers(blocks: Iterable[str], numbering: Numbering) -> Iterator[np.ndarray]:
-    """The same as `numbering.of(tokenize_lines(block))` for each block."""
+def word_numbers(
+    blocks: Iterable[str], numbering: Numbering, normalizer: Normalizer = _ANY_LANGUAGE
+) -> Iterator[np.ndarray]:
+    """The same as `numbering.of(normalizer.spelt_lines(block))` for each block."""
     # Spelling n's words, closed by a 0, are numbers[ends[n - 1] : ends[n]].
     numbers, ends = np.zeros(1, np.int32), np.zeros(1, np.int64)
     for found, known, spelt in _found_ahead(blocks):
-        new, used = numbering.of(tokenize_lines(spelt)), ends[known]
+        new, used = numbering.of(normalizer.spelt_lines(spelt)), ends[known]
         new_ends = used + 1 + np.flatnonzero(new == 0)
         numbers, ends = _put(numbers, used, new), _put(ends, known + 1, new_ends)
         yield _spell_out(found, numbers, ends)
@@ -132,7 +139,8 @@ def _cut(data: np.ndarray) -> np.ndarray:
     pieces = np.empty((len(data), 3), np.int32)
     size, start, digest = 0, 0, 0
     for at in range(len(data)):
-        if not _IS_GAP[data[at]] and not (data[at] == _FULL_STOP and _IS_GAP[data[at + 1]]):
+        kind = _KINDS[data[at]]
+        if kind == _LETTER or (kind == _LINK and at > start and _KINDS[data[at + 1]] != _GAP):
             digest = (digest + data[at]) * 0x2545F4914F6CDD1D
             continue
         if at > start:

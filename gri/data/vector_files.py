@@ -34,10 +34,15 @@ _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _KEEP_BYTES = "surrogateescape"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _CUT_WORD = re.compile("[^\udc80-\udcff]+[\udc80-\udcff]{1,3}")
+_FASTTEXT = "this is a whole fastText model; give the .vec file that goes with it"
+_PICKLE = "this is a pickled model; export it with gensim's save_word2vec_format"
 _MODEL_OPENINGS = {
-    b"\xba\x16\x4f\x2f": "this is a whole fastText model; give the .vec file that goes with it",
-    b"\x80\x04\x95": "this is a pickled model; export it with gensim's save_word2vec_format",
-    b"\x93NUMPY": "this is a NumPy array, which has no words; save it in word2vec's format",
+    rb"\xba\x16\x4f\x2f": _FASTTEXT,
+    # Before it had a signature: six small integers, then the numbers of the loss and the model.
+    rb"(..\0\0){6}([\1-\4]\0\0\0){2}": _FASTTEXT,
+    rb"\x80[\2-\5]": _PICKLE,
+    rb"ccopy_reg\n|\(?[ci]gensim\.[\w.]+\n": _PICKLE,  # protocols 0 and 1
+    rb"\x93NUMPY": "this is a NumPy array, which has no words; save it in word2vec's format",
 }
 
 _Row = tuple[str, bytes]  # a word and its float32 values
@@ -132,7 +137,7 @@ def _is_binary(path: str | Path) -> bool:
     with reading(path, binary=True) as stream:
         opening = stream.read(1 << 18)
     for signature, cause in _MODEL_OPENINGS.items():
-        if opening.startswith(signature):
+        if re.match(signature, opening, re.DOTALL):
             raise InputError(cause, path)
     first, _, body = opening.partition(b"\n")
     header = _HEADER.fullmatch(first.decode("latin-1"))

@@ -34,7 +34,9 @@ _HEADING = re.compile(
 _LANGUAGE_CODE = re.compile("ar|bn|cs|de|en|es|fi|fr|hu|ja|ko|nl|pl|pt|ru|sv|ta|tr|uk|zh")
 
 
-def read_pairs(path: str | Path, encoding: str | None = None) -> list[tuple[str, str]]:
+def read_pairs(
+    path: str | Path, encoding: str | None = None, columns: object = None, langs: object = None
+) -> list[tuple[str, str]]:
     """The distinct (source, target) word pairs of a file, in order.
 
     Words are composed (NFC) but keep their case, which cased vectors need: compare them through

@@ -93,6 +93,12 @@ class Normalizer:
         """
         return word.split("'") if self.version == 1 else word_breaks.parts(word, self.language)
 
+    def split(self, text: str) -> list[str]:
+        """The `parts` of every word of a text."""
+        if self.version == 1:
+            return tokens.runs(text)
+        return word_breaks.split(self(text), self.language)
+
     def spelt_lines(self, text: str) -> list[str]:
         """The `spelling` of each word, and each `LINE_END`. Quickest on lines of one word."""
         words = []

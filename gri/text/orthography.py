@@ -20,6 +20,7 @@ _TWO_YES = {"ps", "pus"}  # Pashto has the Arabic and the Persian ye as two lett
 _NO_ALEF_MAKSURA = {"fa", "fas", "ur", "urd"}  # there it is a ye from an Arabic keyboard
 
 JOINERS = "\u200c\u200d"
+FOLDABLE = re.compile(f"[{JOINERS}کیى]")  # `fold` changes no text that lacks these
 _ZERO_WIDTH_SPACE = "\u200b"
 _INVISIBLE = regex.compile(
     rf"(?V1)[[\p{{Default_Ignorable_Code_Point}}\N{{ARABIC TATWEEL}}]--[{JOINERS}\u200b]]"

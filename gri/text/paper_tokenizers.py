@@ -1,7 +1,7 @@
 """The tokenisers of the GRI and IsoVec papers. They keep punctuation, and are slow.
 
 Left alone, both break or alter words that dictionaries hold whole. So joiners and apostrophes
-pass through disguised as letters, and every token comes out as `normalize` would have it.
+pass through disguised as letters, and every token comes out as the normaliser spells it.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,8 @@ from types import ModuleType
 import regex
 
 from gri.core.extras import missing_extra
-from gri.text.tokens import MAX_TOKEN_LENGTH, normalize
+from gri.text.normalizer import Normalizer
+from gri.text.tokens import MAX_TOKEN_LENGTH
 
 _SPLITS_CLITICS = {"en", "fr", "it"}  # Moses's own rules: it's, l'eau
 _NEAREST_RULES = {"uk": "ru"}  # as IsoVec has it
@@ -23,7 +24,7 @@ _DISGUISE = str.maketrans("\u200c\u200d", "ﬁﬂ")
 _REVEAL = str.maketrans(f"ﬁﬂ{_APOSTROPHE}", "\u200c\u200d'")
 
 
-def moses(lang: str) -> Callable[[str], list[str]]:
+def moses(lang: str, normalization: int = 2) -> Callable[[str], list[str]]:
     """Moses's punctuation normaliser and tokeniser, splitting hyphens and escaping nothing."""
     sacremoses = _optional("sacremoses")
     rules = _NEAREST_RULES.get(lang, lang)
@@ -36,23 +37,29 @@ def moses(lang: str) -> Callable[[str], list[str]]:
         text = punctuation.normalize(line)
         return tokenizer.tokenize(text, aggressive_dash_splits=True, escape=False)
 
-    return _keeping_words(split, lang)
+    return _keeping_words(split, Normalizer(lang, normalization))
 
 
-def indic(lang: str) -> Callable[[str], list[str]]:
+def indic(lang: str, normalization: int = 2) -> Callable[[str], list[str]]:
     """The Indic NLP Library's normaliser, with nuktas and nasals kept, and its tokeniser."""
     factory = _optional("indicnlp.normalize.indic_normalize").IndicNormalizerFactory()
     trivial_tokenize = _optional("indicnlp.tokenize.indic_tokenize").trivial_tokenize
     normalizer = factory.get_normalizer(lang, remove_nuktas=False, nasals_mode="do_nothing")
-    return _keeping_words(lambda line: trivial_tokenize(normalizer.normalize(line), lang), lang)
+
+    def split(line: str) -> list[str]:
+        return trivial_tokenize(normalizer.normalize(line), lang)
+
+    return _keeping_words(split, Normalizer(lang, normalization))
 
 
-def _keeping_words(split: Callable[[str], list[str]], lang: str) -> Callable[[str], list[str]]:
+def _keeping_words(
+    split: Callable[[str], list[str]], normalizer: Normalizer
+) -> Callable[[str], list[str]]:
     def tokenize(line: str) -> list[str]:
-        text = _CONTROL.sub(" ", normalize(line)).translate(_DISGUISE)
-        if lang not in _SPLITS_CLITICS:
+        text = _CONTROL.sub(" ", normalizer.spelling(line)).translate(_DISGUISE)
+        if normalizer.lang not in _SPLITS_CLITICS:
             text = _INNER_APOSTROPHE.sub(_APOSTROPHE, text)
-        tokens = normalize(" ".join(split(text)).translate(_REVEAL)).split()
+        tokens = normalizer.spelling(" ".join(split(text)).translate(_REVEAL)).split()
         return [token for token in tokens if len(token) <= MAX_TOKEN_LENGTH]
 
     return tokenize

@@ -17,6 +17,8 @@ _INVISIBLE = re.compile("[\u00ad\u2060\u200e\u200f\ufeff]")  # `regex` is slower
 # `\w` would drop the vowel signs of Indic scripts. Joiners and apostrophes stay inside a word.
 _INNER = r"[\p{L}\p{M}\p{N}\u200c\u200d]*"
 _WORD = regex.compile(rf"[\p{{L}}\p{{N}}]{_INNER}(?:'\p{{L}}{_INNER})*")
+_RUN = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_ASCII_RUNS = bytes(ord(c.lower()) if c.isalnum() else 32 for c in map(chr, range(128))) * 2
 
 
 def normalize(text: str) -> str:
@@ -53,6 +55,13 @@ def tokenize_lines(text: str) -> list[str]:
             tokens += words(line)
         tokens.append(LINE_END)
     return tokens[:-1]
+
+
+def runs(text: str) -> list[str]:
+    """The normalised runs of letters, marks and digits, which version 1 of an index holds."""
+    if text.isascii():  # several times faster than the pattern, with the same result
+        return text.encode().translate(_ASCII_RUNS).decode().split()
+    return _RUN.findall(normalize(text))
 
 
 def words(normalized: str) -> list[str]:

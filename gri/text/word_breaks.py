@@ -8,7 +8,7 @@ from functools import cache
 
 import regex
 
-from gri.text.tokens import MAX_TOKEN_LENGTH
+from gri.text.tokens import MAX_TOKEN_LENGTH, runs
 
 _INSIDE = r"[\p{L}\p{M}\p{N}\u200c\u200d\p{WB=ALetter}]*+"
 _WORD = (
@@ -43,6 +43,16 @@ def parts(word: str, language: str | None) -> list[str]:
     if "'" not in word or language in _APOSTROPHE_IS_A_LETTER:
         return word.split("-")
     return _HYPHEN_OR_LATIN_APOSTROPHE.split(word)
+
+
+def split(normalized: str, language: str | None) -> list[str]:
+    """The `parts` of each word. None is too long: a run of Chinese is cut by whoever asks."""
+    if normalized.isascii() and language not in _APOSTROPHE_IS_A_LETTER:
+        return runs(normalized)
+    found = _word(language).findall(normalized.replace("-", " "))
+    if "'" not in normalized:
+        return found
+    return [part for word in found for part in (parts(word, language) if "'" in word else [word])]
 
 
 def elides(language: str | None) -> bool:

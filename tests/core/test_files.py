@@ -91,7 +91,7 @@ def test_a_useless_file_is_refused_with_its_cause(read, name, content, cause, tm
         read(tmp_path / name)
 
 
-@pytest.mark.parametrize("read", [lines, blocks, checksum])
+@both_readers
 def test_a_missing_file_and_a_folder_are_told_apart(read, tmp_path):
     with pytest.raises(InputError, match="absent: no such file"):
         read(tmp_path / "absent")

@@ -12,7 +12,7 @@ from gri.data import corpus as corpus_module
 from gri.data import spellings
 from gri.data.corpus import BOUNDARY, load_corpus
 from gri.data.spellings import Numbering, word_numbers
-from gri.text.tokens import tokenize, tokenize_lines
+from gri.text.normalizer import Normalizer
 
 
 @pytest.fixture
@@ -85,17 +85,21 @@ def test_many_spellings_are_counted_right_through_a_small_table(load, monkeypatc
     monkeypatch.setattr(corpus_module, "_BLOCK", 100)
     text = "".join(np.random.default_rng(0).choice(list("aAб«.' \n"), 20_000))
     corpus = load(text)
-    assert dict(zip(corpus.vocabulary, corpus.counts, strict=True)) == Counter(tokenize(text))
+    assert dict(zip(corpus.vocabulary, corpus.counts, strict=True)) == Counter(
+        Normalizer().tokenize(text)
+    )
 
 
 letters = (
-    st.sampled_from("aZ1ΣΑİй.:^`'’-<= \n\t\0\u00a0\u0301\u0338\u200d\u00ad…த்") | st.characters()
+    st.sampled_from("א\"aZ1ΣΑİй.:^`'’-<= \n\t\0\u00a0\u0301\u0338\u200d\u00ad…த்") | st.characters()
 )
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.lists(st.lists(letters).map("".join), max_size=3))
-def test_remembered_spellings_give_what_plain_tokenising_does(blocks):
-    plain = Numbering()
-    for block, fast in zip(blocks * 2, word_numbers(blocks * 2, Numbering()), strict=True):
-        assert fast.tolist() == plain.of(tokenize_lines(block)).tolist()
+@given(st.lists(st.lists(letters).map("".join), max_size=3), st.sampled_from([1, 2]))
+def test_remembered_spellings_give_what_plain_tokenising_does(blocks, version):
+    plain, normalizer = Numbering(), Normalizer(version=version)
+    for block, fast in zip(
+        blocks * 2, word_numbers(blocks * 2, Numbering(), normalizer), strict=True
+    ):
+        assert fast.tolist() == plain.of(normalizer.spelt_lines(block)).tolist()

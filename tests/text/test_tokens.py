@@ -61,5 +61,5 @@ def test_the_papers_tokenisers_keep_dictionary_words_whole(name, lang):
 def test_a_missing_extra_is_named(make, monkeypatch):
     for module in ("sacremoses", "indicnlp.normalize.indic_normalize"):
         monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(InputError, match="`paper` extra: pip install indic-nlp-library sacre"):
+    with pytest.raises(InputError, match=r"`paper` extra: pip install .gri-lexicon\[paper\]"):
         make("ta")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gri.core.errors import InputError
-from gri.core.files import reading
+from gri.core.files import members, reading
 from gri.data.sources import DataFiles
 
 
@@ -30,8 +30,8 @@ def files(
     if train and dev and dictionary:
         raise InputError("data.dictionary= would go unused beside data.train= and data.dev=")
     return DataFiles(
-        source_text=_opened(source_text),
-        target_text=_optional(target_text),
+        source_text=_corpus(source_text),
+        target_text=_corpus(target_text) if target_text else None,
         target_vectors=_optional(target_vectors),
         train=_optional(train),
         dev=_optional(dev),
@@ -46,7 +46,17 @@ def _optional(name: str | Path | None) -> Path | None:
     return _opened(name) if name else None
 
 
+def _corpus(name: str | Path) -> Path:
+    for file in members(_path(name)):
+        _opened(file)
+    return _path(name).absolute()
+
+
+def _path(name: str | Path) -> Path:
+    return Path(str(name)).expanduser()  # Hydra reads a file name such as 2020 as a number
+
+
 def _opened(name: str | Path) -> Path:
-    path = Path(str(name)).expanduser()  # Hydra reads a file name such as 2020 as a number
+    path = _path(name)
     with reading(path, binary=True):
         return path.absolute()
