@@ -13,6 +13,10 @@ class InputError(Exception):
         super().__init__(f"{place}: {cause}" if place else cause)
 
 
+class Diverged(InputError):
+    """Training gave numbers that are not finite."""
+
+
 def newer_format(path: str | Path) -> InputError:
     """For a stored file whose format this release does not know."""
     return InputError(f"a newer gri wrote this file; upgrade {DISTRIBUTION} to open it", path)

@@ -68,6 +68,14 @@ MOVES = {
     "gri.text.pages": "gri.core.pages",
     "gri.text.pairs": "gri.formats.pairs",
     "gri.text.tables": "gri.formats.tables",
+    "gri.clir.engine:Engine": "gri.clir.search.searcher:Searcher",
+    "gri.clir.models:Inference": "gri.clir.kishida.model:Inference",
+    "gri.clir.models:Interval": "gri.clir.intervals:PredictionInterval",
+    "gri.clir.models:LEVEL": "gri.clir.intervals:LEVEL",
+    "gri.clir.models:Term": "gri.clir.forecast.model:Term",
+    "gri.clir.models:spread": "gri.clir.forecast.model:spread",
+    "gri.clir.options:Ranking": "gri.clir.options:RankingOptions",
+    "gri.clir.translation:Translator": "gri.clir.search.translation:QueryTranslator",
 }
 
 

@@ -2,8 +2,11 @@
 
 import logging
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import Annotated
+from types import MappingProxyType
+from typing import Annotated, Any
 
 import torch
 from pydantic import Field
@@ -16,6 +19,8 @@ from gri.geometry.normalize import unit_center_unit
 from gri.geometry.procrustes import procrustes
 from gri.graph.similarity import Graph
 from gri.isomorphism.measures import SPECTRUM_SHARE
+from gri.isomorphism.weights import trainable_weights
+from gri.skipgram.descent import MAX_MOVE
 from gri.skipgram.module import SkipGramModule
 
 log = logging.getLogger(__name__)
@@ -34,8 +39,13 @@ class Reference:
 class IsomorphismLoss(Callback, ABC):
     """Gives the module its `penalty`, which every engine weighs by 1 − alpha.
 
-    With `init`, each seed word starts at the mean of its translations' vectors.
+    With `init`, each seed word starts at the mean of its translations' vectors. Any `nn.Parameter`
+    or `nn.Module` among its attributes is trained by Adam, and kept in the checkpoint.
     """
+
+    max_move = MAX_MOVE  # of a row's length, in one step of the fused engine
+    weights_lr = 1e-3  # as for the convolution; the exact engine sets its own rate
+    _stored_weights: Mapping[str, Tensor] = MappingProxyType({})
 
     def __init__(self, reference: Reference, init: bool = False) -> None:
         self.reference, self.init = reference, init
@@ -57,8 +67,13 @@ class IsomorphismLoss(Callback, ABC):
         assert isinstance(module, SkipGramModule)
         if not module.steps_done:
             self.prepare(module)
+        elif self._stored_weights:
+            self._restore_weights(module)
         if module.alpha == 1:
             return
+        module.max_move = self.max_move
+        if weights := trainable_weights(self, module):
+            module.train_loss_weights(list(weights.values()), self.weights_lr)
         pairs, graph = self.pairs(module).cpu(), self.reference.graph
         target = unit_center_unit(self.reference.target.matrix)[pairs[:, 1]].to(module.device)
         words = pairs[:, 0].contiguous()
@@ -66,6 +81,26 @@ class IsomorphismLoss(Callback, ABC):
             graph = graph.including(words).to(module.device)
         words = words.to(module.device)
         module.penalty = lambda: self.distance(_source_rows(module, words, graph), target)
+
+    def on_save_checkpoint(
+        self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]
+    ) -> None:
+        weights = trainable_weights(self, module).items()
+        checkpoint["loss_weights"] = {name: weight.detach() for name, weight in weights}
+
+    def on_load_checkpoint(
+        self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]
+    ) -> None:
+        self._stored_weights = checkpoint.get("loss_weights", {})  # version 1 has none
+
+    def _restore_weights(self, module: SkipGramModule) -> None:
+        made_by_prepare = self._stored_weights.keys() - trainable_weights(self, module).keys()
+        if made_by_prepare:
+            trained = deepcopy(module.state_dict())
+            self.prepare(module)
+            module.load_state_dict(trained)
+        for name, weight in trainable_weights(self, module).items():
+            weight.detach().copy_(self._stored_weights[name])
 
     @torch.no_grad()
     def _copy_to_seeds(self, target_rows: Tensor, table: Tensor) -> Tensor:
@@ -159,6 +194,9 @@ class UnsupervisedRelationalSimilarity(UnsupervisedLoss):
 
 class EigenvectorSimilarity(UnsupervisedLoss):
     """IsoVec's EVS-U: the mean squared gap between the Laplacian spectra of the cosine graphs."""
+
+    # An eigenvalue sums a whole row of cosines, so the usual step overshoots and the loss rises.
+    max_move = MAX_MOVE / 20
 
     def distance(self, source: Tensor, target: Tensor) -> Tensor:
         x, y = self._spectrum(source), self._spectrum(unit_center_unit(target))

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components, laplacian
 from scipy.spatial.distance import squareform
 from torch import Tensor
 
+from gri.core.arrays import Array, as_tensor
 from gri.data.vectors import Vectors
 from gri.geometry.neighbors import nearest
 from gri.geometry.normalize import unit
@@ -20,9 +21,9 @@ SPECTRUM_SHARE = 0.9
 
 
 @torch.no_grad()
-def measure(source: Vectors, target: Vectors, seeds: Tensor) -> dict[str, float]:
+def measure(source: Vectors, target: Vectors, seeds: Array) -> dict[str, float]:
     """Every measure, on the first 1,000 one-to-one seeds. Fewer than three give no measure."""
-    pairs = one_to_one(seeds)[:SEEDS]
+    pairs = one_to_one(as_tensor(seeds))[:SEEDS]
     if len(pairs) < 3:
         return {}
     x, y = _normalized(source, pairs[:, 0]), _normalized(target, pairs[:, 1])
@@ -47,13 +48,14 @@ def measure_frequent(source: Vectors, target: Vectors) -> dict[str, float]:
 
 @torch.no_grad()
 def measure_unpaired(
-    source: Tensor, target: Tensor, hubness: Tensor, seeds: Tensor
+    source: Array, target: Array, hubness: Array, seeds: Array
 ) -> dict[str, float]:
     """Measures of two mapped spaces on frequent source words that are no seeds. Higher is closer.
 
     A loss can move the seeds and nothing else, which flatters every measure that is taken on
     them. Here each word is paired with its best translation by CSLS, so no answer is needed.
     """
+    source, target, hubness, seeds = map(as_tensor, (source, target, hubness, seeds))
     unseen = torch.ones(len(source), dtype=torch.bool)
     unseen[seeds[:, 0]] = False
     words = unseen.nonzero().flatten()[:UNPAIRED_WORDS].to(source.device)
@@ -82,7 +84,7 @@ def one_to_one(seeds: Tensor) -> Tensor:
     return seeds.new_tensor(list(kept.items())).view(-1, 2)
 
 
-def pearson(source: Tensor, target: Tensor) -> float:
+def pearson(source: Array, target: Array) -> float:
     """The correlation of the two sides' cosines over all pairs of rows. Higher is closer."""
     x, y = _pairwise_cosines(source), _pairwise_cosines(target)
     if np.ptp(x) == 0 or np.ptp(y) == 0:
@@ -90,14 +92,14 @@ def pearson(source: Tensor, target: Tensor) -> float:
     return float(np.corrcoef(x, y)[0, 1])
 
 
-def eigenvector_similarity(source: Tensor, target: Tensor, inclusive: bool = False) -> float:
+def eigenvector_similarity(source: Array, target: Array, inclusive: bool = False) -> float:
     """The summed squared gap between the two spectra, up to the earlier cut. Lower is closer."""
     x, y = laplacian_spectrum(source), laplacian_spectrum(target)
     k = min(spectrum_cut(x, inclusive), spectrum_cut(y, inclusive))
     return float((x[:k] - y[:k]).square().sum())
 
 
-def laplacian_spectrum(rows: Tensor) -> Tensor:
+def laplacian_spectrum(rows: Array) -> Tensor:
     """The ascending eigenvalues of D − A, where A joins each row to its nearest other row."""
     n = len(rows)
     neighbor = _neighbors(rows, 1).flatten().cpu().numpy()
@@ -115,7 +117,7 @@ def laplacian_spectrum(rows: Tensor) -> Tensor:
     return torch.from_numpy(np.sort(np.concatenate(spectra)).clip(min=0))
 
 
-def spectrum_cut(spectrum: Tensor, inclusive: bool = False, share: float = SPECTRUM_SHARE) -> int:
+def spectrum_cut(spectrum: Array, inclusive: bool = False, share: float = SPECTRUM_SHARE) -> int:
     """How many leading eigenvalues sum to under 90% of the total.
 
     That is the GRI paper's cut. With `inclusive` the one that reaches 90% counts too, as in the
@@ -125,7 +127,7 @@ def spectrum_cut(spectrum: Tensor, inclusive: bool = False, share: float = SPECT
     return under + inclusive if spectrum.any() else len(spectrum)
 
 
-def gromov_hausdorff(source: Tensor, target: Tensor) -> float:
+def gromov_hausdorff(source: Array, target: Array) -> float:
     """The bottleneck distance of the dimension-0 persistence diagrams. Lower is closer.
 
     Each point of a diagram is (0, an edge of the minimum spanning tree). On a line the best
@@ -135,7 +137,7 @@ def gromov_hausdorff(source: Tensor, target: Tensor) -> float:
     return float(np.minimum(np.abs(x - y), np.maximum(x, y) / 2).max())
 
 
-def neighbor_overlap(source: Tensor, target: Tensor, k: int = 10) -> float:
+def neighbor_overlap(source: Array, target: Array, k: int = 10) -> float:
     """The share of a row's k nearest rows that both sides agree on. Higher is closer."""
     x, y = _neighbors(source, k), _neighbors(target, k)
     return float((x[:, :, None] == y[:, None, :]).any(dim=2).float().mean())
@@ -146,20 +148,26 @@ def _normalized(vectors: Vectors, rows: Tensor | slice) -> Tensor:
     return unit(unit(vectors.matrix[rows]) - unit(vectors.matrix).mean(dim=0))
 
 
-def _pairwise_cosines(rows: Tensor) -> np.ndarray:
-    rows = unit(rows.detach())
+def _unit_rows(rows: Array) -> Tensor:
+    """Of a tensor or a NumPy array, of whole numbers too."""
+    tensor = as_tensor(np.ascontiguousarray(rows) if isinstance(rows, np.ndarray) else rows)
+    return unit(tensor.detach().to(torch.promote_types(tensor.dtype, torch.float32)))
+
+
+def _pairwise_cosines(rows: Array) -> np.ndarray:
+    rows = _unit_rows(rows)
     return squareform((rows @ rows.T).cpu().numpy(), checks=False).astype(np.float64)
 
 
-def _spanning_tree_edges(rows: Tensor) -> np.ndarray:
+def _spanning_tree_edges(rows: Array) -> np.ndarray:
     """The ascending edge lengths, which are the heights at which single linkage merges."""
     distances = np.sqrt(2 - 2 * _pairwise_cosines(rows).clip(-1, 1))
     return linkage(distances, "single")[:, 2]
 
 
-def _neighbors(rows: Tensor, k: int) -> Tensor:
+def _neighbors(rows: Array, k: int) -> Tensor:
     """Each row's k nearest other rows by cosine, (n, k)."""
-    rows = unit(rows)
+    rows = _unit_rows(rows)
     found = nearest(rows, rows, k + 1)[1]
     # A row need not be its own first neighbour: it may have a twin, or be zero.
     is_self = found == torch.arange(len(rows), device=rows.device)[:, None]

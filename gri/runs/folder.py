@@ -13,11 +13,10 @@ import yaml
 from filelock import FileLock, Timeout
 
 from gri.core.cache import remove_drafts
-from gri.core.errors import InputError, newer_format
+from gri.core.errors import Diverged, InputError, newer_format
 from gri.core.files import checksum, write_text
 from gri.core.release import VERSION
 from gri.runs.identity import Difference, differences
-from gri.skipgram.module import Diverged
 
 log = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.plugins import TorchCheckpointIO
 
-from gri.core.errors import InputError, newer_format
+from gri.core.errors import Diverged, InputError, newer_format
 from gri.core.files import writing
 from gri.data.slabs import Slab
-from gri.skipgram.module import CHECKPOINT_VERSION, Diverged, SkipGramModule
+from gri.skipgram.module import CHECKPOINT_VERSION, SkipGramModule
 from gri.skipgram.signals import SIGNALS, HeldSignals
 
 log = logging.getLogger(__name__)
@@ -26,8 +26,11 @@ _ADVICE = "delete it, and the same command trains from the start"
 class Checkpoints(Callback):
     """Saves after each epoch, every so many minutes, and before a signal stops the run."""
 
-    def __init__(self, path: Path, minutes: float, signals: HeldSignals) -> None:
-        self.path, self.seconds, self.signals = path, 60 * minutes, signals
+    def __init__(
+        self, path: Path, minutes: float, signals: HeldSignals, origin: dict[str, Any] | None = None
+    ) -> None:
+        """`origin` is kept in the checkpoint, for the caller to tell which run made it."""
+        self.path, self.seconds, self.signals, self.origin = path, 60 * minutes, signals, origin
         self.saved, self.steps = monotonic(), 0
 
     def setup(self, trainer: Trainer, module: LightningModule, stage: str) -> None:
@@ -55,7 +58,7 @@ class Checkpoints(Callback):
     def on_save_checkpoint(
         self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]
     ) -> None:
-        checkpoint |= {"steps": self.steps, "ranks": trainer.world_size}
+        checkpoint |= {"steps": self.steps, "ranks": trainer.world_size, "origin": self.origin}
 
     def on_load_checkpoint(
         self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]
@@ -65,7 +68,8 @@ class Checkpoints(Callback):
             raise InputError(cause, self.path)
 
     def _save(self, trainer: Trainer, module: SkipGramModule) -> None:
-        if not all(weights.detach().sum().isfinite() for weights in module.parameters()):
+        weights = *module.parameters(), *module.loss_weights
+        if not all(each.detach().sum().isfinite() for each in weights):
             place = f"step {int(module.steps_done)} of {self.steps}"
             raise Diverged(f"the weights are no longer numbers at {place}; lower engine.lr")
         for logger in trainer.loggers:  # first, so that no resumed run has a gap in its curves
@@ -74,8 +78,8 @@ class Checkpoints(Callback):
         self.saved = monotonic()
 
 
-def read_checkpoint(path: Path, module: SkipGramModule) -> dict[str, Any]:
-    """A checkpoint that is whole and fits the module. No code in it is run."""
+def open_checkpoint(path: Path) -> dict[str, Any]:
+    """A checkpoint that is whole, with its tensors mapped from the file. No code in it is run."""
     try:
         with zipfile.ZipFile(path) as archive:
             if archive.testzip():  # torch writes each tensor's CRC, but never checks it
@@ -83,16 +87,37 @@ def read_checkpoint(path: Path, module: SkipGramModule) -> dict[str, Any]:
         checkpoint = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
         if checkpoint["format_version"] > CHECKPOINT_VERSION:
             raise newer_format(path)
-        stored = {name: tensor.shape for name, tensor in checkpoint["state_dict"].items()}
-        whole = {"steps", "ranks"} <= checkpoint.keys()
+        ours = {"steps", "ranks"} <= checkpoint.keys() and "steps_done" in checkpoint["state_dict"]
     except (
         *(OSError, EOFError, RuntimeError, zipfile.BadZipFile, pickle.UnpicklingError),
         *(AttributeError, LookupError, TypeError, ValueError),
     ):
         raise InputError(f"the checkpoint is damaged; {_ADVICE}", path) from None
-    if not whole or any(stored.get(name) != now.shape for name, now in module.state_dict().items()):
-        raise InputError(f"this checkpoint is from another run; {_ADVICE}", path)
+    if not ours:
+        raise foreign_checkpoint(path)
     return checkpoint
+
+
+def read_checkpoint(path: Path, module: SkipGramModule) -> dict[str, Any]:
+    """A checkpoint of this module. One of version 1 can be held only to the module's shapes."""
+    checkpoint = open_checkpoint(path)
+    shapes = {name: tensor.shape for name, tensor in checkpoint["state_dict"].items()}
+    fits = all(shapes.get(name) == now.shape for name, now in module.state_dict().items())
+    if not fits or not checkpoint.get("identity", {}).items() <= module.identity().items():
+        raise foreign_checkpoint(path)
+    return checkpoint
+
+
+def foreign_checkpoint(path: Path, cause: str = "is from another run") -> InputError:
+    return InputError(f"this checkpoint {cause}; {_ADVICE}", path)
+
+
+def trim_checkpoint(path: Path) -> None:
+    """Drop the tables of vectors from a checkpoint whose training has ended."""
+    checkpoint = open_checkpoint(path)
+    for table in ("inputs", "contexts"):
+        checkpoint["state_dict"].pop(table, None)
+    _WholeFiles().save_checkpoint(checkpoint | {"optimizer_states": [], "trimmed": True}, path)
 
 
 class _WholeFiles(TorchCheckpointIO):

@@ -99,7 +99,7 @@ class ExactEngine(Engine):
             loss = module.alpha * loss + (1 - module.alpha) * parts[1]
         module.manual_backward(loss)
         if ranks > 1:
-            sum_gradients(module.parameters())
+            sum_gradients([*module.parameters(), *module.loss_weights])
         for optimizer in module.trainer.optimizers:
             optimizer.param_groups[0]["lr"] = rate
             optimizer.step()

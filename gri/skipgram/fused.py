@@ -57,12 +57,14 @@ class FusedEngine(Engine):
         if module.penalty is not None:
             penalty = module.penalty()
             module.manual_backward(penalty)
-            losses["loss/isomorphism"] = value = penalty.item()
-            size = rate * work.pairs * (1 - module.alpha) / module.alpha
+            losses["loss/isomorphism"] = penalty.item()
+            size = float(rate * work.pairs) * (1 - module.alpha) / module.alpha
             for table in (module.inputs, module.contexts):
-                descend(table, size, value)
-            if module.trainer.world_size > 1:
-                sum_gradients(module.graph_parameters())  # Adam ignores the scale
-            module.trainer.optimizers[0].step()
+                descend(table, size, module.max_move)
+            if module.trainer.world_size > 1:  # a sum will do, since Adam ignores the scale
+                sum_gradients([*module.graph_parameters(), *module.loss_weights])
+            for optimizer in module.trainer.optimizers:
+                optimizer.step()
+                optimizer.zero_grad()
             module.zero_grad()
         return losses

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from hashlib import sha256
 from math import ceil, isfinite
 from typing import Any
 
@@ -10,20 +11,18 @@ import numpy as np
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor, nn
-from torch.optim import Optimizer
+from torch.optim import Adam, Optimizer
 
-from gri.core.errors import InputError
+from gri.core.errors import Diverged
+from gri.data.ngrams import NgramVectors
 from gri.data.slabs import Slab
 from gri.graph.convolution import AttentiveGCN
+from gri.skipgram.descent import MAX_MOVE
 from gri.skipgram.kernels.kernel import aligned_zeros
 from gri.skipgram.kernels.simd import ROW_MULTIPLE
-from gri.skipgram.subwords import NgramVectors, Pieces
+from gri.skipgram.subwords import Pieces
 
-CHECKPOINT_VERSION = 1
-
-
-class Diverged(InputError):
-    """Training gave numbers that are not finite."""
+CHECKPOINT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -78,6 +77,8 @@ class SkipGramModule(LightningModule):
         self.convolution = convolution
         self.pieces = pieces or Pieces.whole_words(len(counts))
         self.penalty: Callable[[], Tensor] | None = None
+        self.max_move = MAX_MOVE
+        self.loss_weights: list[nn.Parameter] = []
 
         # Rows are padded to whole cache lines. The padding starts at zero, so it stays zero.
         dim, width = settings.dim, ceil(settings.dim / ROW_MULTIPLE) * ROW_MULTIPLE
@@ -106,6 +107,18 @@ class SkipGramModule(LightningModule):
     def graph_parameters(self) -> list[nn.Parameter]:
         return list(self.convolution.parameters()) if self.convolution else []
 
+    def train_loss_weights(self, weights: list[nn.Parameter], lr: float) -> None:
+        """Have the engine train a loss's own weights too. Call it as fitting starts."""
+        for weight in weights:
+            weight.data = weight.data.to(self.device)
+        self.loss_weights = weights
+        self.trainer.optimizers = [*self.trainer.optimizers, Adam(weights, lr)]
+
+    def identity(self) -> dict[str, str | float]:
+        """The text and the settings that a checkpoint of this module must come from."""
+        counts = sha256(np.asarray(self.counts, dtype=np.int64).tobytes()).hexdigest()
+        return {"counts": counts, "alpha": self.alpha, **asdict(self.settings)}
+
     def configure_optimizers(self) -> list[Optimizer]:
         return self.engine.prepare(self)
 
@@ -123,4 +136,4 @@ class SkipGramModule(LightningModule):
         return slab  # each engine moves what it needs
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["format_version"] = CHECKPOINT_VERSION
+        checkpoint |= {"format_version": CHECKPOINT_VERSION, "identity": self.identity()}

@@ -8,11 +8,11 @@ from torch import Tensor
 
 from gri.core.arrays import load_arrays, save_arrays
 from gri.core.cache import cached
-from gri.core.errors import InputError
+from gri.core.errors import Diverged, InputError
 from gri.data.corpus import Corpus
 from gri.data.vectors import Vectors
 from gri.skipgram.hardware import Hardware
-from gri.skipgram.module import Diverged, Engine, SkipGram, SkipGramModule
+from gri.skipgram.module import Engine, SkipGram, SkipGramModule
 from gri.skipgram.training import fit
 
 FORMAT_VERSION = 1

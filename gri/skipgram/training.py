@@ -4,6 +4,7 @@ import logging
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from pytorch_lightning import Callback, Trainer
 from pytorch_lightning.loggers import Logger
@@ -27,6 +28,7 @@ def fit(
     loggers: Sequence[Logger] = (),
     checkpoint: Path | None = None,
     title: str = "Train",
+    origin: dict[str, Any] | None = None,
 ) -> int:
     """Train to the end, from `checkpoint` if it exists. Returns the step that was resumed from."""
     hardware = hardware or Hardware()
@@ -46,7 +48,7 @@ def fit(
             return step
         del stored  # it maps the file, which is about to be replaced
     with HeldSignals() as signals:
-        callbacks.append(Checkpoints(checkpoint, hardware.checkpoint_minutes, signals))
+        callbacks.append(Checkpoints(checkpoint, hardware.checkpoint_minutes, signals, origin))
         _run(module, corpus, hardware, callbacks, loggers, checkpoint if step else None)
     return step
 

@@ -123,3 +123,14 @@ def test_zero_and_twin_rows_give_numbers(matrix):
 @pytest.mark.parametrize("count", [0, 2])
 def test_too_few_seeds_give_no_measure(count):
     assert measures.measure(vectors(cloud(0)), vectors(cloud(1)), same_rows(count)) == {}
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.int64])
+@pytest.mark.parametrize(
+    "name", ["pearson", "eigenvector_similarity", "gromov_hausdorff", "neighbor_overlap"]
+)
+def test_numpy_arrays_measure_as_tensors_do(name, dtype):
+    rows = np.random.default_rng(0).integers(-99, 99, (2, 40, 6))
+    measure = getattr(measures, name)
+    expected = measure(*torch.from_numpy(rows).float())
+    assert measure(*rows.astype(dtype)[:, ::-1]) == pytest.approx(expected, abs=1e-5)

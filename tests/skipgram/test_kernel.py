@@ -131,9 +131,9 @@ def test_words_are_kept_and_drawn_as_often_as_in_gensim():
     np.testing.assert_allclose(np.bincount(table) / len(table), drawn, atol=1e-5)
 
 
-@pytest.mark.parametrize(("loss", "expected"), [(10, 9.0), (0.5, 9.75)])
-def test_the_other_loss_moves_a_row_a_tenth_at_most_and_not_past_its_zero(loss, expected):
+@pytest.mark.parametrize(("size", "expected"), [(0.25, 9.5), (1000, 9.0), (1e300, 9.0)])
+def test_the_other_loss_moves_a_row_a_tenth_at_most(size, expected):
     table = torch.tensor([[10.0, 0], [1, 1]])
     table.grad = torch.tensor([[2.0, 0], [0, 0]]).to_sparse(1)
-    descend(table, 1000, loss)
-    assert table.tolist() == [[expected, 0], [1, 1]]
+    descend(table, size)
+    assert table.tolist() == [[pytest.approx(expected), 0], [1, 1]]

@@ -11,6 +11,7 @@ from gri.core.errors import InputError
 from gri.data.slabs import Slab
 from gri.skipgram.distributed.merging import Merger
 from gri.skipgram.kernels.sparse import row_gradient
+from gri.skipgram.module import SkipGramModule
 
 
 class Ranks(DDPStrategy):
@@ -32,12 +33,13 @@ class Ranks(DDPStrategy):
 
     def on_train_start(self) -> None:
         """Start from rank 0's weights, once the checkpoint and the losses have set them."""
-        assert self.lightning_module is not None
-        state = self.lightning_module.state_dict()
+        module = self.lightning_module
+        assert isinstance(module, SkipGramModule)
+        state = module.state_dict()
         if len(set(gather(int(state["steps_done"]), self.root_device))) > 1:
             raise InputError("not every process sees the checkpoint; out= must be on a shared disk")
-        for tensor in state.values():
-            distributed.broadcast(tensor, 0)
+        for tensor in (*state.values(), *module.loss_weights):
+            distributed.broadcast(tensor.detach(), 0)
 
     def drift(self, tables: Sequence[Tensor]) -> None:
         """From here on each rank changes its own copy of these, until they are merged."""
