@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-EXTRAS := benchmark,dashboard,docs,encoder,japanese,paper,search,test
+EXTRAS := benchmark,dashboard,datasets,docs,encoder,japanese,paper,search,test
 
 # PyPI's torch for Linux brings 3 GB of CUDA. Set TORCH=cuda to have it with no card in sight, as on
 # a cluster's login node; an environment that has it keeps it. Other systems have one build.
