@@ -1,14 +1,18 @@
-"""The command that made a run."""
+"""Commands for the user to paste: the one that made a run, and those to type next."""
 
 import re
 import shlex
+import shutil
+import sys
+import sysconfig
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 _PLACES = "out=", "hydra.", "hydra/"  # where it ran, and not what
 # The quotes that gri puts round a file's name for Hydra, and would put there again.
 _QUOTED_PATH = re.compile(r"([\w.]+=)'([^'\"\\,]*(?:/|\.[a-z])[^'\"\\,]*)'")
-_PATH_KEYS = "data.", "source=", "target=", "graph.vectors="
+_PATH_KEYS = "data.", "source=", "target=", "run=", "corrections=", "graph.vectors="
 
 
 def rerun_command(config: Mapping[str, Any]) -> str | None:
@@ -16,7 +20,25 @@ def rerun_command(config: Mapping[str, Any]) -> str | None:
     if "overrides" not in config:
         return None
     arguments = [each for each in config["overrides"] if not each.lstrip("+").startswith(_PLACES)]
-    return shlex.join(["gri", "map" if "source" in config else "train", *map(_as_typed, arguments)])
+    command = config.get("command") or ("map" if "source" in config else "train")
+    return shlex.join(["gri", command, *map(_as_typed, arguments)])
+
+
+def pasteable(*arguments: str) -> str:
+    """A `gri` command that works in this folder, whether or not its environment is activated."""
+    script = Path(sysconfig.get_path("scripts")) / "gri"
+    if not script.exists():
+        return shlex.join([_typed_name(Path(sys.executable)), "-m", "gri", *arguments])
+    return shlex.join([_typed_name(script), *arguments])
+
+
+def _typed_name(program: Path) -> str:
+    found = shutil.which(program.name)
+    if found and Path(found).parent.samefile(program.parent):
+        return program.name
+    here = Path.cwd()
+    is_below = program.parent != here and program.is_relative_to(here)
+    return str(program.relative_to(here) if is_below else program)
 
 
 def _as_typed(argument: str) -> str:

@@ -1,11 +1,15 @@
 """A run's scores and a few of its translations, for the terminal."""
 
+import shlex
 from collections.abc import Mapping
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from gri.reporting.labels import shorten
+from gri.reporting.rerun import pasteable
+from gri.reporting.sample import Translation, confident_translations
 from gri.runs.run import Run
 
 LEAK = "saw the test dictionary"
@@ -18,7 +22,6 @@ _FRACTIONS = {
     "p1_csls": "P@1 CSLS",
     "p1_all": "P@1 all",
 }
-_EXAMPLES = 8
 
 
 def print_scores(splits: Mapping[str, Mapping[str, float]], leaked: bool = False) -> None:
@@ -33,16 +36,39 @@ def print_scores(splits: Mapping[str, Mapping[str, float]], leaked: bool = False
 
 
 def print_run(run: Run) -> None:
-    if run.outcomes:
-        print_scores({s: run.metrics[s] for s in run.outcomes}, run.metrics["saw_test_dictionary"])
-        # Evenly spaced, so that they are a fair sample.
-        covered = [outcome for outcome in next(iter(run.outcomes.values())) if outcome.covered]
-        table = Table("word", "translations", "gold", "", box=box.SIMPLE_HEAD)
-        for each in covered[:: max(1, len(covered) // _EXAMPLES)][:_EXAMPLES]:
-            guesses = ", ".join(word for word, _ in each.candidates[:3])
-            table.add_row(each.word, guesses, ", ".join(each.gold[:3]), "right" * (each.rank == 1))
-        _stdout().print(table)
+    """What the run is surest of, how good it is on the whole, and what to type next."""
+    sample = confident_translations(run)
+    if sample:
+        _print_sample(sample, run.calibrated)
+    _print_held_out(run, beside_sample=bool(sample))
     print(f"The lexicon, the vectors and report.html are in {run.path}")
+    word = sample[0].word if sample else run.translator.space.source.vocabulary[0]
+    print("Next, translate a word:")
+    print(f"  echo {shlex.quote(word)} | {pasteable('translate', f'run={run.path}')}")
+
+
+def _print_sample(sample: list[Translation], calibrated: bool) -> None:
+    print("\nThe most confident translations of frequent words that were not seeds:")
+    table = Table("word", "translation", box=box.SIMPLE_HEAD)
+    table.add_column("probability" if calibrated else "similarity", justify="right")
+    for each in sample:
+        table.add_row(shorten(each.word), shorten(each.translation), f"{each.score:.2f}")
+    _stdout().print(table)
+
+
+def _print_held_out(run: Run, beside_sample: bool) -> None:
+    splits = {split: run.metrics[split] for split in ("dev", "test") if split in run.metrics}
+    if not splits:
+        print("There are no scores: with data.dev= or data.test=, a run measures its accuracy.\n")
+        return
+    split, scores = list(splits.items())[-1]
+    if leaked := run.metrics["saw_test_dictionary"]:
+        print(f"This run {LEAK}, so these scores do not tell how well it translates new words:")
+    else:
+        caution = "Those are its surest, and not typical. " if beside_sample else ""
+        right, total = round(scores["p1_all"] * scores["total"]), scores["total"]
+        print(f"{caution}The first translation is right for {right} of {total} {split} words:")
+    print_scores(splits, leaked)
 
 
 def _stdout() -> Console:

@@ -1,0 +1,67 @@
+"""A few of a lexicon's surest translations. No gold translation has a say in which."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from math import inf
+from pathlib import Path
+
+import regex
+from anyascii import anyascii
+from rapidfuzz.distance import Indel
+
+from gri.core.files import read_lines
+from gri.runs.run import Run
+
+SIZE = 10
+# Among rare words a high score is more often an accident, and a reader knows fewer of them.
+_FREQUENT_WORDS = 5_000
+_SPELT_ALIKE = 0.5  # from this share of common letters on, a pair is a name or a cognate
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}\p{Cf}'’-]*")
+
+
+@dataclass(frozen=True)
+class Translation:
+    word: str
+    translation: str
+    score: float
+
+
+def confident_translations(run: Run, size: int = SIZE) -> list[Translation]:
+    """The highest scores among frequent words that were not seeds, each translation once.
+
+    Numbers, and words that are spelt like their translations, only fill places that are left.
+    """
+    given = _given_words(run)
+    frequent = islice(_first_candidates(run.path / "lexicon.tsv"), _FREQUENT_WORDS)
+    # A seed whose translation has no vector is not in `run.seeds`. A reranker calls it certain.
+    certain = 1 if run.calibrated else inf
+    new = [each for each in frequent if each.word not in given and each.score < certain]
+    distinct: dict[str, Translation] = {}
+    for each in sorted(new, key=lambda each: (not _is_informative(each), -each.score)):
+        distinct.setdefault(each.translation, each)
+    return sorted(islice(distinct.values(), size), key=lambda each: -each.score)
+
+
+def _given_words(run: Run) -> Collection[str]:
+    """The source words whose translations the run was told."""
+    vocabulary = run.translator.space.source.vocabulary
+    rows = {row for row, _ in run.seeds.tolist()}
+    if run.metrics["saw_test_dictionary"]:
+        rows |= {vocabulary.find(each.word) for split in run.outcomes.values() for each in split}
+    return {vocabulary[row] for row in rows if row is not None}
+
+
+def _first_candidates(lexicon: Path) -> Iterator[Translation]:
+    """In the file's order, which is that of frequency."""
+    for _, line in read_lines(lexicon):
+        word, rank, translation, score, *_ = [*map(str.strip, line.split("\t")), "", "", ""]
+        if rank == "1" and regex.fullmatch(r"-?\d+\.\d+", score):
+            yield Translation(word, translation, float(score))
+
+
+def _is_informative(pair: Translation) -> bool:
+    if not (_WORD.fullmatch(pair.word) and _WORD.fullmatch(pair.translation)):
+        return False
+    latin = anyascii(pair.word).lower(), anyascii(pair.translation).lower()
+    return Indel.normalized_similarity(*latin) < _SPELT_ALIKE
