@@ -18,6 +18,7 @@ from gri.runs.run import Run
 
 LEAK_MARK = "†"
 _MARKERS = {"metrics.json", "error.txt", "config.yaml"}
+_INSIDE_A_RUN = {"wandb", "model", "embeddings"}
 _GROUPS = "data", "loss", "graph", "engine", "mapping", "retrieval"
 
 
@@ -95,6 +96,7 @@ class Sweep:
             self._open(folder)
         if not self.runs and not self.troubles:
             raise InputError("there are no runs in this folder", self.path)
+        self.runs, self.repeats = _distinct(self.runs)
         self.settings = _settings(self.runs)
 
     @property
@@ -135,12 +137,22 @@ class Sweep:
 
 
 def _job_folders(root: Path) -> Iterator[Path]:
-    for folder, children, files in os.walk(root):
-        is_job = _MARKERS & set(files) and _is_ours(Path(folder))
-        inner = {"wandb", "model"} if is_job else set()
-        children[:] = sorted(name for name in children if name[0] != "." and name not in inner)
-        if is_job:
-            yield Path(folder)
+    """Each once, however many links lead to it, and under its own name if that is under `root`."""
+    seen, tops = set(), [root]
+    for top in tops:
+        for name, children, files in os.walk(top):
+            folder = Path(name)
+            if folder.resolve() in seen:
+                children.clear()
+                continue
+            seen.add(folder.resolve())
+            is_job = _MARKERS & set(files) and _is_ours(folder)
+            inner = _INSIDE_A_RUN if is_job else set()
+            children[:] = sorted(each for each in children if each[0] != "." and each not in inner)
+            links = [folder / each for each in children if (folder / each).is_symlink()]
+            tops += [link for link in links if not root.resolve().is_relative_to(link.resolve())]
+            if is_job:
+                yield folder
 
 
 def _is_ours(folder: Path) -> bool:
@@ -151,9 +163,31 @@ def _is_ours(folder: Path) -> bool:
 
 
 def _checked(run: Run) -> Run:
-    if "seed" not in run.config or not {"saw_test_dictionary", "isometry"} <= set(run.metrics):
-        raise InputError("config.yaml or metrics.json lacks some of its keys")
+    """A table needs these. Whatever else is damaged shows when the run itself is opened."""
+    config, metrics = run.config, run.metrics
+    has_tables = all(isinstance(config.get(key), dict) for key in ("checksums", "data", "loss"))
+    if not (has_tables and isinstance(config.get("seed"), int) and "thr" in config):
+        raise InputError("config.yaml lacks some of its keys")
+    if not {"saw_test_dictionary", "isometry"} <= set(metrics):
+        raise InputError("metrics.json lacks some of its keys")
+    if {"dev", "test"} & set(config["checksums"]) and not {"dev", "test"} & set(metrics):
+        raise InputError("metrics.json has no scores")
     return run
+
+
+def _distinct(runs: Sequence[Run]) -> tuple[list[Run], dict[Path, Path]]:
+    """One run for each setting and seed, and for each other the one that it repeats.
+
+    A copy, or a second run with the same seed, is no new evidence. Scores play no part in which
+    is kept: the first that was trained, or else the first.
+    """
+    kept: dict[str, Run] = {}
+    repeats = {}
+    for run in sorted(runs, key=lambda run: "run" in run.config):
+        first = kept.setdefault(fingerprint(decisive(run.config)), run)
+        if first is not run:
+            repeats[run.path] = first.path
+    return [run for run in runs if run.path not in repeats], repeats
 
 
 def _settings(runs: Sequence[Run]) -> list[Setting]:

@@ -38,6 +38,9 @@ def summary(sweep: Sweep) -> str:
         parts += [ranking.verdict + (f"\n{command}" if command else "")]
     if any(setting.leaked for setting in sweep.settings):
         parts.append(LEAK_NOTE)
+    if sweep.repeats:
+        lines = [f"  {repeat} repeats {first}" for repeat, first in sweep.repeats.items()]
+        parts.append("\n".join(["Not counted, having another run's settings and seed:", *lines]))
     if sweep.troubles:
         lines = [f"  {folder}: {cause}" for folder, cause in sweep.troubles.items()]
         parts.append("\n".join(["Jobs with no result:", *lines]))

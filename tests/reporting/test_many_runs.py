@@ -63,6 +63,32 @@ def test_a_part_that_has_a_seed_of_its_own_is_averaged_too(add, tmp_path, keys):
     assert [len(setting.runs) for setting in Sweep(tmp_path).settings] == [2]
 
 
+def test_a_run_counts_once_however_it_is_reached(add, tmp_path, capsys, read_page):
+    first = add("runs/a", "seed=1", dev=0.1)
+    elsewhere = add("elsewhere/b", "seed=2", dev=0.3)
+    add("runs/twice", "seed=1 threads=2", dev=0.9)
+    shutil.copytree(first, tmp_path / "runs" / "backup" / "a")
+    links = {"0-latest": first, "b": elsewhere, "overlap": elsewhere.parent, "loop": tmp_path}
+    for name, folder in links.items():
+        (tmp_path / "runs" / name).symlink_to(folder)
+
+    sweep = Sweep(tmp_path / "runs")
+    assert [run.path.name for run in sweep.runs] == ["a", "b"]
+    assert list(sweep.table()["seed"]) == [1, 2]
+    report.main([f"runs={tmp_path / 'runs'}"])
+    printed = capsys.readouterr().out
+    assert " ".join(printed.splitlines()[1].split()).startswith("1 20.0 ± 14.1 50.0 ± 0.0 2 ")
+    assert f"{first.with_name('twice')} repeats {first}" in printed
+    rows = read_page(tmp_path / "runs" / "report.html").rows
+    assert [row[0] for row in rows[2:]] == ["backup/a", "twice"]
+
+
+def test_runs_that_differ_only_in_a_parts_seed_both_count(add, tmp_path):
+    for seed in (1, 2):
+        add(f"{seed}", f"mapping=semi_supervised mapping.seed={seed}")
+    assert [len(setting.runs) for setting in Sweep(tmp_path).settings] == [2]
+
+
 def test_the_printed_command_makes_the_best_run_again(trained_run, tmp_path):
     command = shlex.split(Sweep(trained_run.path).rankings[0].best.command)
     again = gri.train(*command[2:], f"out={tmp_path}")
