@@ -6,6 +6,7 @@ import shlex
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,7 +14,6 @@ import requests
 import wandb
 from pydantic import ConfigDict, validate_call
 from pytorch_lightning.loggers import WandbLogger
-from wandb.sdk.lib.wbauth import authenticate_session
 
 from gri.core.errors import InputError
 from gri.core.files import write_text
@@ -27,7 +27,10 @@ log = logging.getLogger(__name__)
 
 # wandb's own step can only rise, but a resumed run repeats the steps since its checkpoint.
 STEP = "trainer/global_step"
-PROBE_SECONDS, START_SECONDS, UPLOAD_SECONDS, PARTING_SECONDS = 5, 30, 300, 5
+PROBE_SECONDS, START_SECONDS = 5, 30
+# wandb fixes its wait at the end when a run starts, and Ctrl-C and SLURM cannot wait long. So that
+# wait is short, and a finished run first waits longer for its one large file, the lexicon.
+PARTING_SECONDS, UPLOAD_SECONDS = 10, 300
 
 
 class WandbTracker(Tracker):
@@ -52,7 +55,7 @@ class WandbTracker(Tracker):
     def tracking(self, folder: Path, config: dict[str, Any]) -> Iterator[None]:
         with super().tracking(folder, config):
             self.run = self._start(folder, flat_config(config))
-            status = 1
+            self.needs_sync, status = self.run.offline, 1
             try:
                 self.run.define_metric("*", step_metric=STEP)
                 self.loggers.append(WandbLogger(experiment=self.run))
@@ -63,9 +66,13 @@ class WandbTracker(Tracker):
 
     def publish(self, run: Run) -> None:
         try:
-            publish(run, self.run)
-        except (wandb.Error, OSError) as error:
-            log.warning("wandb did not take the results, which are in %s: %s", run.path, error)
+            lexicon = publish(run, self.run)
+            if not self.run.offline and not self.run.disabled:
+                lexicon.wait(timeout=ceil(session_settings().finish_timeout or UPLOAD_SECONDS))
+        except (wandb.Error, OSError, ValueError) as error:
+            self.needs_sync = True
+            cause = _first_line(error)
+            log.warning("wandb did not take the results, which are in %s: %s", run.path, cause)
 
     def _start(self, folder: Path, config: dict[str, Any]) -> wandb.Run:
         def start(mode: Literal["online", "offline"] | None) -> wandb.Run:
@@ -85,7 +92,8 @@ class WandbTracker(Tracker):
                     console="off",
                     silent=True,
                     init_timeout=START_SECONDS,
-                    finish_timeout=UPLOAD_SECONDS,
+                    finish_timeout=settings.finish_timeout or PARTING_SECONDS,
+                    finish_timeout_raises=True,
                 ),
             )
 
@@ -105,15 +113,12 @@ class WandbTracker(Tracker):
         return start("offline")
 
     def _finish(self, folder: Path, status: int) -> None:
-        offline = self.run.offline
-        if status:  # Ctrl-C and SLURM do not wait for a slow upload
-            self.run._settings.finish_timeout = PARTING_SECONDS
         try:
             self.run.finish(status)
-        except wandb.Error as error:
+        except Exception as error:  # a time-out, or the death of wandb's own process
             log.warning("wandb did not finish its upload: %s", _first_line(error))
-            offline = True
-        if offline:
+            self.needs_sync = True
+        if self.needs_sync:
             place = shlex.quote(str(folder / "wandb"))
             log.info("To upload this run: wandb sync %s/*run-*-%s", place, self.run.id)
 
@@ -131,7 +136,7 @@ def session_settings() -> wandb.Settings:
 def obstacle(address: str) -> str | None:
     """Why the service cannot be used. wandb itself would prompt, or retry for minutes."""
     try:
-        if not authenticate_session(host=address, source="gri", prompt=False):
+        if not _has_key():
             return "there is no key; `wandb login` stores one"
         requests.head(address, timeout=PROBE_SECONDS)
     except wandb.Error as error:
@@ -139,6 +144,20 @@ def obstacle(address: str) -> str | None:
     except requests.RequestException:
         return f"{address} does not answer"
     return None
+
+
+def _has_key() -> bool:
+    if wandb.run:  # a notebook's own run, beside which `login` does nothing and answers False
+        return True
+    settings = session_settings()
+    was_silent, settings.silent = (
+        settings.silent,
+        True,
+    )  # or it asks the service for a name to greet
+    try:
+        return wandb.login(verify=False, prompt=False)
+    finally:
+        settings.silent = was_silent
 
 
 def flat_config(config: Mapping[str, Any]) -> dict[str, Any]:
@@ -158,4 +177,4 @@ def _run_id(folder: Path) -> str:
 
 
 def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]
+    return str(error).strip().partition("\n")[0] or type(error).__name__

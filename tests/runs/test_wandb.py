@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import re
 import signal
 import struct
+import time
 from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -16,17 +18,28 @@ from tests.runs.processes import Accident, Gri, metrics
 
 KEY = "0123456789" * 4
 STEP = "trainer/global_step"
+SLURM_WARNING = 120  # seconds between its signal and its kill
 
 
 class Service(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path != "/graphql":  # the curves and files, which it is too busy to take
+            self.send_error(503)
+            return
+        self.server.requests.append(request := json.loads(body))
         viewer = {"id": "1", "entity": "lab", "username": "me", "teams": {"edges": []}}
         view = {"view": {"id": "2", "name": "nw-saved-v"}, "inserted": True}
-        self.answer(
-            {"upsertView": view} if "upsertView" in request["query"] else {"viewer": viewer}
-        )
+        project = {"id": "3", "name": "gri", "entity": {"id": "4", "name": "lab"}}
+        if "upsertView" in request["query"]:
+            self.answer({"upsertView": view})
+        elif "upsertBucket" in request["query"]:
+            run = {"id": "5", "name": request["variables"]["name"], "project": project}
+            self.answer({"upsertBucket": {"bucket": run, "inserted": True}})
+        elif re.search("createArtifact|createRunFiles", request["query"]):
+            self.send_error(503)
+        else:
+            self.answer({"viewer": viewer, "project": None})
 
     def do_HEAD(self):
         self.server.requests.append({"query": self.path})
@@ -156,6 +169,25 @@ def test_a_resumed_job_continues_its_run_though_the_service_is_down(task, servic
     assert [part.status for part in parts] == [1, 0]
     steps = pd.concat(part.history for part in parts).dropna(subset="loss/skipgram")[STEP]
     assert list(steps) == list(range(100))
+
+
+def test_an_upload_that_times_out_says_how_to_finish_it(task, service, tmp_path):
+    env = service.env | {"WANDB_API_KEY": KEY, "WANDB_FINISH_TIMEOUT": "1"}
+    shown = Gri(tmp_path, "train", *task, "logger=wandb", "out=run", env=env).succeed().err
+    assert "offline" not in shown
+    assert "wandb did not take the results, which are in run: Artifact upload wait timed" in shown
+    (kept,) = tmp_path.glob(shown.split("To upload this run: wandb sync ")[1].split()[0])
+    assert any(record.HasField("history") for record in records(next(kept.glob("*.wandb"))))
+
+
+def test_a_stopped_job_does_not_wait_for_a_busy_service(task, service, tmp_path):
+    stop, env = Accident(signal.SIGTERM, "train_source", 30), service.env | {"WANDB_API_KEY": KEY}
+    job = Gri(tmp_path, "train", *task, "logger=wandb", "out=run", accident=stop, env=env)
+    job.wait_until_stopped()
+    stopped = time.monotonic()
+    assert "To upload this run: wandb sync" in job.wait().err
+    assert time.monotonic() - stopped < SLURM_WARNING
+    assert "offline" not in job.err
 
 
 def test_the_default_logger_sends_nothing_even_with_a_key(task, service, tmp_path):

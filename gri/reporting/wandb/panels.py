@@ -15,7 +15,8 @@ _SHOWN = 5  # candidates for each word
 _ROWS = 10_000  # the most that wandb shows of a table
 
 
-def publish(run: Run, service: wandb.Run) -> None:
+def publish(run: Run, service: wandb.Run) -> wandb.Artifact:
+    """Returns the lexicon's artifact, which may still be on its way."""
     panels: dict[str, object] = {}
     for split, outcomes in run.outcomes.items():
         panels[f"translations/{split}"] = _translations(outcomes)
@@ -32,7 +33,7 @@ def publish(run: Run, service: wandb.Run) -> None:
 
     lexicon = wandb.Artifact(f"lexicon-{service.id}", type="lexicon")
     lexicon.add_file(str(run.path / "lexicon.tsv"), policy="immutable", skip_cache=True)  # no copy
-    service.log_artifact(lexicon)
+    return service.log_artifact(lexicon)
 
 
 def _translations(outcomes: Sequence[Outcome]) -> wandb.Table:
