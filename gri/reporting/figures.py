@@ -170,7 +170,7 @@ def confidence(outcomes: Sequence[Outcome], calibrated: bool) -> Figure | None:
         areas = 15 + 200 * bins["words"] / bins["words"].max()
         panels[1].plot([0, 1], [0, 1], color=GUIDE, lw=0.8)
         panels[1].scatter(bins["score"], bins["right"], areas, zorder=3, clip_on=False)
-        panels[1].set(title=f"Calibration error: {error:.3f}", xlabel="stated chance")
+        panels[1].set(title=f"Calibration error: {error:.3f}", xlabel="stated probability")
     for axes in panels:
         axes.set(xlim=(0, 1.03), ylim=(0, 1.03))
         axes.xaxis.set_major_formatter(PercentFormatter(1))

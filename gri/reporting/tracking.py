@@ -32,8 +32,7 @@ class History(Logger):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path, self.written = path, monotonic()
-        self.rows = _read_rows(path)
-        self.changed = False
+        self.rows, self.changed = _read_rows(path)  # a damaged file is written anew
 
     def log_hyperparams(self, *_: Any, **__: Any) -> None:
         """They are in `config.yaml`."""
@@ -60,18 +59,24 @@ class History(Logger):
         self.save()
 
 
-def _read_rows(path: Path) -> dict[int, dict[str, float]]:
+def _read_rows(path: Path) -> tuple[dict[int, dict[str, float]], bool]:
+    """The rows up to the first damaged one, and whether there was any damage."""
+    rows: dict[int, dict[str, float]] = {}
     try:
         with path.open(encoding="utf-8", newline="") as stream:
-            return {
-                int(row.pop("step")): {name: float(cell) for name, cell in row.items() if cell}
-                for row in csv.DictReader(stream)
-            }
+            table = csv.reader(stream)
+            first, *names = next(table, [])
+            if first != "step":
+                raise ValueError
+            for step, *cells in table:
+                pairs = zip(names, cells, strict=True)
+                rows[int(step)] = {name: float(cell) for name, cell in pairs if cell}
     except FileNotFoundError:
-        return {}
-    except (KeyError, TypeError, ValueError, csv.Error):
-        log.warning("%s is damaged, so the curves start where training resumes", path)
-        return {}
+        pass
+    except (ValueError, csv.Error):
+        log.warning("%s is damaged, so the curves will have a gap", path)
+        return rows, True
+    return rows, False
 
 
 @dataclass
