@@ -5,11 +5,15 @@ the start of a cell that swallows the lines below.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
-_MAX_LINES_IN_CELL = 50
+_MAX_LINES_IN_CELL = 100_000  # bounds the memory that an unclosed quote can take
+_IN_QUOTES = r'(?:[^"]++|"")*+'
+
+Line = tuple[int, str]  # its number, from 1, and its text
 
 
 def split_cells(line: str, separator: str) -> list[str]:
@@ -28,36 +32,63 @@ def split_cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in line.split(separator)]
 
 
-def join_wrapped(
-    lines: Sequence[tuple[int, str]], separator: str, first_column: int = 0
-) -> Iterator[tuple[int, str]]:
-    """Rejoin the rows where a quoted cell holds line breaks.
-
-    Before `first_column` a word may start with `"`, so there the cell must also end its line.
-    """
-    start = 0
-    while start < len(lines):
-        number, line = lines[start]
-        end = start + 1
-        if line.count('"') % 2 and _opens_cell(line, separator, first_column):
-            for last in range(end, min(len(lines), start + _MAX_LINES_IN_CELL)):
-                if lines[last][1].count('"') % 2:
-                    joined = " ".join(text for _, text in lines[start : last + 1])
-                    if not _opens_cell(joined, separator, 0) or '""' in joined:
-                        line, end = joined, last + 1
-                    break
-        yield number, line
-        start = end
+def join_wrapped(lines: Iterable[Line], separator: str) -> Iterator[Line]:
+    """Rejoin the rows where a quoted cell holds line breaks. It reads ahead only in such a cell."""
+    rest, ahead = iter(lines), deque[Line]()
+    while first := ahead.popleft() if ahead else next(rest, None):
+        number, row = first
+        last = number
+        while '"' in row and (opened := _open_cell(row, separator)):
+            tail = _cell_tail(rest, ahead, separator)
+            if not tail or _is_stray(opened, row, [line for _, line in tail], separator):
+                break
+            for at, line in tail:
+                row += "\n" * max(at - last, 1) + line  # blank lines are not among `lines`
+                last = at
+                ahead.popleft()
+        yield number, row
 
 
-def _opens_cell(line: str, separator: str, first_column: int) -> bool:
-    cells = split_cells(line, separator)
-    return any(len(cell) > 1 and cell[0] == '"' for cell in cells[first_column:] or cells[-1:])
+def _open_cell(row: str, separator: str) -> str | None:
+    """From its quote onwards, the cell that is still open at the end of a row."""
+    for cell in _cell(separator).finditer(row):
+        opening = row[cell.start(2) :].lstrip() if (cell[2] or "").lstrip()[:1] == '"' else ""
+        if re.fullmatch(f'"{_IN_QUOTES}', opening):
+            return opening
+    return None
+
+
+def _cell_tail(rest: Iterator[Line], ahead: deque[Line], separator: str) -> list[Line]:
+    """The lines up to the one that closes an open cell as CSV demands; none if no line does."""
+    closing = re.compile(rf'{_IN_QUOTES}"\s*?(?:{re.escape(separator)}|$)')
+    tail: list[Line] = []
+    waiting = iter(list(ahead))
+    while len(tail) < _MAX_LINES_IN_CELL:
+        if not (line := next(waiting, None)):
+            if not (line := next(rest, None)):
+                break
+            ahead.append(line)
+        tail.append(line)
+        if not re.fullmatch(_IN_QUOTES, line[1]):
+            return tail if closing.match(line[1]) else []
+    return []
+
+
+def _is_stray(opened: str, row: str, tail: list[str], separator: str) -> bool:
+    """Whether two quotes are ordinary characters, in rows of a file that quotes nothing."""
+    is_lone = opened.rstrip() == '"' or opened.startswith(f'"{separator}')
+    if separator not in "\t " and not is_lone:
+        return False
+    inside = "\n".join([opened[1:], *tail[:-1], tail[-1].partition('"')[0]])
+    is_escaped = '""' in inside or '""' in tail[-1]
+    are_alike = row.count(separator) == tail[-1].count(separator)
+    return separator in inside and are_alike and not is_escaped
 
 
 @cache
 def _cell(separator: str) -> re.Pattern[str]:
-    quoted = r'"(?!\s+")((?:[^"]|"")*)"'
+    two_lone_quotes = {" ": '(?![ \t]+")', "\t": '(?! *\t[ \t]*")'}.get(separator, "")
+    quoted = f'"{two_lone_quotes}({_IN_QUOTES})"'
     if separator == " ":
         return re.compile(rf"{quoted}(?![^ \t])|([^ \t]+)")
     mark = re.escape(separator)

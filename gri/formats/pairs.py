@@ -1,195 +1,221 @@
-"""Bilingual word lists, from MUSE's files to a glossary saved by a spreadsheet."""
+"""Bilingual word lists, from MUSE's files to a glossary in a workbook or in TBX."""
 
 import logging
+import math
 import re
 import unicodedata
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from gri.core.errors import InputError
 from gri.core.files import read_lines
-from gri.formats.cells import SEPARATORS, join_wrapped, split_cells
-from gri.text.tokens import normalize
+from gri.formats.headings import Columns, Languages, Layout, find_layout
+from gri.formats.tbx import is_tbx, tbx_rows
+from gri.formats.word_lists import NUMBER, is_comment, text_rows
+from gri.formats.workbooks import Row, is_workbook, workbook_rows
 
 log = logging.getLogger(__name__)
 
-_Row = tuple[int, list[str]]  # a line number and the line's cells
+_SHOWN_PAIRS = 3
+# Word aligners give every word a long tail of noise, far below its true translations.
+_LEAST_SHARE_OF_BEST = 0.1
+_ROWS_PER_LABEL = 10  # a column whose values repeat this often holds labels, such as `noun`
+_MAX_LABELS = 30
+_LIST_MARK = re.compile(r"[;|،؛、，；]|,(?!\d{3})|(?<=[^\s\d/]{2}) ?/ ?(?=[^\s\d/]{2})")
+_REMARK = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
+_PRONUNCIATION = re.compile(r"/[^/]+/|\[[^][]+\]")
 
-_SAMPLE_LINES = 1000
-_MAX_TITLE_LINES = 10
-_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?%?", re.IGNORECASE)
-_DECIMAL = re.compile(r"(?<=\s)-?\d+,\d+\s*$")
-_DIVIDER = re.compile(r"[-–—=:>→|]+")
-_SOURCE_HEADING = re.compile(r"(source|src)([ _-]?(word|term|lang|language))?")
-_TARGET_HEADING = re.compile(r"(target|tgt|trg)([ _-]?(word|term|lang|language))?")
-_HEADING = re.compile(
-    rf"{_SOURCE_HEADING.pattern}|{_TARGET_HEADING.pattern}|(word|term|lang|language)[ _]?[12s]?"
-    "|headword|lemma|original|foreign|translations?|meaning|gloss|l[12]"
-    "|arabic|bengali|chinese|czech|danish|dutch|english|finnish|french|german|greek|hebrew|hindi"
-    "|hungarian|indonesian|italian|japanese|korean|norwegian|persian|polish|portuguese|romanian"
-    "|russian|spanish|swahili|swedish|tamil|turkish|ukrainian|vietnamese"
-    "|deutsch|español|français|italiano|português"
-)
-# Codes that are common words too (it, is, no) count only beside `en`.
-_LANGUAGE_CODE = re.compile("ar|bn|cs|de|en|es|fi|fr|hu|ja|ko|nl|pl|pt|ru|sv|ta|tr|uk|zh")
+_Skipped = dict[str, list[int]]  # the lines that each cause took
+
+
+class Entry(NamedTuple):
+    source: str
+    target: str
+    probability: float | None = None
+
+
+def read_entries(
+    path: str | Path,
+    encoding: str | None = None,
+    columns: Columns | None = None,
+    langs: Languages = (None, None),
+) -> list[Entry]:
+    """The distinct entries of a dictionary in order, phrases included.
+
+    Words are composed (NFC) but not normalised, since cased vectors need their case. `columns`
+    are the source's, the target's and perhaps the probability's, by number or by heading.
+    `langs` choose among columns that are headed by language. A warning counts the rows left out.
+    """
+    entries, skipped = _read(path, encoding, columns, langs)
+    return _reported(list(entries), skipped, path)
 
 
 def read_pairs(
-    path: str | Path, encoding: str | None = None, columns: object = None, langs: object = None
+    path: str | Path,
+    encoding: str | None = None,
+    columns: Columns | None = None,
+    langs: Languages = (None, None),
 ) -> list[tuple[str, str]]:
-    """The distinct (source, target) word pairs of a file, in order.
+    """As `read_entries`, for stages that need single words and cannot weigh them.
 
-    Words are composed (NFC) but keep their case, which cased vectors need: compare them through
-    `normalize`. Phrases and rows that lack a side are skipped, with a warning.
+    With probabilities, each word's likeliest translation comes first, and its unlikely ones go.
     """
-    lines = [(n, unicodedata.normalize("NFC", line)) for n, line in read_lines(path, encoding)]
-    rows = _without_heading(_rows([line for line in lines if not _is_comment(line[1])]))
-    pairs: dict[tuple[str, str], None] = {}
-    skipped: dict[str, list[int]] = {}
-    for number, cells in rows:
-        if fault := _fault(cells):
-            skipped.setdefault(fault, []).append(number)
+    entries, skipped = _read(path, encoding, columns, langs)
+    best: dict[str, float] = defaultdict(float)
+    for source, _, probability in entries:
+        best[source] = max(best[source], probability or 0)
+    kept = []
+    for entry, line in entries.items():
+        if " " in entry.source or " " in entry.target:
+            skipped["with a phrase"].append(line)
+        elif (entry.probability or 0) < _LEAST_SHARE_OF_BEST * best[entry.source]:
+            skipped["with under a tenth of the word's highest probability"].append(line)
         else:
-            pairs[cells[0], cells[1]] = None
-    notes = [f"{len(at)} {fault} (first on line {at[0]})" for fault, at in skipped.items()]
-    if not pairs:
+            kept.append(entry)
+    if any(best.values()):
+        places = {source: place for place, source in enumerate(best)}
+        kept.sort(key=lambda entry: (places[entry.source], -(entry.probability or 0)))
+    return [(source, target) for source, target, _ in _reported(kept, skipped, path)]
+
+
+def _read(
+    path: str | Path, encoding: str | None, columns: Columns | None, langs: Languages
+) -> tuple[dict[Entry, int], _Skipped]:
+    """Each entry with its line."""
+    skipped: _Skipped = defaultdict(list)
+    if is_termbase := is_tbx(path):
+        rows, layout = tbx_rows(path, (columns or langs)[:2]), Layout(0, 1, None, None)
+    else:
+        if is_workbook(path):
+            rows = [row for row in workbook_rows(path) if not is_comment("\t".join(row[1]))]
+        else:
+            rows = text_rows(list(read_lines(path, encoding)), path)
+        layout = find_layout(rows, columns, langs, path)
+        rows = _body(rows, layout, skipped)
+    whole = []
+    for line, cells in rows:
+        if _cell(cells, layout.source) and _cell(cells, layout.target):
+            whole.append((line, cells))
+        else:
+            is_run_on = len(cells) == 1 and len(cells[0].split()) > 2
+            skipped["with a phrase" if is_run_on else "without two words"].append(line)
+    if not columns:
+        _check_columns(whole, layout, path)
+    is_chosen = bool(columns and columns[2:])
+    found: dict[tuple[str, str], tuple[float | None, int]] = {}
+    probabilities = _probabilities(whole, layout, is_chosen, path)
+    for (line, cells), probability in zip(whole, probabilities, strict=True):
+        source, target = _spaced(cells[layout.source]), _spaced(cells[layout.target])
+        sources, targets = ([source], [target]) if is_termbase else _alternatives(source, target)
+        share = probability and probability / len(targets)
+        for pair in product(sources, targets):
+            found.setdefault(pair, (share, line))
+    return {Entry(*pair, share): line for pair, (share, line) in found.items()}, skipped
+
+
+def _cell(cells: list[str], column: int) -> str:
+    return cells[column] if column < len(cells) else ""
+
+
+def _spaced(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).split())
+
+
+def _body(rows: list[Row], layout: Layout, skipped: _Skipped) -> list[Row]:
+    """The rows under the header, less its repeats in files that were joined."""
+    if layout.header is None:
+        return rows
+    for line, cells in rows[: layout.header]:
+        if sum(map(bool, cells)) > 1:  # one cell is a title
+            skipped["above the header"].append(line)
+    return [row for row in rows[layout.header + 1 :] if row[1] != rows[layout.header][1]]
+
+
+def _check_columns(rows: list[Row], layout: Layout, path: str | Path) -> None:
+    """Refuse a column that by its look holds no words, when the user has not chosen it."""
+    advice = "choose the columns, as in dictionary_columns=[1,3]"
+    has_others = 2 * sum(sum(map(bool, cells)) > 2 for _, cells in rows) > len(rows)
+    for column in (layout.source, layout.target):
+        values = [cells[column] for _, cells in rows]
+        if 2 * sum(map(bool, map(_PRONUNCIATION.fullmatch, values))) > len(values):
+            cause = f"column {column + 1} holds pronunciations, such as {values[0]}"
+            raise InputError(f"{cause}; {advice}", path)
+        if has_others and len(set(values)) <= min(len(values) // _ROWS_PER_LABEL, _MAX_LABELS):
+            cause = f"column {column + 1} has only {len(set(values))} different values"
+            raise InputError(f"{cause}, such as '{values[0]}'; {advice}", path)
+
+
+def _probabilities(
+    rows: list[Row], layout: Layout, is_chosen: bool, path: str | Path
+) -> Sequence[float | None]:
+    """A column that the user chose may hold counts or logarithms instead."""
+    if layout.probability is None:
+        return [None] * len(rows)
+    texts = [_cell(cells, layout.probability) for _, cells in rows]
+    values = list(map(_number, texts))
+    if all(0 <= value <= 1 for value in values):
+        return values
+    column = layout.probability + 1
+    if not is_chosen:
+        message = "%s: column %d is ignored, as not every row has a number from 0 to 1 there; "
+        message += "to weigh by it, give dictionary_columns=[%d,%d,%d]"
+        log.warning(message, path, column, layout.source + 1, layout.target + 1, column)
+        return [None] * len(rows)
+    if all(-math.inf < value <= 0 for value in values):
+        return list(map(math.exp, values))
+    totals: dict[str, float] = defaultdict(float)
+    for (line, cells), text, value in zip(rows, texts, values, strict=True):
+        if not 0 <= value < math.inf:
+            cause = f"column {column} has '{text}', which is not a probability or a count"
+            raise InputError(cause, path, line)
+        totals[cells[layout.source]] += value
+    sums = [totals[cells[layout.source]] for _, cells in rows]
+    return [value and value / total for value, total in zip(values, sums, strict=True)]
+
+
+def _number(text: str) -> float:
+    if not NUMBER.fullmatch(text):
+        return math.nan
+    value = float(text.rstrip("%").replace(",", ".").replace("−", "-"))
+    return value / 100 if text.endswith("%") else value
+
+
+def _alternatives(source: str, target: str) -> tuple[list[str], list[str]]:
+    """The words that the two cells of a row list, without remarks in brackets.
+
+    >>> _alternatives("casa (f)", "house, home")
+    (['casa'], ['house', 'home'])
+    """
+    if source == target or (source.isalpha() and target.isalpha()):
+        return [source], [target]
+    source, target = _without_remarks(source), _without_remarks(target)
+    sources, targets = _listed(source), _listed(target)
+    if "," in source and "," in target and any(" " in each for each in sources):
+        return [source], [target]  # a sentence, whose commas part no alternatives
+    return sources, targets
+
+
+def _without_remarks(cell: str) -> str:
+    plain = " ".join(_REMARK.sub("", cell).split())
+    return plain if any(map(str.isalpha, plain)) else cell
+
+
+def _listed(cell: str) -> list[str]:
+    items = [item.strip() for item in _LIST_MARK.split(cell) if item.strip()]
+    is_list = len(items) > 1 and all(any(map(str.isalpha, item)) for item in items)
+    return items if is_list else [cell]
+
+
+def _reported(entries: list[Entry], skipped: _Skipped, path: str | Path) -> list[Entry]:
+    notes = [f"{len(at)} {cause} (first on line {min(at)})" for cause, at in skipped.items()]
+    if not entries:
         found = f"; rows skipped: {', '.join(notes)}" if notes else ""
         raise InputError(f"no word pairs: each line needs a word and its translation{found}", path)
+    shown = ", ".join(f"{s[:40]} → {t[:40]}" for s, t, _ in entries[:_SHOWN_PAIRS])
+    log.info("%s: %s pairs, starting %s", Path(path).name, f"{len(entries):,}", shown)
     if notes:
         log.warning("%s: rows skipped: %s", path, ", ".join(notes))
-    return list(pairs)
-
-
-def _is_comment(line: str) -> bool:
-    """MUSE pairs `#fff` with `#fff`, so a `#` on both sides makes a pair and not a comment."""
-    line = line.lstrip('" \t')
-    return line.startswith("#") and not re.fullmatch(r'#\S*?[\s,;|"]+#\S*(\t.*|\s*)', line)
-
-
-def _fault(cells: list[str]) -> str | None:
-    if len(cells) < 2 or not (cells[0] and cells[1]):
-        return "without two words"
-    if len(cells[0].split()) > 1 or len(cells[1].split()) > 1:
-        return "with a phrase"
-    return None
-
-
-def _rows(lines: list[tuple[int, str]]) -> list[_Row]:
-    separator = _separator([line for _, line in lines[:_SAMPLE_LINES]])
-    if separator == " ":
-        return _spaced_rows(lines)
-    titles = next(place for place, (_, line) in enumerate(lines) if separator in line)
-    rows = []
-    for number, line in join_wrapped(lines[titles:] if titles <= 3 else lines, separator, 2):
-        cells = split_cells(line, separator)
-        if separator == "\t" and len(cells) == 1 and len(words := split_cells(line, " ")) == 2:
-            cells = words  # MUSE's files, joined, mix tabs and spaces
-        if any(cells):
-            rows.append((number, cells))
-    return rows
-
-
-def _separator(lines: list[str]) -> str:
-    """Of the marks that half the lines hold, the one that yields most pairs; else a space."""
-    lines = [_DECIMAL.sub("", line) for line in lines]
-    common = [
-        mark
-        for mark in SEPARATORS[:-1]
-        if 2 * sum(mark in line for line in lines) >= max(len(lines), 1)
-    ]
-    if not common or "\t" in common:
-        return "\t" if common else " "
-    return max(common, key=lambda mark: sum(not _fault(split_cells(x, mark)) for x in lines))
-
-
-def _spaced_rows(lines: list[tuple[int, str]]) -> list[_Row]:
-    """With spaces between the columns, a line longer than most can only hold a phrase."""
-    words = {}
-    for number, line in lines:
-        if "\t" not in line.strip():
-            cells = split_cells(line, " ")
-            if len(cells) > 2 and _DIVIDER.fullmatch(cells[1]):
-                del cells[1]
-            while len(cells) > 2 and _NUMBER.fullmatch(cells[-1]):
-                cells.pop()
-            words[number] = cells
-    widths = Counter(len(cells) for cells in words.values() if len(cells) > 1)
-    usual = max(sorted(widths), key=widths.__getitem__, default=2)
-    rows = []
-    for number, line in lines:
-        cells = words[number] if number in words else split_cells(line.strip(), "\t")
-        is_phrase = number in words and len(cells) > usual and not _is_heading(cells)
-        rows.append((number, [line, line] if is_phrase else cells))
-    return rows
-
-
-def _without_heading(rows: list[_Row]) -> list[_Row]:
-    """Drop the titles, the header and a column of row numbers; put source and target first."""
-    for place, (_, cells) in enumerate(rows[:_MAX_TITLE_LINES]):
-        if columns := _named_columns(cells):
-            return _only(columns, rows[place + 1 :])
-    while rows and _is_margin(rows):
-        rows = [(number, cells[1:]) for number, cells in rows]
-    for place, (_, cells) in enumerate(rows[:_MAX_TITLE_LINES]):
-        if columns := _headed_columns(cells, [row for _, row in rows[:place]]):
-            return _only(columns, [row for row in rows[place + 1 :] if row[1] != cells])
-    if filled := {column for _, cells in rows for column, cell in enumerate(cells) if cell} - {0}:
-        rows = _only([0, *sorted(filled)], rows)  # less any spacer between the words
-    first = next((place for place, (_, cells) in enumerate(rows) if not _fault(cells)), 0)
-    if rows and not _fault(rows[first][1]) and _stands_apart(rows[first][1], rows[first + 1 :]):
-        return rows[first + 1 :]
-    titles = 0
-    while titles < min(first, _MAX_TITLE_LINES) and not any(rows[titles][1][1:]):
-        titles += 1
-    return rows[titles:]
-
-
-def _only(columns: list[int], rows: list[_Row]) -> list[_Row]:
-    return [(n, [cells[column] for column in columns if column < len(cells)]) for n, cells in rows]
-
-
-def _headed_columns(cells: list[str], above: list[list[str]]) -> list[int] | None:
-    """The first two that are headed as words. Only a table's top row may have others between."""
-    columns = [column for column, cell in enumerate(cells) if _HEADING.fullmatch(normalize(cell))]
-    may_be_header = columns[:2] == [0, 1] or all(_fault(row) for row in above)
-    return columns[:2] if may_be_header and _is_heading([cells[c] for c in columns]) else None
-
-
-def _named_columns(cells: list[str]) -> list[int] | None:
-    columns = [
-        next((column for column, cell in enumerate(cells) if name.fullmatch(normalize(cell))), -1)
-        for name in (_SOURCE_HEADING, _TARGET_HEADING)
-    ]
-    return None if -1 in columns else columns
-
-
-def _is_margin(rows: list[_Row]) -> bool:
-    """Whether the first column is empty or numbers the rows, with two more beside it."""
-    body = [cells for _, cells in rows if any(cells[1:])]
-    return any(any(cells[2:]) for cells in body) and all(
-        not cells[0] or cells[0].rstrip(".").isdigit() for cells in body[len(body) > 1 :]
-    )
-
-
-def _is_heading(cells: list[str]) -> bool:
-    names = {normalize(cell) for cell in cells[:2]}
-    return len(names) == 2 and all(map(_HEADING.fullmatch, names))
-
-
-def _stands_apart(first: list[str], rest: list[_Row]) -> bool:
-    """Whether a first row is two language codes, or the only row that keeps to one script."""
-    names = {normalize(cell) for cell in first[:2]}
-    if len(names) < 2 or not rest:
-        return False
-    if all(map(_LANGUAGE_CODE.fullmatch, names)) or names == {"it", "en"}:
-        return True
-    others = [cells for _, cells in rest[:_SAMPLE_LINES] if not _fault(cells)]
-    scripts = {(_script(s), _script(t)) for s, t, *_ in others if normalize(s) != normalize(t)}
-    script = _script(first[0])
-    is_one_script = bool(script) and script == _script(first[1])
-    return is_one_script and len(others) > 2 and bool(scripts) and (script, script) not in scripts
-
-
-def _script(word: str) -> str:
-    letter = next(filter(str.isalpha, word), None)
-    return unicodedata.name(letter, "").partition(" ")[0] if letter else ""
+    return entries

@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from gri.core.errors import InputError
 from gri.core.files import read_lines
-from gri.formats.cells import SEPARATORS, join_wrapped, split_cells
-from gri.text.tokens import normalize
+from gri.formats.cells import SEPARATORS, split_cells
+from gri.formats.rows import split_rows
+from gri.formats.workbooks import Row, is_workbook, workbook_rows
+from gri.text.normalizer import Normalizer
 
 _MAX_TITLE_LINES = 100
 # 1,234 is a thousand and more in London, and one and a bit in Paris.
@@ -27,15 +29,24 @@ def read_table(
 
     Other columns are kept, under names in lower case with `_` for spaces and hyphens.
     """
-    lines = list(read_lines(path, encoding))
-    start, separator, names = _find_header(lines, columns, path)
-    rows = {}
-    for number, line in join_wrapped(lines[start + 1 :], separator):
-        cells = split_cells(line, separator)
-        is_comment = line.lstrip('" ').startswith("#") and (
-            len(cells) != len(names) or not any(cells[1:])
+    body: Iterable[Row]
+    if is_workbook(path):
+        sheet = workbook_rows(path)
+        tops = [(number, "", cells) for number, cells in sheet[:_MAX_TITLE_LINES]]
+        header, separator, names = _find_header(tops, columns, path)
+        body = (row for row in sheet if row[0] > header)
+    else:
+        lines = list(read_lines(path, encoding))
+        readings = (
+            (number, mark, split_cells(line, mark))
+            for number, line in lines[:_MAX_TITLE_LINES]
+            for mark in sorted(SEPARATORS, key=lambda mark: mark not in line)
         )
-        if not any(cells) or is_comment or _names(cells, columns) == names:
+        header, separator, names = _find_header(readings, columns, path)
+        body = split_rows((line for line in lines if line[0] > header), separator)
+    rows = {}
+    for number, cells in body:
+        if not any(cells) or _is_comment(cells, len(names)) or _is_header(cells, names, columns):
             continue
         if any(cells[len(names) :]):
             cause = f"{len(cells)} cells under {len(names)} headings"
@@ -69,23 +80,30 @@ def numbers(frame: pd.DataFrame, column: str, path: str | Path) -> pd.Series:
 
 
 def _find_header(
-    lines: Sequence[tuple[int, str]], columns: Sequence[str], path: str | Path
+    readings: Iterable[tuple[int, str, list[str]]], columns: Sequence[str], path: str | Path
 ) -> tuple[int, str, list[str]]:
-    """The header's place in `lines`, its separator and its names."""
+    """The first (line, separator, cells) that holds `columns`, with its cells as names."""
     missing, nearest = list(columns), None
-    for place, (number, line) in enumerate(lines[:_MAX_TITLE_LINES]):
-        readings = {mark: _names(split_cells(line, mark), columns) for mark in SEPARATORS}
-        for separator in sorted(SEPARATORS, key=lambda mark: mark not in line):
-            names = readings[separator]
-            absent = [column for column in columns if column not in names]
-            if not absent:
-                if twice := [column for column in columns if names.count(column) > 1]:
-                    raise InputError(f"two columns are named {twice[0]}", path, number)
-                return place, separator, names
-            if len(absent) < len(missing):
-                missing, nearest = absent, number
+    for number, separator, cells in readings:
+        names = _names(cells, columns)
+        absent = [column for column in columns if column not in names]
+        if not absent:
+            if twice := [column for column in columns if names.count(column) > 1]:
+                raise InputError(f"two columns are named {twice[0]}", path, number)
+            return number, separator, names
+        if len(absent) < len(missing):
+            missing, nearest = absent, number
     cause = f"no column is named {' or '.join(missing)}" if nearest else "there is no header row"
     raise InputError(f"{cause}; the header must hold {', '.join(columns)}", path, nearest)
+
+
+def _is_comment(cells: list[str], width: int) -> bool:
+    return cells[0].startswith("#") and (len(cells) != width or not any(cells[1:]))
+
+
+def _is_header(cells: list[str], names: list[str], columns: Sequence[str]) -> bool:
+    """Joined files repeat it. The first cell settles most rows, which may hold whole articles."""
+    return _names(cells[:1], columns) == names[:1] and _names(cells, columns) == names
 
 
 def _names(cells: Sequence[str], columns: Sequence[str]) -> list[str]:
@@ -94,7 +112,7 @@ def _names(cells: Sequence[str], columns: Sequence[str]) -> list[str]:
 
 
 def _key(heading: str) -> str:
-    return re.sub(r"[\s_-]+", "_", normalize(heading).lstrip("# "))
+    return re.sub(r"[\s_-]+", "_", Normalizer().spelling(heading).lstrip("# "))
 
 
 def _plain(cell: str) -> str:

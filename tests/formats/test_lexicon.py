@@ -1,7 +1,8 @@
 import pytest
 
 from gri.core.errors import InputError
-from gri.formats.lexicon import is_lexicon, read_lexicon
+from gri.formats.lexicon import has_probabilities, is_lexicon, read_lexicon
+from gri.text.normalizer import Normalizer
 
 HEADER = "source\trank\ttarget\tscore\n"
 
@@ -32,3 +33,20 @@ def test_a_dictionary_is_not_a_lexicon(tmp_path):
     assert not is_lexicon(tmp_path / "d.txt")
     with pytest.raises(InputError, match="header"):
         read_lexicon(tmp_path / "d.txt")
+
+
+@pytest.mark.parametrize(
+    ("heading", "says"), [("probability", True), ("Similarity", False), ("score", None)]
+)
+def test_only_the_heading_says_what_the_scores_are(heading, says, tmp_path):
+    (tmp_path / "l.tsv").write_text(f"source\trank\ttarget\t{heading}\na\t1\tb\t0.5\n")
+    assert has_probabilities(tmp_path / "l.tsv") is says
+    assert read_lexicon(tmp_path / "l.tsv") == {"a": [("b", 0.5)]}
+
+
+def test_each_side_follows_its_language_and_respellings_are_counted(tmp_path, caplog):
+    text = 'source,rank,target,score\nIlık,1,Island,"0,5"\nılık,1,tepid,"0,4"\n'
+    (tmp_path / "l.csv").write_text(text, encoding="utf-8")
+    lexicon = read_lexicon(tmp_path / "l.csv", None, Normalizer("tr"), Normalizer("en"))
+    assert lexicon == {"ılık": [("island", 0.5)]}
+    assert "1 source words, such as 'ılık'" in caplog.text

@@ -1,0 +1,191 @@
+"""Which columns of a dictionary hold the words: the user's choice, its header, or its first two."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from gri.core.errors import InputError
+from gri.formats.word_lists import NUMBER
+from gri.formats.workbooks import Row
+from gri.text.normalizer import Normalizer
+
+log = logging.getLogger(__name__)
+
+Columns = Sequence[int | str]  # numbers from 1, or headings
+Languages = tuple[str | None, str | None]
+
+_MAX_TITLE_ROWS = 10
+_LEAST_ROWS_TO_COMPARE = 3
+_NOUN = "(word|term|lang|language|text)"
+_SOURCE, _TARGET = rf"(source|src)( ?{_NOUN})?", rf"(target|tgt|trg)( ?{_NOUN})?"
+# No heading of one role translates one of another, so a row with two roles is never a pair.
+_ROLES = {
+    "source": rf"{_SOURCE}|({_NOUN}|l) ?1|(head)?words?|terms?|lemma|original|foreign|expression"
+    "|front",
+    "target": rf"{_TARGET}|({_NOUN}|l) ?2|translations?|meanings?|gloss|back",
+    "probability": r"prob(ability)?|p|score|weight|confidence",
+}
+# Names that ISO 639 lacks.
+_LANGUAGE_NAMES = {
+    **{"greek": "el", "farsi": "fa", "deutsch": "de", "español": "es"},
+    **{"français": "fr", "italiano": "it", "português": "pt"},
+}
+_CODE = re.compile(r"[a-z]{2,3}([-_]\w+)*", re.IGNORECASE)
+_ENGLISH_WORDS = {"am", "an", "as", "be", "is", "my", "or", "so", "to"}  # and codes as well
+_normalize = Normalizer()
+
+
+class Layout(NamedTuple):
+    source: int  # columns count from 0
+    target: int
+    probability: int | None
+    header: int | None  # its place among the rows
+
+
+def find_layout(
+    rows: Sequence[Row], columns: Columns | None, langs: Languages, path: str | Path
+) -> Layout:
+    if columns:
+        return _chosen(rows, columns, langs, path)
+    return _headed(rows, langs) or _unheaded(rows, path)
+
+
+def language_of(name: str) -> str | None:
+    """The two-letter code for a code or an English name, such as `pt-BR`, `ukr` or `Tamil`."""
+    from iso639 import Lang, is_language
+
+    name = re.sub(r"[-_][\w-]+$| *\(.*\)$", "", _normalize(name))
+    forms = [form for form in (name, name.title()) if is_language(form)]
+    return _LANGUAGE_NAMES.get(name) or (Lang(forms[0]).pt1 if forms else None) or None
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\s_-]+", " ", _normalize(heading)).strip()
+
+
+def _role(cell: str) -> str | None:
+    return next((role for role, names in _ROLES.items() if re.fullmatch(names, _key(cell))), None)
+
+
+def _chosen(rows: Sequence[Row], columns: Columns, langs: Languages, path: str | Path) -> Layout:
+    given = f"dictionary_columns=[{','.join(map(str, columns))}]"
+    if len(columns) not in (2, 3) or len(set(columns)) < len(columns):
+        raise InputError(f"{given} must name the source, the target, and perhaps a probability")
+    names = [_key(column) for column in columns if isinstance(column, str)]
+    header, keys = None, []
+    if names:
+        tops = [list(map(_key, cells)) for _, cells in rows[:_MAX_TITLE_ROWS]]
+        header = next((at for at, top in enumerate(tops) if set(names) <= set(top)), None)
+        if header is None:
+            top = " | ".join(max((cells for _, cells in rows[:2]), key=len, default=[]))[:100]
+            raise InputError(f"no header has the names in {given}; the file opens '{top}'", path)
+        keys = tops[header]
+    elif headed := _headed(rows, langs):
+        header = headed.header
+    places = [keys.index(_key(c)) if isinstance(c, str) else c - 1 for c in columns]
+    width = max((len(cells) for _, cells in rows), default=0)
+    if not all(0 <= place < width for place in places):
+        raise InputError(f"{given}, but the columns are numbered from 1 to {width}", path)
+    return Layout(places[0], places[1], places[2] if places[2:] else None, header)
+
+
+def _headed(rows: Sequence[Row], langs: Languages) -> Layout | None:
+    """By the first row that heads two columns differently: `español spanish` is a pair."""
+    wanted = [language_of(lang) if lang else None for lang in langs]
+    is_top = True
+    for place, (_, cells) in enumerate(rows[:_MAX_TITLE_ROWS]):
+        roles = [_role(cell) for cell in cells]
+        languages = [language_of(cell) for cell in cells]
+        if not (is_top and _are_codes(cells, languages, wanted)):
+            languages = [None if _CODE.fullmatch(cell) else language_of(cell) for cell in cells]
+        if found := _two_headed(cells, roles, languages, wanted):
+            is_notes = not is_top and sorted(found) != [0, 1] and not all(roles[n] for n in found)
+            if not is_notes:  # as in `casa,house,Spanish,English`
+                probability = roles.index("probability") if "probability" in roles else None
+                return Layout(*found, probability, place)
+        is_top = is_top and sum(map(bool, cells)) < 2
+    return None
+
+
+def _are_codes(cells: list[str], languages: list[str | None], wanted: list[str | None]) -> bool:
+    """Many codes are words too, as in `de la`. They head columns only beside a known language."""
+    codes = {
+        code for cell, code in zip(cells, languages, strict=True) if code and _CODE.fullmatch(cell)
+    }
+    if all(wanted):
+        return set(wanted) <= codes
+    return len(codes) > 1 and bool(codes & {"en", *wanted}) and not codes & _ENGLISH_WORDS
+
+
+def _two_headed(
+    cells: list[str], roles: list[str | None], languages: list[str | None], wanted: list[str | None]
+) -> tuple[int, int] | None:
+    source, target = (
+        next((n for n, cell in enumerate(cells) if re.fullmatch(name, _key(cell))), None)
+        for name in (_SOURCE, _TARGET)
+    )
+    if source is not None and target is not None:
+        return source, target
+    kinds = [
+        code or (role if role != "probability" else None)
+        for code, role in zip(languages, roles, strict=True)
+    ]
+    if len(set(languages) - {None}) > 1:
+        kinds = languages
+    named = [kinds.index(code) if code and code in kinds else None for code in wanted]
+    firsts = [kinds.index(kind) for kind in dict.fromkeys(kinds) if kind]
+    if len(firsts) < 2:
+        return None
+    others = [column for column in firsts if column not in named]
+    source, target = (others.pop(0) if column is None else column for column in named)
+    return (source, target) if source != target else (firsts[0], firsts[1])
+
+
+def _unheaded(rows: Sequence[Row], path: str | Path) -> Layout:
+    """The first two columns that hold words, and the next one if it is all probabilities."""
+    table = [(place, cells) for place, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1]
+    if not table:
+        return Layout(0, 1, None, None)
+    top, first = table[0]
+    body = [cells for _, cells in table[1:]] or [first]
+    width = max(map(len, body))
+    values = [[cells[n] for cells in body if n < len(cells) and cells[n]] for n in range(width)]
+    filled = [n for n in range(width) if values[n]]
+    numeric = [n for n in filled if all(NUMBER.fullmatch(v.rstrip(".")) for v in values[n])]
+    words = [n for n in filled if n not in numeric]
+    source, target = (words if len(words) > 1 else filled)[:2]
+    probability = next((n for n in numeric if n > target), None)
+    names = [cell for cell in first if cell]
+    is_numbered = len(table) > 1 and names == [str(n) for n in range(len(names))]  # by pandas
+    is_over_numbers = any(
+        n < len(first) and first[n] and not NUMBER.fullmatch(first[n].rstrip(".")) for n in numeric
+    )
+    if is_numbered:
+        return Layout(source, target, probability, top)
+    if (is_over_numbers and len(words) > 1) or _is_in_other_script(first, body, source, target):
+        message = "%s: line %d, '%s', is unlike the rest, and is taken for a header"
+        log.warning(message, path, rows[top][0], " ".join(names))
+        return Layout(source, target, probability, top)
+    return Layout(source, target, probability, None)
+
+
+def _is_in_other_script(first: list[str], body: list[list[str]], source: int, target: int) -> bool:
+    """Whether the first row alone keeps to one script, as a header in the user's language does."""
+
+    def is_in_one(cells: list[str]) -> bool:
+        return _script(cells[source]) == _script(cells[target])
+
+    def is_pair(cells: list[str]) -> bool:
+        return len(cells) > target and cells[source].lower() != cells[target].lower()
+
+    if len(body) < _LEAST_ROWS_TO_COMPARE or not is_pair(first) or not is_in_one(first):
+        return False
+    return any(map(is_pair, body)) and not any(is_pair(row) and is_in_one(row) for row in body)
+
+
+def _script(word: str) -> str:
+    letter = next(filter(str.isalpha, word), None)
+    return unicodedata.name(letter, "").partition(" ")[0] if letter else ""

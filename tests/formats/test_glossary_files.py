@@ -1,0 +1,136 @@
+"""Workbooks and TBX."""
+
+import zipfile
+from html import escape
+
+import pytest
+import xlsxwriter
+
+from gri.core.errors import InputError
+from gri.formats.lexicon import is_lexicon, read_lexicon
+from gri.formats.pairs import Entry, read_entries, read_pairs
+from gri.formats.tables import numbers, read_table
+
+
+def xlsx(path, *sheets):
+    with xlsxwriter.Workbook(path, {"strings_to_formulas": False}) as workbook:
+        for rows in sheets:
+            sheet = workbook.add_worksheet()
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
+
+
+def ods(path, *sheets):
+    def cell(value):
+        if isinstance(value, str):
+            text = "".join(f"<text:p>{escape(line)}</text:p>" for line in value.split("\n"))
+            return f'<table:table-cell office:value-type="string">{text}</table:table-cell>'
+        if isinstance(value, bool):
+            kind = f'"boolean" office:boolean-value="{str(value).lower()}"'
+        else:
+            kind = f'"float" office:value="{value}"'
+        return f"<table:table-cell office:value-type={kind}/>"
+
+    tables = "".join(
+        f'<table:table table:name="Sheet{number}">'
+        + "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+        + "</table:table>"
+        for number, rows in enumerate(sheets, 1)
+    )
+    body = f"<office:body><office:spreadsheet>{tables}</office:spreadsheet></office:body>"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml", f"<office:document-content>{body}</office:document-content>"
+        )
+    return path
+
+
+@pytest.fixture(params=[xlsx, ods])
+def save(request, tmp_path):
+    return lambda *sheets: request.param(tmp_path / f"мій.{request.param.__name__}", *sheets)
+
+
+def test_a_glossary_is_read_from_the_first_filled_sheet(save, caplog):
+    rows = [
+        ["Glossary"],
+        [""],
+        ["", "Spanish", "English"],
+        ["# checked"],
+        ["", "casa", "house, home"],
+    ]
+    rows += [["", "verdadero", True], ["", "diez", 10], ["", "suma", "=1+1"]]
+    pairs = read_pairs(save([], rows, [["notes"]]))
+    assert [target for _, target in pairs] == ["house", "home", "true", "10", "=1+1"]
+    assert "only the sheet Sheet2 is read, and not Sheet3" in caplog.text
+    assert "skipped" not in caplog.text
+
+
+def test_a_table_keeps_ids_numbers_and_row_numbers(save):
+    path = save([["May"], ["Topic", "X IDF", "note"], ["024", 0.125, "a\nb"], [25, "1,5", ""]])
+    table = read_table(path, ["topic", "x_idf"])
+    assert table["topic"].to_dict() == {3: "024", 4: "25"}
+    assert numbers(table, "x_idf", path).tolist() == [0.125, 1.5]
+    assert table["note"].tolist() == ["a\nb", ""]
+
+
+def test_a_lexicon_saved_as_a_workbook_is_a_lexicon(save):
+    path = save([["source", "rank", "target", "score"], ["кіт", 1, "cat", 0.5]])
+    assert is_lexicon(path)
+    assert read_lexicon(path) == {"кіт": [("cat", 0.5)]}
+
+
+def test_an_empty_or_cut_workbook_is_named(save):
+    path = save([])
+    with pytest.raises(InputError, match="the workbook is empty"):
+        read_pairs(path)
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(InputError, match="not a workbook that can be opened"):
+        read_pairs(path)
+
+
+TBX_2008 = """<?xml version="1.0" encoding="{encoding}"?>
+<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd">
+<martif type="TBX" xml:lang="en"><text><body>
+<termEntry>
+  <langSet xml:lang="es"><tig><term>niño</term></tig></langSet>
+  <langSet xml:lang="en-US">
+    <ntig><termGrp><term>small <hi>boy</hi></term></termGrp></ntig>
+    <tig><term>brat</term><termNote type="administrativeStatus">deprecatedTerm</termNote></tig>
+  </langSet>
+  <langSet xml:lang="en-GB"><tig><term>lad</term></tig></langSet>{more}
+</termEntry>
+<termEntry><langSet xml:lang="es"><tig><term>solo</term></tig></langSet></termEntry>
+</body></text></martif>"""
+TBX_2019 = (
+    TBX_2008.replace('<martif type="TBX"', '<tbx xmlns="urn:iso:std:iso:30042:ed-2"')
+    .replace("martif", "tbx")
+    .replace("termEntry", "conceptEntry")
+    .replace("langSet", "langSec")
+    .replace("ntig", "termSec")
+    .replace("tig", "termSec")
+)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1"])
+@pytest.mark.parametrize("form", [TBX_2008, TBX_2019], ids=["2008", "2019"])
+def test_tbx_gives_the_terms_in_use(form, encoding, tmp_path, caplog):
+    (tmp_path / "terms").write_text(form.format(encoding=encoding, more=""), encoding)
+    assert read_entries(tmp_path / "terms") == [Entry("niño", "small boy"), Entry("niño", "lad")]
+    assert "1 without two words" in caplog.text
+
+
+def test_of_three_languages_two_must_be_chosen(tmp_path):
+    path, more = tmp_path / "a.tbx", '<langSet xml:lang="de"><tig><term>Kind</term></tig></langSet>'
+    path.write_text(TBX_2008.format(encoding="utf-8", more=more), "utf-8")
+    assert read_pairs(path, langs=("de", "es")) == [("Kind", "niño")]
+    assert read_pairs(path, columns=["en-GB", "German"]) == [("lad", "Kind")]
+    with pytest.raises(InputError, match="languages are es, en-us, en-gb, de; choose two"):
+        read_pairs(path)
+    with pytest.raises(InputError, match="no terms are in language uk"):
+        read_pairs(path, langs=("uk", "en"))
+    path.write_text(path.read_text("utf-8")[:-20], "utf-8")
+    with pytest.raises(InputError, match="damaged"):
+        read_pairs(path)
