@@ -76,10 +76,11 @@ def _cell_tail(rest: Iterator[Line], ahead: deque[Line], separator: str) -> list
 
 def _is_stray(opened: str, row: str, tail: list[str], separator: str) -> bool:
     """Whether two quotes are ordinary characters, in rows of a file that quotes nothing."""
-    is_lone = opened.rstrip() == '"' or opened.startswith(f'"{separator}')
-    if separator not in "\t " and not is_lone:
+    before_closing = tail[-1].partition('"')[0]
+    are_lone = opened.rstrip()[1:2] in ("", separator) and before_closing[-1:] in ("", separator)
+    if separator not in "\t " and not are_lone:
         return False
-    inside = "\n".join([opened[1:], *tail[:-1], tail[-1].partition('"')[0]])
+    inside = "\n".join([opened[1:], *tail[:-1], before_closing])
     is_escaped = '""' in inside or '""' in tail[-1]
     are_alike = row.count(separator) == tail[-1].count(separator)
     return separator in inside and are_alike and not is_escaped

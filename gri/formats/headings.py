@@ -80,7 +80,7 @@ def _chosen(rows: Sequence[Row], columns: Columns, langs: Languages, path: str |
         tops = [list(map(_key, cells)) for _, cells in rows[:_MAX_TITLE_ROWS]]
         header = next((at for at, top in enumerate(tops) if set(names) <= set(top)), None)
         if header is None:
-            top = " | ".join(max((cells for _, cells in rows[:2]), key=len, default=[]))[:100]
+            top = " | ".join(rows[0][1])[:100] if rows else ""
             raise InputError(f"no header has the names in {given}; the file opens '{top}'", path)
         keys = tops[header]
     elif headed := _headed(rows, langs):
