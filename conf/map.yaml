@@ -1,6 +1,7 @@
 # The same groups as in training, so that every preset applies. Nothing is trained here.
 defaults:
   - common
+  - induction
   - _self_
   - loss: none
   - graph: none
@@ -8,13 +9,17 @@ defaults:
   - mapping: vecmap
   - retrieval: csls
   - trainer: default
+  - trainer.accelerator: cpu
   - logger: csv
   - experiment: baseline
 
-source: null  # the source language's vector file
+run: null  # a run, whose unmapped vectors, dictionaries and settings are the starting point
+source: null  # or else the source language's vector file
 target: null  # the target language's
 data:
   train: null
   dev: null
   test: null
   dictionary: null
+  source_lang: null
+  target_lang: null

@@ -15,7 +15,7 @@ from gri.core.release import VERSION
 if TYPE_CHECKING:
     from gri.runs.run import Run
 
-__all__ = ["InputError", "load", "map_vectors", "train"]
+__all__ = ["InputError", "embed", "load", "map_vectors", "train"]
 __version__ = VERSION
 
 serve_old_paths()
@@ -44,3 +44,11 @@ def map_vectors(*overrides: str) -> "Run | None":
     from gri.commands.config import compose
 
     return pipeline.map_vectors(compose("map", overrides))
+
+
+def embed(*overrides: str) -> Path:
+    """`gri embed` with these `key=value` overrides. Returns the path of the vector file."""
+    from gri.commands.config import compose
+    from gri.stages.one_language import embed_text
+
+    return embed_text(compose("embed", overrides))

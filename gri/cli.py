@@ -12,6 +12,7 @@ from gri.core.errors import InputError
 # Each module's `main` is a Command or a CommandGroup. It is imported only when it is asked for.
 COMMANDS = {
     "train": ("gri.commands.train", "two corpora and a seed dictionary -> a scored lexicon"),
+    "embed": ("gri.commands.embed", "one corpus -> word vectors"),
     "map": ("gri.commands.map", "the same, from word vectors that you already have"),
     "translate": ("gri.commands.translate", "translate the words on standard input with a run"),
     "evaluate": ("gri.commands.evaluate", "score mapped vectors or a lexicon against a dictionary"),

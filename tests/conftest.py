@@ -20,6 +20,14 @@ def no_report(monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def task(tmp_path_factory):
+    """The keys of a quick run."""
+    from tests.runs.processes import small_task
+
+    return small_task(tmp_path_factory.mktemp("task"))
+
+
+@pytest.fixture(scope="session")
 def shared_data():
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():

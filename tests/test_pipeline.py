@@ -29,12 +29,22 @@ def results(run):
     return [(run.path / name).read_bytes() for name in RESULTS]
 
 
-def scrambled(path, folder):
+def rewritten(path, folder, change):
     words, answers = zip(*map(str.split, path.read_text("utf-8").splitlines()), strict=True)
-    answers = random.Random(0).sample(answers, len(answers))
-    copy = folder / path.name
-    copy.write_text("".join(map("{} {}\n".format, words, answers)), "utf-8")
-    return copy
+    folder.mkdir(exist_ok=True)
+    (folder / path.name).write_text(
+        "".join(map("{} {}\n".format, *change(words, answers))), "utf-8"
+    )
+    return folder / path.name
+
+
+def scrambled(words, answers):
+    return words, random.Random(0).sample(answers, len(answers))
+
+
+def replaced(words, answers):
+    """Half of the words go, and pairs come that no corpus has."""
+    return [*words[::2], "щука", "ґава"], [*answers[::2], "pike", answers[1]]
 
 
 @pytest.fixture(scope="module")
@@ -105,18 +115,20 @@ def test_translate_echoes_words_and_warns_of_unknown_ones(run):
         "experiment=gri_transductive",
     ],
 )
-def test_dev_and_test_answers_change_nothing_unless_the_graph_is_transductive(
-    no_report, tmp_path, setting
-):
-    wrong = {name: scrambled(getattr(toy(), name), tmp_path) for name in ("dev", "test")}
-    true, false = (
-        gri.train(*own_files(**files), *setting.split(), f"out={tmp_path / name}")
-        for name, files in (("true", {}), ("false", wrong))
-    )
+def test_dev_and_test_change_nothing_unless_the_graph_is_transductive(no_report, tmp_path, setting):
+    def train(name, **files):
+        return gri.train(*own_files(**files), *setting.split(), f"out={tmp_path / name}")
+
+    def changed(change):
+        parts = {"dev": toy().dev, "test": toy().test}
+        return {name: rewritten(path, tmp_path / "pairs", change) for name, path in parts.items()}
+
+    true, wrong = train("true"), train("wrong", **changed(scrambled))
+    others = wrong, train("other", **changed(replaced)), train("none", dev=None, test=None)
     leaks = "transductive" in setting
     assert true.metrics["saw_test_dictionary"] is leaks
-    assert (results(true) != results(false)) is leaks
-    assert true.metrics["test"]["p5"] > false.metrics["test"]["p5"] or leaks
+    assert [results(true) != results(other) for other in others] == [leaks] * 3
+    assert true.metrics["test"]["p5"] > wrong.metrics["test"]["p5"] or leaks
 
 
 def test_a_run_on_one_thread_repeats_from_an_empty_cache(run, tmp_path, monkeypatch):

@@ -10,3 +10,4 @@ alpha: 1  # the seeds' contexts are held, and nothing else pulls on the vectors
 subwords: [4, 6]
 min_count: 5
 target_min_count: 3
+split: all

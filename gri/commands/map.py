@@ -1,16 +1,21 @@
-"""usage: gri map [-m] source=FILE target=FILE [key=value ...]
+"""usage: gri map [-m] run=FOLDER | source=FILE target=FILE [key=value ...]
 
-Map two sets of word vectors (word2vec, fastText or GloVe files), and write a scored lexicon.
+Map a run's vectors again, or two vector files (word2vec, fastText or GloVe), and write a scored
+lexicon. A run brings its dictionaries and its settings, and the keys that you type replace them.
 Dictionaries are data.train=, data.dev= and data.test=, or one data.dictionary= to be split.
 
+  gri map -m run=runs/uk mapping=procrustes,vecmap,rcsls out=runs/uk-mappings
   gri map source=uk.vec target=en.vec data.train=train.txt data.test=test.txt out=runs/map
   gri map source=uk.vec target=en.vec mapping=unsupervised
 """
 
+import json
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gri.commands.sweeps.runs import Runs, show_run
 from gri.commands.system import ConfigCommand
+from gri.core.interpolation import literal
 from gri.runs.settings import MapSettings
 
 if TYPE_CHECKING:
@@ -27,4 +32,36 @@ def map_vectors(config: "DictConfig") -> "Run | None":
     return pipeline.map_vectors(config)
 
 
-main = ConfigCommand("map", MapSettings, map_vectors, show_run, Runs(), GROUPS, __doc__)
+def inherited(typed: list[str]) -> list[str]:
+    """The settings of the run that is named, as overrides, but for those that are typed."""
+    from gri.commands.system.overrides import parsed
+    from gri.runs.identity import flatten
+    from gri.runs.lineage import AFTER_TRAINING, KEYS, parent_config
+
+    given = {each.key_or_group: each.value() for each in map(parsed, typed) if each}
+    if not given.get("run"):
+        return []
+    parent = parent_config(Path(str(given["run"])))
+    groups = [] if "experiment" in given else [each for each in AFTER_TRAINING if each not in given]
+    values = flatten({key: parent[key] for key in (*KEYS, *groups) if key in parent})
+
+    def is_inherited(key: str) -> bool:
+        name = key.rpartition(".")[2]
+        follows_top = key != name and name in ("seed", "thr") and values[key] == values[name]
+        return not (key in given or follows_top or name.startswith("_"))
+
+    return [
+        *(f"{group}={parent['choices'][group]}" for group in groups),
+        *(f"++{key}={_in_grammar(values[key])}" for key in values if is_inherited(key)),
+    ]
+
+
+def _in_grammar(value: object) -> str:
+    from gri.commands.system.overrides import quote
+
+    if isinstance(value, list):
+        return f"[{','.join(map(_in_grammar, value))}]"
+    return quote(literal(value)) if isinstance(value, str) else json.dumps(value)
+
+
+main = ConfigCommand("map", MapSettings, map_vectors, show_run, Runs(), GROUPS, __doc__, inherited)

@@ -76,6 +76,8 @@ MOVES = {
     "gri.clir.models:spread": "gri.clir.forecast.model:spread",
     "gri.clir.options:Ranking": "gri.clir.options:RankingOptions",
     "gri.clir.translation:Translator": "gri.clir.search.translation:QueryTranslator",
+    "gri.runs.folder:describe": "gri.runs.description:describe",
+    "gri.runs.settings:build": "gri.runs.parts:build_optional",
 }
 
 

@@ -1,13 +1,13 @@
 """The DataModule: every input of a run, read and checked before any training."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pytorch_lightning import LightningDataModule
 
 from gri.data.corpus import Corpus, load_corpus
-from gri.data.dictionary import Splits, check_coverage, read_splits
+from gri.data.dictionary import Split, Splits, check_coverage, read_splits
 from gri.data.slabs import Slabs
 from gri.data.sources import DataFiles
 from gri.data.vector_files import read_vectors
@@ -35,25 +35,47 @@ class Task:
         tokenizer: str = "words",
         dictionary_encoding: str | None = None,
         target_min_count: int | None = None,
+        *,
+        normalization: int = 2,
+        split: Split = "muse",
+        dictionary_columns: Sequence[int | str] | None = None,
+        text_field: str | None = None,
     ) -> "Task":
-        """`tokenizer` is `words`, or `paper` for Indic NLP or Moses as the language needs."""
+        """The arguments are the keys of `gri train` with these names."""
 
         def corpus(path: Path, lang: str | None, least: int) -> Corpus:
-            name = "words" if tokenizer == "words" else "indic" if lang in INDIC else "moses"
-            return load_corpus(path, least, max_words, encoding, name, lang)
+            name = tokenizer_for(tokenizer, lang)
+            return load_corpus(
+                path, least, max_words, encoding, name, lang, normalization, text_field
+            )
 
-        parts = files.train, files.dev, files.test, files.dictionary
-        splits = read_splits(*parts, dictionary_encoding or encoding)
+        splits = read_splits(
+            files.train,
+            files.dev,
+            files.test,
+            files.dictionary,
+            dictionary_encoding or encoding,
+            split,
+            dictionary_columns,
+            files.source_lang,
+            files.target_lang,
+            normalization,
+        )
         source = corpus(files.source_text, files.source_lang, min_count)
         target: Corpus | Vectors
         if files.target_text:
             target = corpus(files.target_text, files.target_lang, target_min_count or min_count)
         else:
-            target = read_vectors(str(files.target_vectors), max_words, encoding)
+            path = str(files.target_vectors)
+            target = read_vectors(path, max_words, encoding, files.target_lang, normalization)
         check_coverage(splits, source.vocabulary, target.vocabulary)
-        named = {field.name: getattr(files, field.name) for field in fields(files)}
-        paths = {name: path for name, path in named.items() if isinstance(path, Path)}
+        paths = {name: path for name, path in vars(files).items() if isinstance(path, Path)}
         return cls(source, target, splits, paths)
+
+
+def tokenizer_for(choice: str, lang: str | None) -> str:
+    """`words`, or for `paper` Indic NLP or Moses, as the language needs."""
+    return "words" if choice == "words" else "indic" if lang in INDIC else "moses"
 
 
 class CorpusDataModule(LightningDataModule):

@@ -2,9 +2,9 @@
 
 import json
 import logging
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -15,46 +15,57 @@ from filelock import FileLock, Timeout
 from gri.core.cache import remove_drafts
 from gri.core.errors import Diverged, InputError, newer_format
 from gri.core.files import checksum, write_text
-from gri.core.release import VERSION
-from gri.runs.identity import Difference, differences
+from gri.core.moved import former_names
+from gri.runs.identity import Difference, differences, of_training
+from gri.runs.older import FORMAT_1_SETTINGS, with_stored_settings
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WANDB_ID = "wandb/run_id.txt"
-_LIBRARIES = "torch", "pytorch-lightning", "torch-geometric", "numba", "numpy", "scikit-learn"
+DERIVED = "lexicon.tsv", "source.vec", "target.vec", "report.html"  # `model/` can write them again
+_RESULTS = *DERIVED, "outcomes.json", "model"
+_FORMAT_1_MODEL = "model/translator.json", "model/space.npz", "model/shape.npz"
 _TRAINING = "last.ckpt", "history.csv", WANDB_ID
-_RESULTS = "lexicon.tsv", "source.vec", "target.vec", "outcomes.json", "report.html", "model"
-_AFTER_TRAINING = "mapping.", "lexicon_"  # keys on which a checkpoint does not depend
+_SMALL_CHECKPOINT = 10_000_000  # bytes; trimming one under this would save nothing that matters
 
-
-def describe(config: Mapping[str, Any], checksums: Mapping[str, str]) -> dict[str, Any]:
-    """The content of `config.yaml`."""
-    versions = {"gri": VERSION} | {name: version(name) for name in _LIBRARIES}
-    return {
-        "format_version": FORMAT_VERSION,
-        **config,
-        "checksums": dict(checksums),
-        "versions": versions,
-    }
+__getattr__ = former_names(__name__)
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.checkpoint = path / "last.ckpt"
+        self.embeddings = path / "embeddings"
         self.error = path / "error.txt"  # why a job of a sweep failed
         self.seconds: dict[str, float] = {}
+        self.resumed_from_step = 0
         self._metrics, self._diverged = path / "metrics.json", path / ".diverged"
+        self._origin = self.embeddings / "origin.yaml"
 
     @property
     def finished(self) -> bool:
-        return self._metrics.exists()
+        """Whether the run ended, and still has all its results."""
+        return self._metrics.exists() and not self.missing_results()
+
+    @property
+    def has_model(self) -> bool:
+        """Whether the run ended, and lacks nothing that its model cannot write again."""
+        return self._metrics.exists() and set(self.missing_results()) <= set(DERIVED)
 
     @property
     def holds_work(self) -> bool:
         """Whether another command here would cost results, or training that can be resumed."""
-        return self.finished or (self.checkpoint.exists() and not self._diverged.exists())
+        return self._metrics.exists() or (self.checkpoint.exists() and not self._diverged.exists())
+
+    def missing_results(self) -> list[str]:
+        """The files that the run had when it ended, and has no longer."""
+        try:
+            metrics = json.loads(self._metrics.read_bytes())
+            names = metrics["files"] if metrics["format_version"] > 1 else self._format_1_files()
+            return [name for name in names if not (self.path / name).exists()]
+        except (OSError, ValueError, LookupError, TypeError):  # opening the run will say why
+            return []
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -63,30 +74,32 @@ class RunFolder:
         self.seconds[name] = round(perf_counter() - began, 3)
 
     def stored_config(self) -> dict[str, Any] | None:
-        """None if there is no `config.yaml`, or none that gri can have written."""
-        path = self.path / "config.yaml"
-        try:
-            config = yaml.safe_load(path.read_text(encoding="utf-8"))
-        except (OSError, ValueError, yaml.YAMLError):
-            return None
-        if not isinstance(config, dict) or not isinstance(config.get("format_version"), int):
-            return None
-        if config["format_version"] > FORMAT_VERSION:
-            raise newer_format(path)
-        whole = all(isinstance(config.get(key), dict) for key in ("checksums", "versions"))
-        return config if whole else None
+        return read_config(self.path / "config.yaml")
+
+    def settled(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        """`config`, under the settings of another release's run if that is what it asks for."""
+        stored = self.stored_config() if self.holds_work else None
+        return with_stored_settings(stored, config) if stored else dict(config)
+
+    def has_embeddings(self, described: Mapping[str, Any]) -> bool:
+        """Whether whatever `embeddings/` holds was trained for this run."""
+        origin = read_config(self._origin)
+        return origin is not None and not of_training(differences(origin, described))
 
     @contextmanager
-    def claim(self, config: dict[str, Any], inputs: Mapping[str, Path]) -> Iterator[None]:
+    def claim(self, described: dict[str, Any]) -> Iterator[None]:
         """Hold the folder for this run, unless that would overwrite another run or other files."""
-        described = describe(config, {name: checksum(path) for name, path in inputs.items()})
         with ExitStack() as held:
             if not self.finished:  # a finished run is only read, so its disk may be full or locked
                 held.enter_context(self._locked())
             changes = self.permitted_changes(described)
             if self.finished:
                 log.info("%s is already finished", self.path)
-            else:
+            elif missing := self.missing_results():
+                log.warning(
+                    "%s has lost %s, which is made again", self.path, ", ".join(missing[:3])
+                )
+            if not self.has_model:
                 self._prepare(described, changes)
             try:
                 yield
@@ -94,8 +107,19 @@ class RunFolder:
                 self._diverged.touch()
                 raise
 
+    def clear_results(self) -> None:
+        """Before they are written, so that no old score or part of a model is left beside them."""
+        self._metrics.unlink(missing_ok=True)
+        shutil.rmtree(self.path / "model", ignore_errors=True)
+
     def finish(self, metrics: dict[str, Any]) -> None:
-        write_text(self._metrics, json.dumps(metrics, indent=2) + "\n")
+        found = [*(self.path / name for name in _RESULTS), *sorted(self.path.glob("model/**/*"))]
+        files = [path.relative_to(self.path).as_posix() for path in found if path.is_file()]
+        if self.checkpoint.exists() and self.checkpoint.stat().st_size > _SMALL_CHECKPOINT:
+            from gri.skipgram.checkpoints import trim_checkpoint
+
+            trim_checkpoint(self.checkpoint)  # `embeddings/` has its vectors
+        write_text(self._metrics, json.dumps(metrics | {"files": files}, indent=2) + "\n")
         self.error.unlink(missing_ok=True)
 
     def record_failure(self, cause: str) -> None:
@@ -109,23 +133,7 @@ class RunFolder:
             cause = "this is a file, not a folder; choose another out="
             raise InputError(cause, self.path) from None
         except OSError as error:
-            raise self._unwritable(error) from None
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        self.create()
-        try:
-            lock = FileLock(self.path / ".lock").acquire(timeout=0)
-        except Timeout:
-            cause = "another run is writing here; wait for it, or choose another out="
-            raise InputError(cause, self.path) from None
-        except OSError as error:
-            raise self._unwritable(error) from None
-        with lock:
-            yield
-
-    def _unwritable(self, error: OSError) -> InputError:
-        return InputError(f"cannot be written ({error.strerror}); choose another out=", self.path)
+            raise _unwritable(self.path, error) from None
 
     def permitted_changes(self, described: dict[str, Any]) -> list[Difference]:
         """How a run differs from the one here. Raises if starting it would cost anything."""
@@ -133,34 +141,101 @@ class RunFolder:
         if stored is None:
             self._require_no_clash()
             return []
-        changes = differences(stored, described)
-        barred = changes if self.finished else _of_training(changes)
+        changes, ended = differences(stored, self.settled(described)), self._metrics.exists()
+        barred = changes if ended else of_training(changes)
         if barred and self.holds_work:
-            kind = "a finished" if self.finished else "an unfinished"
+            kind = "a finished" if ended else "an unfinished"
             named = "; ".join(map(str, barred[:3]))
             cause = f"holds {kind} run with {named}. Choose another out=, or delete this one"
             raise InputError(cause, self.path)
         return changes
 
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        self.create()
+        with locked(self.path, self.path / ".lock"):
+            yield
+
+    def _format_1_files(self) -> list[str]:
+        reranks = (self.stored_config() or {}).get("choices", {}).get("retrieval") == "rerank"
+        return [*_RESULTS, *_FORMAT_1_MODEL, *["model/reranker.npz"] * reranks]
+
     def _require_no_clash(self) -> None:
         """A lone `last.ckpt` is no clash: training goes on from it, or refuses it."""
-        for name in ("config.yaml", "metrics.json", "history.csv", *_RESULTS):
+        for name in ("config.yaml", "metrics.json", "history.csv", "embeddings", *_RESULTS):
             if (self.path / name).exists():
                 whose = "is damaged or not gri's" if name == "config.yaml" else "is not from a run"
                 cause = f"this {whose}, and would be overwritten; move it, or choose another out="
                 raise InputError(cause, self.path / name)
 
     def _prepare(self, described: dict[str, Any], changes: list[Difference]) -> None:
-        for folder in (self.path, self.path / "model"):
+        for folder in (self.path, *self.path.glob("embeddings/**/")):
             remove_drafts(folder)
-        # These go first: a kill must never leave the new config beside the old checkpoint.
-        for name in _TRAINING if _of_training(changes) else ():
-            (self.path / name).unlink(missing_ok=True)
+        # These go first: a kill must never leave the new config beside the old training.
+        if of_training(changes):
+            for name in _TRAINING:
+                (self.path / name).unlink(missing_ok=True)
+            shutil.rmtree(self.embeddings, ignore_errors=True)
+        if any(self.embeddings.glob("*/")) and not self.has_embeddings(described):
+            cause = "these are not this run's vectors; delete them, and the same command goes on"
+            raise InputError(cause, self.embeddings)
+        if self.checkpoint.exists():
+            described = described | self._accept_checkpoint(described)
         self._diverged.unlink(missing_ok=True)
         self.error.unlink(missing_ok=True)
-        text = yaml.safe_dump(described, allow_unicode=True, sort_keys=False)
-        write_text(self.path / "config.yaml", text)
+        for path in (self.path / "config.yaml", self._origin):
+            write_config(path, described)
+
+    def _accept_checkpoint(self, described: dict[str, Any]) -> dict[str, str]:
+        """Returns what the new `config.yaml` must add, to go on vouching for one of version 1."""
+        from gri.runs.origin import own_checkpoint
+
+        stored = self.stored_config() or {}
+        named = stored.get("first_checkpoint")
+        vouched = stored.get("format_version") == 1 or (
+            named and named == checksum(self.checkpoint)
+        )
+        checkpoint = own_checkpoint(self.checkpoint, described, bool(vouched))
+        if checkpoint.get("trimmed") and not (self.embeddings / "source").exists():
+            log.warning("%s has lost embeddings/, so it is trained from the start", self.path)
+            self.checkpoint.unlink()
+            return {}
+        self.resumed_from_step = int(checkpoint["state_dict"]["steps_done"])
+        return {} if checkpoint.get("origin") else {"first_checkpoint": checksum(self.checkpoint)}
 
 
-def _of_training(changes: list[Difference]) -> list[Difference]:
-    return [change for change in changes if not change.key.startswith(_AFTER_TRAINING)]
+def read_config(path: Path) -> dict[str, Any] | None:
+    """None if there is no such file, or none that gri can have written."""
+    try:
+        config = yaml.safe_load(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError, yaml.YAMLError):
+        return None
+    if not isinstance(config, dict) or not isinstance(config.get("format_version"), int):
+        return None
+    if config["format_version"] > FORMAT_VERSION:
+        raise newer_format(path)
+    if not all(isinstance(config.get(key), dict) for key in ("checksums", "versions")):
+        return None
+    return config | FORMAT_1_SETTINGS if config["format_version"] == 1 else config
+
+
+def write_config(path: Path, described: Mapping[str, Any]) -> None:
+    write_text(path, yaml.safe_dump(dict(described), allow_unicode=True, sort_keys=False))
+
+
+@contextmanager
+def locked(out: Path, lock: Path) -> Iterator[None]:
+    """Hold the `lock` file that guards `out`, or say at once that another run does."""
+    try:
+        held = FileLock(lock).acquire(timeout=0)
+    except Timeout:
+        cause = "another run is writing here; wait for it, or choose another out="
+        raise InputError(cause, out) from None
+    except OSError as error:
+        raise _unwritable(out, error) from None
+    with held:
+        yield
+
+
+def _unwritable(out: Path, error: OSError) -> InputError:
+    return InputError(f"cannot be written ({error.strerror}); choose another out=", out)

@@ -12,10 +12,15 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel has `conf` inside the package, and a checkout has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
-_WHERE_AND_HOW_FAST = "out", "threads", "logger", "trainer"
-_RECORDS = "format_version", "versions", "command", "choices", "overrides"
-_PATHS = "data", "source", "target", "graph.vectors"  # their checksums stand for them
-_LANGUAGES = "data.source_lang", "data.target_lang"  # which choose the tokenisers
+INCIDENTAL = "out", "threads", "logger", "trainer"  # where a run goes, and how fast
+RECORDS = (
+    *("format_version", "versions", "command", "choices", "overrides"),
+    *("definitions", "settings_from", "first_checkpoint", "vectors_checksum"),
+)
+# Checksums stand for these.
+PATHS = "data", "source", "target", "text", "run", "new_dictionaries", "graph.vectors"
+_LANGUAGES = "data.source_lang", "data.target_lang"  # which choose how words are read
+_AFTER_TRAINING = "mapping.", "code.mapping", "hold_target", "lexicon_"
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,10 @@ class Difference:
         group, _, name = self.key.rpartition(".")
         if group == "checksums":
             return f"another {name} file" if self.stored else f"no {name} file"
+        if group == "code":
+            return f"other code for its {name}"
+        if name == "vectors_checksum":
+            return "other vectors"
         key = group if name == "_target_" else self.key
         return f"{key}={_shown(self.stored)}, not {_shown(self.asked)}"
 
@@ -43,7 +52,7 @@ def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def decisive(config: Mapping[str, Any]) -> dict[str, Any]:
     """The dotted keys of a `config.yaml` that say what the run is."""
-    passed = {*_WHERE_AND_HOW_FAST, *_RECORDS, *_PATHS}
+    passed = {*INCIDENTAL, *RECORDS, *PATHS}
     return {
         key: value
         for key, value in flatten(config).items()
@@ -53,26 +62,58 @@ def decisive(config: Mapping[str, Any]) -> dict[str, Any]:
 
 def differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> list[Difference]:
     """How two configs differ. A key that gri has gained since `stored` had its default there."""
-    before, now = decisive(stored), decisive(asked)
     same_release = stored.get("versions", {}).get("gri") == asked.get("versions", {}).get("gri")
+    before, now = (_compared(config, same_release) for config in (stored, asked))
 
     def differs(key: str) -> bool:
         if before.get(key) == now.get(key):
             return False
-        if key.startswith("checksums.") or key.endswith("._target_"):
+        if key.startswith("code."):
+            return key in before and key in now  # format 1 has none; else the _target_ differs
+        if key.startswith(("checksums.", "vectors_checksum")) or _is_group_target(key):
             return True
         if key not in before:
             return not _is_default(key, now)
         return key in now or same_release  # otherwise gri has dropped the key
 
     found = [Difference(key, before.get(key), now.get(key)) for key in now | before if differs(key)]
-    # The keys of two different classes have nothing to do with each other.
-    swapped = {each.key.removesuffix("._target_") for each in found if "._target_" in each.key}
+    # The keys and the code of two different classes have nothing to do with each other.
+    swapped = {each.key.partition(".")[0] for each in found if _is_group_target(each.key)}
     return [
         each
         for each in found
-        if each.key.endswith("._target_") or each.key.partition(".")[0] not in swapped
+        if _is_group_target(each.key)
+        or each.key.removeprefix("code.").partition(".")[0] not in swapped
     ]
+
+
+def of_training(changes: list[Difference]) -> list[Difference]:
+    """Those on which a checkpoint depends."""
+    return [change for change in changes if not change.key.startswith(_AFTER_TRAINING)]
+
+
+def targets(config: Mapping[str, Any]) -> dict[str, str]:
+    """The functions and classes that a config names, by dotted key."""
+    return {key: value for key, value in flatten(config).items() if key.endswith("._target_")}
+
+
+def is_shipped(groups: Mapping[str, Any]) -> bool:
+    """Whether these groups name only what gri's own files do, and so are safe to build."""
+    return all(
+        any(target in shipped.values() for shipped in _shipped(key.partition(".")[0]))
+        for key, target in targets(groups).items()
+    )
+
+
+def _compared(config: Mapping[str, Any], same_release: bool) -> dict[str, Any]:
+    """Code inside gri counts only within a release, where a change to it is the user's."""
+    code = config.get("definitions", {}) if same_release else {}
+    records = {"code": code, "vectors_checksum": config.get("vectors_checksum")}
+    return decisive(config) | flatten(records)
+
+
+def _is_group_target(key: str) -> bool:
+    return key.partition(".")[2] == "_target_"
 
 
 def _is_default(key: str, config: Mapping[str, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 
 import gri
 from gri.cli import main
+from gri.core.errors import InputError
 
 
 def contents(folder):
@@ -94,3 +96,66 @@ def test_models_give_their_old_predictions(name, keys, released, capsys):
     found = pd.read_csv(io.StringIO(capsys.readouterr().out), sep="\t")
     expected = pd.read_csv(f"study/{name}.tsv", sep="\t")
     pd.testing.assert_frame_equal(found[expected.columns], expected, atol=2e-4)
+
+
+def test_an_old_checkpoint_is_accepted_only_beside_its_own_config(answers):
+    Path("alone").mkdir()
+    shutil.copy("unfinished/last.ckpt", "alone")
+    with pytest.raises(InputError, match=r"config\.yaml is not beside it"):
+        gri.train(*answers["commands"]["unfinished"], "out=alone")
+
+
+def test_an_old_run_that_is_stopped_again_still_resumes(answers, monkeypatch):
+    def stop(*_, **__):
+        raise KeyboardInterrupt
+
+    command = *answers["commands"]["unfinished"], "out=unfinished"
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("gri.stages.embedding.fit", stop)
+        gri.train(*command)
+    own = Path("unfinished/last.ckpt").read_bytes()
+    shutil.copy("gri/last.ckpt", "unfinished")
+    with pytest.raises(InputError, match="may be from another run"):
+        gri.train(*command)
+    Path("unfinished/last.ckpt").write_bytes(own)
+    assert gri.train(*command).metrics["resumed_from_step"] == answers["resumed"]["from_step"]
+
+
+def test_an_old_run_resumes_under_its_own_settings_when_a_preset_has_changed(answers):
+    config = Path("unfinished/config.yaml")
+    config.write_text(config.read_text().replace("alpha: 0.7", "alpha: 0.6"))
+    command = *answers["commands"]["unfinished"], "out=unfinished"
+    with pytest.raises(InputError, match=r"an unfinished run with alpha=0\.6, not 0\.7\. Choose"):
+        gri.train(*command, "alpha=0.7")
+    run = gri.train(*command, "lexicon_words=5")
+    assert (run.config["alpha"], run.config["normalization"]) == (0.6, 1)
+    assert run.metrics["resumed_from_step"] > 0
+    assert gri.train(*command, "lexicon_words=5").metrics == run.metrics
+
+
+@pytest.mark.parametrize("lost", ["lexicon.tsv", "model"])
+def test_an_old_run_that_has_lost_files_is_made_whole(lost, answers):
+    before = pd.read_csv("gri/lexicon.tsv", sep="\t")
+    shutil.move(f"gri/{lost}", "lost")
+    gri.train(*answers["commands"]["gri"], "out=gri")
+    after = pd.read_csv("gri/lexicon.tsv", sep="\t")
+    assert (after["target"] == before["target"]).mean() > 0.95
+    assert Path("gri/model").is_dir()
+
+
+@pytest.mark.parametrize("name", ["gri", "best"])
+def test_an_old_run_is_mapped_again_from_its_checkpoint(name, released, caplog):
+    old, again = gri.load(name), gri.map_vectors(f"run={name}", "threads=1", "out=again")
+    assert again.metrics["isometry"]["pearson"] == pytest.approx(
+        old.metrics["isometry"]["pearson"], abs=1e-3
+    )
+    if name == "gri":
+        assert again.metrics["test"]["p1"] == pytest.approx(old.metrics["test"]["p1"], abs=0.021)
+    assert again.calibrated == old.calibrated
+    assert not [record for record in caplog.records if record.levelname == "WARNING"]
+
+
+def test_an_old_run_with_no_checkpoint_is_told_why_not(released):
+    Path("gri/last.ckpt").unlink()
+    with pytest.raises(InputError, match=r"of format 1, which needs its last\.ckpt"):
+        gri.map_vectors("run=gri", "out=again")

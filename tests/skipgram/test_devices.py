@@ -67,6 +67,12 @@ def test_the_default_engine_on_a_gpu_is_exact():
     assert compose("train", []).choices.engine == "fused"
 
 
+@pytest.mark.parametrize("command", ["train", "map", "embed"])
+def test_every_command_that_computes_takes_a_gpu(command):
+    needed = ["text=uk.txt"] if command == "embed" else []
+    assert compose(command, [GPU, *needed]).trainer.accelerator == "gpu"
+
+
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
 def test_a_missing_gpu_is_reported_at_once(tmp_path):
     with pytest.raises(InputError, match="no CUDA device"):
@@ -94,7 +100,7 @@ def test_training_and_retrieval_run_on_the_device(gpu, tmp_path, setting):
 def test_every_mapping_runs_on_the_device(gpu, mapping):
     from gri.data.vectors import Vectors
     from gri.data.vocabulary import Vocabulary
-    from gri.runs.settings import build
+    from gri.runs.parts import build_optional
 
     matrix = torch.randn(40, 4, generator=torch.Generator().manual_seed(0))
     vectors = Vectors(Vocabulary(map(str, range(40))), matrix).to(CUDA)
@@ -102,7 +108,7 @@ def test_every_mapping_runs_on_the_device(gpu, mapping):
     for key in {"patience", "steps"} & set(config.mapping):
         config.mapping[key] = 2
     seeds = torch.arange(20, device=CUDA)[:, None].repeat(1, 2)
-    alignment = build(config, "mapping")(vectors, vectors, seeds)
+    alignment = build_optional(config, "mapping")(vectors, vectors, seeds)
     x, z = alignment.source(vectors.matrix), alignment.target(vectors.matrix)
     assert x.is_cuda
     assert torch.cdist(x, z).argmin(dim=1).tolist() == list(range(40))

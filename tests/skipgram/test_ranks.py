@@ -11,7 +11,6 @@ import torch
 from pytorch_lightning import Callback
 
 import gri
-from gri import pipeline
 from gri.core.errors import InputError
 from gri.data.corpus import load_corpus
 from gri.data.slabs import Slabs
@@ -25,6 +24,7 @@ from gri.skipgram.hardware import Hardware
 from gri.skipgram.kernels.sparse import row_gradient
 from gri.skipgram.module import SkipGram, SkipGramModule
 from gri.skipgram.training import fit
+from gri.stages import embedding
 
 ENGINES = {"fused": FusedEngine, "exact": ExactEngine}
 RUN = {
@@ -53,8 +53,8 @@ class Interrupt(Callback):
 def whole_runs(folder):
     weights, written = {}, set()
 
-    def note_weights(module, *arguments):
-        step = fit(module, *arguments)
+    def note_weights(module, *arguments, **keywords):
+        step = fit(module, *arguments, **keywords)
         weights[engine] = module.state_dict()
         return step
 
@@ -64,7 +64,7 @@ def whole_runs(folder):
         if changes and str(folder / "runs") in str(arguments[0]):
             written.add(str(arguments[0]))
 
-    pipeline.fit = note_weights
+    embedding.fit = note_weights
     sys.addaudithook(note_writes)
     for engine, overrides in RUN.items():
         gri.train(*overrides, "trainer.devices=2", f"out={folder / 'runs' / engine}")

@@ -15,6 +15,8 @@ from gri.core.errors import InputError
 if TYPE_CHECKING:
     from gri.runs.folder import RunFolder
     from gri.runs.run import Run
+    from gri.runs.settings import Settings
+    from gri.stages.plan import Plan
 
 
 class Runs(Outputs):
@@ -23,27 +25,26 @@ class Runs(Outputs):
     def check(self, settings: Any, elsewhere: bool) -> None:
         """A job that runs `elsewhere` needs no GPU here."""
         from gri.mapping.rehearsal import rehearse
-        from gri.runs.settings import GROUPS, build
 
         config = settings
         if elsewhere and config.trainer.accelerator == "gpu":
             config = deepcopy(config)
             config.trainer.accelerator = "cpu"
-        parts = {group: build(config, group) for group in GROUPS if group != "data"}
-        rehearse(parts["mapping"], seeded=True)
+        rehearse(_plan(config).mapping, seeded=True)
 
     def place(self, settings: Any, named: Path, taken: Collection[Path] | None) -> Place:
         from gri.commands.system.overrides import literal, quote
-        from gri.core.files import checksum
-        from gri.runs.folder import describe
+        from gri.runs.description import describe_job
+        from gri.runs.lineage import with_training_of
         from gri.runs.settings import plain
 
-        config = settings
+        config, values = settings, plain(settings)
         try:
-            checksums = {key: checksum(path) for key, path in _input_files(config).items()}
+            if values.get("run"):
+                values = with_training_of(Path(values["run"]), values)
+            described = describe_job(values)
         except InputError as error:
-            return Place(_free(named, plain(config), taken or ()), refusal=str(error))
-        described = describe(plain(config), checksums)
+            return Place(_free(named, values, taken or ()), refusal=str(error))
         folder = _folder(named if taken is None else _home(described, named, taken))
         folder.permitted_changes(described)
         grouped = taken is not None and "group" in config.logger and config.logger.group is None
@@ -94,18 +95,10 @@ def _folder(path: Path) -> "RunFolder":
     return RunFolder(path)
 
 
-def _input_files(config: Any) -> dict[str, Path]:
-    """The files that the pipeline will read. Downloads happen here, since nodes may be offline."""
-    from gri.runs.settings import build
+def _plan(config: Any) -> "Plan[Settings]":
+    from gri.stages.plan import plan_mapping, plan_training
 
-    if config.command == "train":
-        named = vars(build(config, "data")).items()
-        files = {key: path for key, path in named if isinstance(path, Path)}
-    else:
-        typed = {**config.data, "source": config.source, "target": config.target}
-        files = {key: Path(str(path)).expanduser() for key, path in typed.items() if path}
-    form = build(config, "graph")
-    return files | ({"graph_vectors": form.vectors} if form and form.vectors else {})
+    return plan_training(config) if config.command == "train" else plan_mapping(config)
 
 
 def _home(described: dict[str, Any], named: Path, taken: Collection[Path]) -> Path:
@@ -116,7 +109,7 @@ def _home(described: dict[str, Any], named: Path, taken: Collection[Path]) -> Pa
     for path in sorted(others, key=lambda path: (path != named, path)):
         folder = _folder(path)
         stored = folder.holds_work and folder.stored_config()
-        if stored and not differences(stored, described):
+        if stored and not differences(stored, folder.settled(described)):
             return path
     return _free(named, decisive(described), taken)
 

@@ -1,0 +1,58 @@
+"""What `config.yaml` holds: a run's settings, and checksums of its files and its own code."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from gri.core.files import checksum
+from gri.core.release import VERSION
+from gri.data.sources import DataFiles
+from gri.runs.folder import FORMAT_VERSION
+from gri.runs.own_code import definitions, own_code
+from gri.runs.parts import build
+
+DICTIONARIES = "train", "dev", "test", "dictionary"
+_LIBRARIES = "torch", "pytorch-lightning", "torch-geometric", "numba", "numpy", "scikit-learn"
+# The groups whose code a command runs. That of `data` counts through the files that it gives.
+_CODE = {
+    "train": ("loss", "engine", "graph", "mapping", "retrieval"),
+    "map": ("graph", "mapping", "retrieval"),
+    "embed": ("engine",),
+}
+
+
+def describe(config: Mapping[str, Any], checksums: Mapping[str, str]) -> dict[str, Any]:
+    """What `config` has from the run that it maps again is kept, unless it is given anew."""
+    command = config.get("command", "train")
+    groups = {group: config[group] for group in _CODE[command] if group in config}
+    trained = {group: code for group, code in config.get("code", {}).items() if group not in groups}
+    return {
+        "format_version": FORMAT_VERSION,
+        **config,
+        "checksums": {**config.get("checksums", {}), **checksums},
+        "code": trained | own_code(groups),
+        "definitions": definitions(groups),
+        "versions": {"gri": VERSION} | {name: version(name) for name in _LIBRARIES},
+    }
+
+
+def describe_job(config: Mapping[str, Any]) -> dict[str, Any]:
+    """`describe`, with the checksums of the files that the config names."""
+    return describe(config, {name: checksum(path) for name, path in input_files(config).items()})
+
+
+def input_files(config: Mapping[str, Any]) -> dict[str, Path]:
+    """The files that a job reads. Those that are to be downloaded are fetched now."""
+    if config["command"] == "train":
+        named = vars(build(config, "data", DataFiles))
+        typed = {name: path for name, path in named.items() if isinstance(path, Path)}
+    elif config["command"] == "embed":
+        typed = {"text": config["text"]}
+    elif config.get("run"):
+        typed = dict(config["new_dictionaries"])
+    else:
+        typed = {name: config["data"].get(name) for name in DICTIONARIES}
+        typed |= {side: config[side] for side in ("source", "target")}
+    typed["graph_vectors"] = config.get("graph", {}).get("vectors")
+    return {name: Path(str(path)).expanduser() for name, path in typed.items() if path}

@@ -1,0 +1,96 @@
+"""`gri map run=`: the config of a run that takes its vectors from another."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gri.core.errors import InputError
+from gri.core.files import checksum
+from gri.runs.description import DICTIONARIES
+from gri.runs.folder import RunFolder
+from gri.runs.identity import INCIDENTAL, RECORDS, Difference, differences, targets
+from gri.runs.settings import Settings
+
+AFTER_TRAINING = "graph", "mapping", "retrieval"
+KEYS = [key for key in Settings.model_fields if key not in (*INCIDENTAL, *RECORDS)]
+_ALWAYS_TRAINED = "seed", "max_words", "normalization"
+# These make the graph through which the loss pulls. The graph's other keys act after training.
+_TRAINED_WITH_A_LOSS = (
+    *("thr", "graph._target_", "graph.thr", "graph.transductive", "graph.weighted"),
+    "checksums.graph_vectors",
+)
+
+
+def parent_config(run: Path) -> dict[str, Any]:
+    if (config := RunFolder(run.expanduser()).stored_config()) is None:
+        raise InputError("no run here", run)
+    return config
+
+
+def with_training_of(run: Path, asked: Mapping[str, Any]) -> dict[str, Any]:
+    """The config that a whole run would have, with the training of `run` and the rest as asked."""
+    if run.expanduser().resolve() == Path(asked["out"]).expanduser().resolve():
+        raise InputError("out= must be another folder than run=", run)
+    parent = parent_config(run)
+    config = {key: value for key, value in parent.items() if key not in RECORDS}
+    config |= {
+        key: asked[key] for key in (*KEYS, *AFTER_TRAINING, *INCIDENTAL, "command", "overrides")
+    }
+    config["choices"] = parent.get("choices", {}) | {
+        key: asked["choices"][key] for key in AFTER_TRAINING
+    }
+    config["checksums"] = parent["checksums"] | {"graph_vectors": _graph_checksum(asked)}
+    config["checksums"] = {name: value for name, value in config["checksums"].items() if value}
+    _require_same_training(parent, config, run)
+    _require_own_parts_named(parent, config, run)
+    for key in ("source_lang", "target_lang"):
+        if asked["data"][key] not in (None, parent["data"].get(key)):
+            raise InputError(
+                f"data.{key} decided how its words were read, so it cannot change", run
+            )
+    return config | {
+        "run": str(run),
+        "new_dictionaries": {key: asked["data"][key] for key in DICTIONARIES if asked["data"][key]},
+        "vectors_checksum": _vectors_checksum(run.expanduser(), parent),
+    }
+
+
+def _graph_checksum(config: Mapping[str, Any]) -> str | None:
+    path = config["graph"].get("vectors")
+    return checksum(Path(path).expanduser()) if path else None
+
+
+def _vectors_checksum(run: Path, parent: Mapping[str, Any]) -> str:
+    """Training on several threads does not repeat, so settings alone do not say which vectors."""
+    vectors = RunFolder(run).embeddings / "source" / "vectors.npy"
+    if vectors.exists():
+        return checksum(vectors)
+    if parent["format_version"] == 1 and (run / "metrics.json").exists():
+        return checksum(run / "metrics.json")
+    raise InputError("this run has no embeddings/, or has not ended; run its command again", run)
+
+
+def _require_same_training(parent: Mapping[str, Any], config: dict[str, Any], run: Path) -> None:
+    pulled = "_target_" in parent.get("loss", {}) and parent.get("alpha", 1) < 1
+    fixed = *_ALWAYS_TRAINED, *(_TRAINED_WITH_A_LOSS if pulled else ())
+    for change in differences(parent, config):
+        if change.key in fixed and (change.key != "thr" or config["graph"]):
+            raise InputError(f"was trained with {change}; {_advice(change)}", run)
+
+
+def _advice(change: Difference) -> str:
+    if change.key == "seed":
+        return "set mapping.seed or retrieval.seed, or train again"
+    if change.key == "graph._target_" and change.asked is None:
+        return "graph.output=plain takes its vectors unsmoothed, or train again"
+    return "that shaped its vectors, so train again to change it"
+
+
+def _require_own_parts_named(parent: Mapping[str, Any], config: dict[str, Any], run: Path) -> None:
+    """A stored file never chooses which code is run, so an added part must be typed again."""
+    now = targets(config)
+    typed = {each.lstrip("+").partition("=")[0] for each in config["overrides"]}
+    untouched = () if "experiment" in typed else set(AFTER_TRAINING) - typed
+    for key, target in targets({group: parent[group] for group in untouched}).items():
+        if now.get(key) != target and not any(map(key.startswith, typed)):
+            raise InputError(f"was made with {key}={target}; give that key again", run)

@@ -1,0 +1,1 @@
+"""The steps of `gri.pipeline`, as functions over plain values."""
