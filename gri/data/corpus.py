@@ -14,14 +14,14 @@ from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.data.corpus_files import corpus_blocks, is_json_lines
 from gri.data.spellings import Numbering, word_numbers
+from gri.data.tally import Tally
 from gri.data.vocabulary import Vocabulary
 from gri.text.normalizer import Normalizer
-from gri.text.orthography import FOLDABLE
 from gri.text.tokens import LINE_END
 
 FORMAT_VERSION = 1
 BOUNDARY = -1  # the id that ends a line
-_RARE, _CUT = -2, -3  # while encoding: a word that is left out, and one that gives way to its parts
+_RARE = -2  # while encoding, the id of a word that is left out
 _BLOCK = 1 << 17  # characters, few enough to be worked on in the processor's cache
 
 Tokenizer = Callable[[str], list[str]]
@@ -72,9 +72,9 @@ def load_corpus(
             numbers = word_numbers(blocks, numbering, normalizer)
         else:
             numbers = _line_numbers(blocks, numbering, tokenizer, lang or "en", normalization)
-        tally = _Tally(numbering, _store(numbers, numbering, folder, path.name))
+        tally = Tally(numbering, _store(numbers, numbering, folder, path.name))
         if normalization > 1:
-            tally.settle(normalizer, min_count if tokenizer == "words" else 0)
+            tally.settle(normalizer, min_count, has_compounds=tokenizer == "words")
         if (highest := tally.counts.max()) < max(min_count, 1):
             cause = f"no word reaches min_count={min_count}; the highest count is {highest}"
             raise InputError(cause, path)
@@ -99,51 +99,6 @@ def open_corpus(folder: Path) -> Corpus:
     except (OSError, ValueError, KeyError, TypeError, InputError):
         pass
     raise InputError("this cache entry is damaged; delete it, and it will be made again", folder)
-
-
-class _Tally:
-    """How often each numbered spelling occurs, and which words it is to be written as."""
-
-    def __init__(self, numbering: Numbering, counts: np.ndarray) -> None:
-        self.numbering, self.counts = numbering, counts
-        self.merged: dict[int, int] = {}  # a spelling, and the commonest of the same word
-        self.parts: dict[int, list[int]] = {}  # a compound, and the words that take its place
-
-    def settle(self, normalizer: Normalizer, min_count: int) -> None:
-        """Join the spellings of each word, and cut at its hyphens a word that is too rare whole."""
-        numbering = self.numbering
-        compounds = {n: word.split("-") for word, n in numbering.items() if "-" in word}
-        parts = {
-            compound: [numbering.setdefault(word, len(numbering)) for word in words]
-            for compound, words in compounds.items()
-            if self.counts[compound] < min_count
-        }
-        self.counts = np.pad(self.counts, (0, len(numbering) - len(self.counts)))
-        self._merge(normalizer)
-        for compound, numbers in parts.items():
-            if self.counts[self.merged.get(compound, compound)] < min_count:
-                self.parts[compound] = [self.merged.get(number, number) for number in numbers]
-        cut = list(self.parts)
-        times = np.repeat(self.counts[cut], [len(each) for each in self.parts.values()])
-        np.add.at(self.counts, np.fromiter(chain(*self.parts.values()), np.int64), times)
-        self.counts[cut] = 0
-
-    def frequent(self, min_count: int) -> np.ndarray:
-        """The numbers of the words that reach `min_count`, the most frequent first."""
-        numbers = np.flatnonzero(self.counts >= max(min_count, 1))
-        return numbers[np.argsort(-self.counts[numbers], kind="stable")]
-
-    def _merge(self, normalizer: Normalizer) -> None:
-        spellings: dict[str, set[int]] = {}
-        for word in filter(FOLDABLE.search, self.numbering):
-            spellings.setdefault(normalizer.fold(word), set()).add(self.numbering[word])
-        for folded, numbers in spellings.items():
-            if folded in self.numbering:
-                numbers.add(self.numbering[folded])
-            commonest, *others = sorted(numbers, key=lambda n: (-self.counts[n], n))
-            self.merged |= dict.fromkeys(others, commonest)
-            self.counts[commonest] += self.counts[others].sum()
-            self.counts[others] = 0
 
 
 def _line_numbers(
@@ -177,7 +132,7 @@ def _store(
     return counts[: len(numbering)]
 
 
-def _write_ids(folder: Path, tally: _Tally, kept: np.ndarray, normalizer: Normalizer) -> None:
+def _write_ids(folder: Path, tally: Tally, kept: np.ndarray, normalizer: Normalizer) -> None:
     _renumber(folder, tally, kept)
     words = list(tally.numbering)
     index = {
@@ -190,22 +145,16 @@ def _write_ids(folder: Path, tally: _Tally, kept: np.ndarray, normalizer: Normal
     (folder / "words.json").write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
 
 
-def _renumber(folder: Path, tally: _Tally, kept: np.ndarray) -> None:
+def _renumber(folder: Path, tally: Tally, kept: np.ndarray) -> None:
     """Turn numbers into ids by frequency, less rare words and blank lines."""
     id_of = np.full(len(tally.counts), _RARE, dtype=np.int32)
     id_of[kept], id_of[0] = np.arange(len(kept)), BOUNDARY
-    id_of[list(tally.merged)] = id_of[list(tally.merged.values())]
-    id_of[list(tally.parts)] = _CUT
+    id_of = tally.by_spelling(id_of)
     last = BOUNDARY
     with (folder / "numbers.bin").open("rb") as source, (folder / "ids.bin").open("wb") as sink:
         while block := source.read(1 << 22):
-            numbers = np.frombuffer(block, dtype=np.int32)
-            ids = id_of.take(numbers)
-            if len(places := np.flatnonzero(ids == _CUT)):
-                parts = [tally.parts[compound] for compound in numbers[places].tolist()]
-                places = np.repeat(places, [len(each) for each in parts])
-                ids = np.insert(ids, places, id_of[[*chain(*parts)]])
-            ids = np.append(np.int32(last), ids[ids >= BOUNDARY])
+            ids = id_of.take(tally.with_parts(np.frombuffer(block, dtype=np.int32)))
+            ids = np.append(np.int32(last), ids[ids != _RARE])
             sink.write(ids[1:][(ids[1:] != BOUNDARY) | (ids[:-1] != BOUNDARY)].tobytes())
             last = ids[-1]
         if last != BOUNDARY:

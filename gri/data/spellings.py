@@ -1,6 +1,7 @@
 """Text to word numbers: compiled code finds each spelling, and only new ones are tokenised."""
 
-from collections import deque
+import itertools
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
@@ -14,22 +15,22 @@ from gri.text.tokens import LINE_END
 _REMEMBERED = 2_000_000  # spellings; past this all are forgotten, which bounds memory
 _AHEAD = 4  # blocks that wait for the second thread, so that it never runs out
 _ANY_LANGUAGE = Normalizer()
-_NEWLINE = ord(LINE_END)
-# A gap ends a spelling, and so does a link unless it stands between two other bytes.
+_NEWLINE, _FULL_STOP = ord(LINE_END), ord(".")
+# A gap ends a spelling, and so does a link unless it stands inside one, as in `well-known`.
 _LETTER, _LINK, _GAP = range(3)
 _KINDS = np.array([_GAP if n < 128 and not chr(n).isalnum() else _LETTER for n in range(256)], "u1")
 _KINDS[list(b'.-"')] = _LINK
 _KINDS[list(b"':^`")] = _LETTER  # a Greek sigma's lower case depends on what lies beyond these
 
 
-class Numbering(dict[str, int]):
+class Numbering(defaultdict[str, int]):
     """Gives each new word the next number. A line end is 0."""
 
     def __init__(self) -> None:
-        super().__init__({LINE_END: 0})
+        super().__init__(itertools.count(1).__next__, {LINE_END: 0})
 
     def of(self, words: list[str]) -> np.ndarray:
-        return np.array([self.setdefault(word, len(self)) for word in words], np.int32)
+        return np.fromiter(map(self.__getitem__, words), np.int32, len(words))
 
 
 def word_numbers(
@@ -38,11 +39,14 @@ def word_numbers(
     """The same as `numbering.of(normalizer.spelt_lines(block))` for each block."""
     # Spelling n's words, closed by a 0, are numbers[ends[n - 1] : ends[n]].
     numbers, ends = np.zeros(1, np.int32), np.zeros(1, np.int64)
+    sole = np.zeros(1, np.int32)  # a spelling's only word, or -1: a short cut that fits in cache
     for found, known, spelt in _found_ahead(blocks):
         new, used = numbering.of(normalizer.spelt_lines(spelt)), ends[known]
         new_ends = used + 1 + np.flatnonzero(new == 0)
         numbers, ends = _put(numbers, used, new), _put(ends, known + 1, new_ends)
-        yield _spell_out(found, numbers, ends)
+        has_one = np.diff(new_ends, prepend=used) == 2
+        sole = _put(sole, known + 1, np.where(has_one, numbers[new_ends - 2], -1))
+        yield _spell_out(found, sole.take(found), numbers, ends)
 
 
 class _Found(NamedTuple):
@@ -140,7 +144,7 @@ def _cut(data: np.ndarray) -> np.ndarray:
     size, start, digest = 0, 0, 0
     for at in range(len(data)):
         kind = _KINDS[data[at]]
-        if kind == _LETTER or (kind == _LINK and at > start and _KINDS[data[at + 1]] != _GAP):
+        if kind == _LETTER or (kind == _LINK and at > start and _leads_on(data[at], data[at + 1])):
             digest = (digest + data[at]) * 0x2545F4914F6CDD1D
             continue
         if at > start:
@@ -154,6 +158,11 @@ def _cut(data: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, inline="always")
+def _leads_on(link: int, following: int) -> bool:
+    return bool(_KINDS[following] == _LETTER or (link == _FULL_STOP and following == _FULL_STOP))
+
+
+@njit(cache=True, inline="always")
 def _equal(data: np.ndarray, start: int, length: int, text: np.ndarray, first: int) -> bool:
     same = 0
     while same < length and text[first + same] == data[start + same]:
@@ -162,17 +171,20 @@ def _equal(data: np.ndarray, start: int, length: int, text: np.ndarray, first: i
 
 
 @njit(cache=True, nogil=True)
-def _spell_out(found: np.ndarray, numbers: np.ndarray, ends: np.ndarray) -> np.ndarray:
+def _spell_out(
+    found: np.ndarray, sole: np.ndarray, numbers: np.ndarray, ends: np.ndarray
+) -> np.ndarray:
     """The numbers of each spelling's words, and 0 for a line end."""
     size = 0
-    for spelling in found:
-        size += ends[spelling] - ends[spelling - 1] - 1 if spelling else 1
-    words, size = np.zeros(size, np.int32), 0
-    for spelling in found:
-        if spelling:
+    for place, spelling in enumerate(found):
+        size += 1 if sole[place] >= 0 else ends[spelling] - ends[spelling - 1] - 1
+    words, size = np.empty(size, np.int32), 0
+    for place, spelling in enumerate(found):
+        if sole[place] >= 0:
+            words[size] = sole[place]
+            size += 1
+        else:
             for at in range(ends[spelling - 1], ends[spelling] - 1):
                 words[size] = numbers[at]
                 size += 1
-        else:
-            size += 1
     return words

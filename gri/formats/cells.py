@@ -32,15 +32,22 @@ def split_cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in line.split(separator)]
 
 
-def join_wrapped(lines: Iterable[Line], separator: str) -> Iterator[Line]:
-    """Rejoin the rows where a quoted cell holds line breaks. It reads ahead only in such a cell."""
+def join_wrapped(
+    lines: Iterable[Line], separator: str, lone_quotes: bool = False
+) -> Iterator[Line]:
+    """Rejoin the rows where a quoted cell holds line breaks. It reads ahead only in such a cell.
+
+    With `lone_quotes`, as in a dictionary, a `"` may be a whole cell.
+    """
     rest, ahead = iter(lines), deque[Line]()
     while first := ahead.popleft() if ahead else next(rest, None):
         number, row = first
         last = number
         while '"' in row and (opened := _open_cell(row, separator)):
             tail = _cell_tail(rest, ahead, separator)
-            if not tail or _is_stray(opened, row, [line for _, line in tail], separator):
+            if not tail or _is_stray(
+                opened, row, [line for _, line in tail], separator, lone_quotes
+            ):
                 break
             for at, line in tail:
                 row += "\n" * max(at - last, 1) + line  # blank lines are not among `lines`
@@ -74,11 +81,11 @@ def _cell_tail(rest: Iterator[Line], ahead: deque[Line], separator: str) -> list
     return []
 
 
-def _is_stray(opened: str, row: str, tail: list[str], separator: str) -> bool:
+def _is_stray(opened: str, row: str, tail: list[str], separator: str, lone_quotes: bool) -> bool:
     """Whether two quotes are ordinary characters, in rows of a file that quotes nothing."""
     before_closing = tail[-1].partition('"')[0]
     are_lone = opened.rstrip()[1:2] in ("", separator) and before_closing[-1:] in ("", separator)
-    if separator not in "\t " and not are_lone:
+    if separator not in "\t " and not (lone_quotes and are_lone):
         return False
     inside = "\n".join([opened[1:], *tail[:-1], before_closing])
     is_escaped = '""' in inside or '""' in tail[-1]
@@ -88,7 +95,7 @@ def _is_stray(opened: str, row: str, tail: list[str], separator: str) -> bool:
 
 @cache
 def _cell(separator: str) -> re.Pattern[str]:
-    two_lone_quotes = {" ": '(?![ \t]+")', "\t": '(?! *\t[ \t]*")'}.get(separator, "")
+    two_lone_quotes = {" ": '(?![ \t]+")', "\t": '(?! *\t[ \t]*"(?!"))'}.get(separator, "")
     quoted = f'"{two_lone_quotes}({_IN_QUOTES})"'
     if separator == " ":
         return re.compile(rf"{quoted}(?![^ \t])|([^ \t]+)")

@@ -42,8 +42,8 @@ def text_rows(lines: list[Line], path: str | Path) -> list[Row]:
     if separator == " ":
         rows = _spaced_rows([line for line in lines if not is_comment(line[1])])
     else:
-        joined = (row for row in join_wrapped(lines, separator) if not is_comment(row[1]))
-        rows = [(number, _cells(row, separator)) for number, row in joined]
+        joined = join_wrapped(lines, separator, lone_quotes=True)
+        rows = [(number, _cells(row, separator)) for number, row in joined if not is_comment(row)]
     if "columns" in declared:
         rows.insert(0, (lines[0][0] - 1 if lines else 1, _cells(declared["columns"], separator)))
     if declared.get("html") == "true":

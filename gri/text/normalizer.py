@@ -8,7 +8,7 @@ from functools import cached_property
 from gri.core.errors import InputError
 from gri.core.release import DISTRIBUTION
 from gri.text import orthography, tokens, word_breaks
-from gri.text.tokens import LINE_END, MAX_TOKEN_LENGTH
+from gri.text.tokens import LINE_END
 
 VERSIONS = (1, 2)
 _ARTICLE = re.compile("^(?:l|un)'")
@@ -83,7 +83,9 @@ class Normalizer:
 
     def tokenize(self, text: str) -> list[str]:
         """The normalised words of a text, without punctuation."""
-        return self._words(self(text))
+        if self.version == 1:
+            return tokens.tokenize(text)
+        return word_breaks.words(self(text), self.language)
 
     def parts(self, word: str) -> list[str]:
         """The pieces of one of `tokenize`'s words, by which search finds it too.
@@ -101,16 +103,6 @@ class Normalizer:
 
     def spelt_lines(self, text: str) -> list[str]:
         """The `spelling` of each word, and each `LINE_END`. Quickest on lines of one word."""
-        words = []
-        for line in self.spelling(text).split(LINE_END):
-            if line.isalpha() and len(line) <= MAX_TOKEN_LENGTH:
-                words.append(line)
-            else:
-                words += self._words(line)
-            words.append(LINE_END)
-        return words[:-1]
-
-    def _words(self, normalized: str) -> list[str]:
         if self.version == 1:
-            return tokens.words(normalized)
-        return word_breaks.words(normalized, self.language)
+            return tokens.tokenize_lines(text)
+        return word_breaks.lines(self.spelling(text), self.language)

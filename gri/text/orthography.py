@@ -6,7 +6,7 @@ form that is only for matching.
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import regex
@@ -32,7 +32,10 @@ _VOWEL_MARK = regex.compile(
 # NFKC would glue ™ to its word as two letters, and turn a spacing accent into a gap and a mark.
 _KEPT_SYMBOL = regex.compile(r"(?V1)[[\p{So}&&\p{Decomposition_Type=Super}]´]")
 _PUNCTUATION = {"’": "'", "ʼ": "'", "‐": "-", "־": "-", "׳": "'"}
-_COMBINING = re.compile("[\u0300-\u036f]")
+_COMPOSING = regex.compile(r"[\P{NFC_Quick_Check=Yes}\P{Canonical_Combining_Class=0}]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_LAST_ASCII = 127
+_LONG_TEXT = 2000  # characters
 # Unicode 5.1 gave a letter of its own to each of these consonants with a virama and a joiner.
 _DEAD_CONSONANTS = dict(zip("ണനരലളകত", "ൺൻർൽൾൿৎ", strict=True))
 
@@ -50,7 +53,7 @@ _IN_CONTEXT: list[tuple[str, str, _Replacement]] = [
     ("ѐ", r"ѐ(?:(?<=\p{L}{3})|(?=\p{L}))", "е"),
     ("ѝ", r"ѝ(?:(?<=\p{L}{2})|(?=\p{L}))", "и"),
     ("\u0307", r"(?<=i)\u0307", ""),  # what lower-casing İ by the default rules leaves
-    ("‘´ʻ", r"[‘´ʻ](?<=[\p{L}\p{M}].)(?=\p{L})", "'"),
+    ("‘´ʻ", r"[‘´ʻ](?<=[\p{L}\p{M}]\p{Join_Control}?.)(?=\p{Join_Control}?\p{L})", "'"),
     ("`", r"`(?<=\p{Cyrillic}.)(?=\p{Cyrillic})", "'"),
     ('"', r'"(?<=\p{WB=Hebrew_Letter}.)(?=\p{WB=Hebrew_Letter})', "״"),
 ]
@@ -66,16 +69,23 @@ def spelling(text: str, language: str | None) -> str:
     if text.isascii():
         return _lower(text, language)
     keeps_vowels = language in _WRITE_VOWELS
-    for character in set(text):
-        if (plain := _plain(character, keeps_vowels)) != character:
+    present = ""
+    for character in _distinct(text):
+        present += (plain := _plain(character, keeps_vowels))
+        if plain != character:
             text = text.replace(character, plain)
-    text = lowered = _lower(_composed(text), language)
+    may_compose = _COMPOSING.search(present)
+    text = lowered = _lower(_composed(text) if may_compose else text, language)
     for characters, pattern, replacement in _IN_CONTEXT:
         if any(map(text.__contains__, characters)):
             text = _compiled(pattern).sub(replacement, text)
-    if _COMBINING.search(text) or text != lowered:  # a mark may now have a letter to join
+    if _ACCENT.search(present):  # ǰ is one character, though its capital is two
         text = _composed(text)
-    return text
+    if text == lowered:
+        return text
+    # A character that went may have stood between two that a rule joins.
+    lines = zip(text.split(LINE_END), lowered.split(LINE_END), strict=True)
+    return LINE_END.join([new if new == old else spelling(new, language) for new, old in lines])
 
 
 def fold(spelt: str, language: str | None) -> str:
@@ -88,6 +98,16 @@ def fold(spelt: str, language: str | None) -> str:
     return folded
 
 
+def _distinct(text: str) -> Iterable[str]:
+    """The characters of a text, or at least those beyond ASCII."""
+    if len(text) < _LONG_TEXT:
+        return set(text)
+    import numpy as np  # many times faster, and a word's look-up need not load it
+
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return map(chr, np.unique(points[points > _LAST_ASCII]).tolist())
+
+
 def _lower(text: str, language: str | None) -> str:
     if language in DOTLESS_I:
         text = text.replace("I", "ı")
@@ -96,16 +116,14 @@ def _lower(text: str, language: str | None) -> str:
 
 def _composed(text: str) -> str:
     """Line by line, as NFC passes quickly only over a string that needs no change at all."""
-    if unicodedata.is_normalized("NFC", text):
-        return text
     return LINE_END.join([unicodedata.normalize("NFC", line) for line in text.split(LINE_END)])
 
 
 @cache
 def _plain(character: str, keeps_vowels: bool) -> str:
     """What stands for a character, whatever its neighbours."""
-    if _KEPT_SYMBOL.match(character):
-        return character
+    if _KEPT_SYMBOL.match(canonical := unicodedata.normalize("NFC", character)):
+        return canonical
     if (compatible := unicodedata.normalize("NFKC", character)) != character:
         return "".join(_plain(each, keeps_vowels) for each in compatible)
     if _INVISIBLE.match(character) or (not keeps_vowels and _VOWEL_MARK.match(character)):

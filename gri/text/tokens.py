@@ -42,7 +42,7 @@ def tokenize(text: str) -> list[str]:
     >>> tokenize("Well-known: п’ять слів.")
     ['well', 'known', "п'ять", 'слів']
     """
-    return words(normalize(text))
+    return _words(normalize(text))
 
 
 def tokenize_lines(text: str) -> list[str]:
@@ -52,7 +52,7 @@ def tokenize_lines(text: str) -> list[str]:
         if line.isalpha() and len(line) <= MAX_TOKEN_LENGTH:
             tokens.append(line)
         else:
-            tokens += words(line)
+            tokens += _words(line)
         tokens.append(LINE_END)
     return tokens[:-1]
 
@@ -64,5 +64,5 @@ def runs(text: str) -> list[str]:
     return _RUN.findall(normalize(text))
 
 
-def words(normalized: str) -> list[str]:
+def _words(normalized: str) -> list[str]:
     return [word for word in _WORD.findall(normalized) if len(word) <= MAX_TOKEN_LENGTH]

@@ -8,7 +8,7 @@ from functools import cache
 
 import regex
 
-from gri.text.tokens import MAX_TOKEN_LENGTH, runs
+from gri.text.tokens import LINE_END, MAX_TOKEN_LENGTH, runs
 
 _INSIDE = r"[\p{L}\p{M}\p{N}\u200c\u200d\p{WB=ALetter}]*+"
 _WORD = (
@@ -16,6 +16,7 @@ _WORD = (
     # The last two choices leave 2010-2011 as two numbers, and covid-19 as one word.
     rf"(?:(?:['·״](?=\p{{L}})|-(?=\p{{L}})|-(?<!\p{{N}}-)(?=\p{{N}})){_INSIDE})*"
 )
+_PLAIN_LINES = r"(?:\p{L}[\p{L}\p{M}]*+\n)++|\n"
 _ONE_LETTER = r"[cdjlmnst]"
 # What is elided before a vowel. It is a word of its own, so the apostrophe after it cuts.
 _ELIDED = {
@@ -31,11 +32,13 @@ _HYPHEN_OR_LATIN_APOSTROPHE = regex.compile(r"-|'(?:(?<=[\p{Latin}\p{N}]\p{M}*.)
 
 def words(normalized: str, language: str | None) -> list[str]:
     """The words of a text. A compound too long to be a word gives its parts."""
-    found = _word(language).findall(normalized)
-    if len(normalized) <= MAX_TOKEN_LENGTH or max(map(len, found), default=0) <= MAX_TOKEN_LENGTH:
-        return found
-    pieces = (word.split("-") if len(word) > MAX_TOKEN_LENGTH else [word] for word in found)
-    return [piece for each in pieces for piece in each if len(piece) <= MAX_TOKEN_LENGTH]
+    return _within_limit(_word(language).findall(normalized))
+
+
+def lines(normalized: str, language: str | None) -> list[str]:
+    """As `words`, with each `LINE_END` kept. Lines of one plain word are matched in bulk."""
+    found = " ".join(_word(language, _PLAIN_LINES).findall(normalized))
+    return _within_limit([*filter(None, found.replace(LINE_END, f" {LINE_END} ").split(" "))])
 
 
 def parts(word: str, language: str | None) -> list[str]:
@@ -59,7 +62,14 @@ def elides(language: str | None) -> bool:
     return any(language in codes for codes in _ELIDED)
 
 
+def _within_limit(found: list[str]) -> list[str]:
+    if max(map(len, found), default=0) <= MAX_TOKEN_LENGTH:
+        return found
+    pieces = (word.split("-") if len(word) > MAX_TOKEN_LENGTH else [word] for word in found)
+    return [piece for each in pieces for piece in each if len(piece) <= MAX_TOKEN_LENGTH]
+
+
 @cache
-def _word(language: str | None) -> regex.Pattern[str]:
+def _word(language: str | None, *others: str) -> regex.Pattern[str]:
     elided = [rf"(?:{rule})(?='\p{{L}})" for codes, rule in _ELIDED.items() if language in codes]
-    return regex.compile("|".join([*elided, _WORD]))
+    return regex.compile("|".join([*others, *elided, _WORD]))

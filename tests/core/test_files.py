@@ -134,3 +134,19 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "old"}
     with pytest.raises(InputError, match="cannot be written"):
         write_text(tmp_path / "a" / "b", "under a file")
+
+
+def test_a_folders_checksum_follows_its_files_and_not_its_place(tmp_path):
+    for name in ("one/a", "one/sub/b", "two/a", "two/sub/b"):
+        write_text(tmp_path / name, name[-1])
+    write_text(tmp_path / "two" / ".hidden", "x")
+    before = checksum(tmp_path / "one")
+    assert before == checksum(tmp_path / "two") == checksum(tmp_path / "one" / "**" / "?")
+    write_text(tmp_path / "one" / "sub" / "b", "edited")
+    assert checksum(tmp_path / "one") != before
+
+
+@pytest.mark.parametrize(("name", "cause"), [("", "holds no files"), ("*.txt", "none matches")])
+def test_a_folder_or_glob_with_no_files_is_named(name, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        checksum(tmp_path / name)

@@ -1,4 +1,5 @@
 import gzip
+import json
 import tracemalloc
 from collections import Counter
 
@@ -103,3 +104,56 @@ def test_remembered_spellings_give_what_plain_tokenising_does(blocks, version):
         blocks * 2, word_numbers(blocks * 2, Numbering(), normalizer), strict=True
     ):
         assert fast.tolist() == plain.of(normalizer.spelt_lines(block)).tolist()
+
+
+def test_a_frequent_compound_is_a_word_and_a_rare_one_gives_its_parts(load):
+    corpus = load("well-known well known\nWell-known, well-read 2010-2011 known-read", min_count=2)
+    assert decoded(corpus) == "well-known well known | well-known well read known read |"
+    assert dict(zip(corpus.vocabulary, corpus.counts, strict=True)) == Counter(
+        decoded(corpus).replace("|", "").split()
+    )
+
+
+def test_keeping_a_compound_whole_costs_no_word(load):
+    corpus = load("de de de-jure de-jure", min_count=2)
+    assert decoded(corpus) == "de de de-jure jure de-jure jure |"
+
+
+def test_the_spellings_of_a_word_share_a_row_under_the_commonest(load):
+    corpus = load("کتاب\u200cها كتابها کِتاب\u200cها", min_count=3)
+    assert (corpus.vocabulary.words, corpus.counts.tolist()) == (["کتاب\u200cها"], [3])
+    assert len(corpus) == 4
+    assert corpus.vocabulary.find("كتابها") == 0
+
+
+def test_a_corpus_keeps_the_normaliser_that_encoded_it(load):
+    new, old = (load("Isınma well-known", lang="tr", normalization=n) for n in (2, 1))
+    assert new.vocabulary.normalizer == Normalizer("tr")
+    assert {"ısınma", "well-known"} <= set(new.vocabulary)
+    assert old.vocabulary.normalizer.version == 1
+    assert old.vocabulary.words == ["isınma", "well", "known"]
+
+
+@pytest.mark.parametrize("name", ["texts [1]", "texts*/**/*.*", "texts.jsonl", "texts.json.gz"])
+def test_a_folder_a_glob_and_json_lines_are_the_same_corpus(name, tmp_path):
+    folder = tmp_path / "texts [1]"
+    (folder / "b").mkdir(parents=True)
+    (folder / "a.txt").write_text("One кіт", "utf-8")
+    (folder / "b" / "c.jsonl").write_text('{"text": "two\\nthree кіт"}', "utf-8")
+    (folder / "empty.txt").touch()
+    (folder / ".DS_Store").write_bytes(b"\0\xff")
+    records = [{"id": 1, "text": "One кіт"}, {"text": None}, {"text": ["two", "three кіт"]}]
+    lines = "\r\n".join(map(json.dumps, records)).encode("utf-8-sig")
+    (tmp_path / "texts.jsonl").write_bytes(lines)
+    (tmp_path / "texts.json.gz").write_bytes(gzip.compress(lines))
+    assert decoded(load_corpus(tmp_path / name, 1)) == "one кіт | two | three кіт |"
+
+
+def test_json_lines_name_their_field_and_count_what_lacks_it(load, caplog):
+    text = '{"id": 1, "article": "a b"}\n{"id": 2}\n'
+    with pytest.raises(InputError, match=r"line 1: no field is named text; .* one of id, article"):
+        load(text)
+    assert decoded(load(text, text_field="article")) == "a b |"
+    assert "1 objects have no text under 'article' (first on line 2)" in caplog.text
+    with pytest.raises(InputError, match="line 3: JSON Lines needs one whole object"):
+        load(text + '{"id": 3, "art', text_field="article")

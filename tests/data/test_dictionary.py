@@ -81,3 +81,65 @@ def test_no_covered_word_is_refused_with_the_counts(name):
         InputError, match=f"no {name} word .* 1 of 2 source words and 0 of 2 target"
     ):
         check_coverage(Splits(**parts), SOURCE, TARGET)
+
+
+def test_words_that_the_papers_split_drops_are_counted(pairs, caplog):
+    read_splits(dictionary=pairs("full", range(8000)))
+    assert not caplog.text
+    read_splits(dictionary=pairs("full", range(9000)))
+    assert "1000 of 9000 source words are not used: split=muse" in caplog.text
+
+
+@pytest.mark.parametrize(("size", "sizes"), [(9000, [6000, 1500, 1500]), (80, [50, 15, 15])])
+def test_split_all_uses_every_word_once(size, sizes, pairs, caplog):
+    splits = read_splits(dictionary=pairs("full", range(size)), split="all")
+    parts = [words(part) for part in (splits.train, splits.dev, splits.test)]
+    assert list(map(len, parts)) == sizes
+    assert sorted(word for part in parts for word in part) == list(range(size))
+    assert not caplog.text
+
+
+def test_split_all_draws_from_the_whole_of_a_sorted_glossary(pairs):
+    splits = read_splits(dictionary=pairs("full", range(1000), "s{0:03} t{0}\n"), split="all")
+    for part in (splits.train, splits.dev, splits.test):
+        assert {word // 100 for word in words(part)} == set(range(10))
+
+
+def test_split_all_depends_on_neither_order_nor_answers(pairs):
+    one = read_splits(dictionary=pairs("one", range(200)), split="all")
+    other = read_splits(dictionary=pairs("other", range(199, -1, -1), "S{0} x\n"), split="all")
+    assert (words(one.test), words(one.dev)) == (words(other.test)[::-1], words(other.dev)[::-1])
+
+
+def test_split_all_holds_out_only_what_is_not_given(pairs):
+    given = {"dev": pairs("dev", [0, 1]), "test": pairs("test", [2])}
+    splits = read_splits(dictionary=pairs("full", range(80)), split="all", **given)
+    assert words(splits.train) == list(range(3, 80))
+
+
+def test_beside_train_the_dictionary_only_supplies_dev_and_says_so(pairs, caplog):
+    splits = read_splits(pairs("train", [0]), dictionary=pairs("full", range(80)), split="all")
+    assert (words(splits.train), words(splits.dev)) == ([0], list(range(65, 80)))
+    assert "64 of 80 source words are not used: beside data.train" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("seed", "held_out", "lang"),
+    [("вікно́", "вікно", None), ("Ilık", "ılık", None), ("l'eau", "eau", "fr")],
+)
+def test_no_spelling_of_a_test_word_is_trained_on(seed, held_out, lang, tmp_path):
+    (tmp_path / "train").write_text(f"{seed} a\nother b", "utf-8")
+    (tmp_path / "test").write_text(f"{held_out} c", "utf-8")
+    splits = read_splits(tmp_path / "train", test=tmp_path / "test", source_lang=lang)
+    assert splits.train.pairs == (("other", "b"),)
+
+
+def test_a_column_of_another_language_is_refused_unless_it_was_chosen(tmp_path, caplog):
+    rows = [f"s{n},{'t1' if n == 1 else f'reading{n}'},t{n}\n" for n in range(50)]
+    (tmp_path / "train").write_text("".join(rows))
+    with pytest.raises(InputError, match=r"few train words .* 1 of 50 target words.*'s0 reading0'"):
+        check_coverage(read_splits(tmp_path / "train"), SOURCE, TARGET)
+    check_coverage(read_splits(tmp_path / "train", columns=[1, 3]), SOURCE, TARGET)
+    assert not caplog.text
+    check_coverage(read_splits(tmp_path / "train", columns=[1, 2]), SOURCE, TARGET)
+    assert "few train words" in caplog.text

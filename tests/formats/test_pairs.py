@@ -289,3 +289,9 @@ def test_every_row_is_used_or_counted_in_a_warning(read, caplog, table, mark):
     counted = re.findall(r"(\d+) with", caplog.text)
     assert set(used) <= set(table)
     assert len(used) + sum(map(int, counted)) == len(table)
+
+
+@pytest.mark.parametrize("mark", [",", "\t"])
+def test_two_lone_quotes_swallow_no_lines(mark, read):
+    pairs = [("лапки", '"'), *PAIRS, ("дюйм", '"')]
+    assert read(rows(f"{{}}{mark}{{}}", pairs)) == pairs

@@ -2,7 +2,7 @@ import csv
 
 import pandas as pd
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gri.formats.rows import read_rows, split_rows
@@ -20,8 +20,6 @@ def path(tmp_path_factory):
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
 def test_what_pandas_writes_is_read_back(rows, mark, quoting, path):
-    # Two lines that each hold a lone quote are two rows of a dictionary.
-    assume(not any({cell[:1], cell[-1:]} <= {mark, "\n"} for row in rows for cell in row if cell))
     pd.DataFrame(rows).to_csv(path, sep=mark, quoting=quoting, header=False)
     found = [[cell.split() for cell in cells[1:]] for _, cells in read_rows(path, mark)]
     assert found == [[cell.split() for cell in row] for row in rows]
