@@ -88,9 +88,9 @@ def _is_stray(opened: str, row: str, tail: list[str], separator: str, lone_quote
     if separator not in "\t " and not (lone_quotes and are_lone):
         return False
     inside = "\n".join([opened[1:], *tail[:-1], before_closing])
+    are_rows = [line.count(separator) == row.count(separator) for line in tail]
     is_escaped = '""' in inside or '""' in tail[-1]
-    are_alike = row.count(separator) == tail[-1].count(separator)
-    return separator in inside and are_alike and not is_escaped
+    return separator in inside and (all(are_rows) or (are_rows[-1] and not is_escaped))
 
 
 @cache

@@ -38,6 +38,7 @@ def test_a_long_cell_keeps_its_lines_and_rows_keep_their_numbers(path):
         ['"Never closed', "plain"],
         ['"a', '"b', 'c "d" e'],
         ['"', '"'],
+        ['"a', 'b "" c', 'd."'],
     ],
 )
 def test_quotes_in_a_tsv_that_quotes_nothing_join_no_rows(texts):
