@@ -12,6 +12,7 @@ from gri.core.options import Options
 
 if TYPE_CHECKING:
     from gri.data.dictionary import Dictionary
+    from gri.text.normalizer import Normalizer
 
 
 class Evaluate(Options):
@@ -36,6 +37,12 @@ class Evaluate(Options):
     """of every input file, if not UTF-8"""
     dictionary_encoding: str | None = None
     """of the dictionary alone"""
+    dictionary_columns: list[int | str] | None = None
+    """its source and target columns, by number or heading: [2,1] or [word,meaning]"""
+    source_lang: str | None = None
+    """whose rules of case and spelling apply to the files; a run has its own"""
+    target_lang: str | None = None
+    """the same for the translations"""
     format: Literal["table", "json"] = "table"
     """json prints fractions, under the names of metrics.json"""
 
@@ -48,32 +55,48 @@ class Evaluate(Options):
 
 
 def evaluate(options: Evaluate) -> None:
-    from gri.data.dictionary import read_dictionary
     from gri.reporting.terminal import print_scores
 
-    path = options.dictionary.expanduser()
-    dictionary = read_dictionary(path, options.dictionary_encoding or options.encoding)
-    scores, leaked = _score(options, dictionary)
+    scores, leaked = _score(options)
     if options.format == "json":
         print(json.dumps(scores | ({"saw_test_dictionary": leaked} if options.run else {})))
     else:
-        print_scores({path.name: scores}, leaked)
+        print_scores({options.dictionary.name: scores}, leaked)
 
 
-def _score(options: Evaluate, dictionary: "Dictionary") -> tuple[dict[str, float], bool]:
+def _score(options: Evaluate) -> tuple[dict[str, float], bool]:
     """The scores, and whether they are those of a run that saw its test dictionary."""
     from gri.evaluation import stored as evaluation
+    from gri.text.normalizer import Normalizer
 
     if options.run:
         run = gri.load(options.run)
-        scores = evaluation.of_translator(run.translator, dictionary, run.seeds)
+        space = run.translator.space
+        rules = space.source.vocabulary.normalizer, space.target.vocabulary.normalizer
+        scores = evaluation.of_translator(run.translator, _dictionary(options, *rules), run.seeds)
         return scores, run.metrics["saw_test_dictionary"]
+    dictionary = _dictionary(
+        options, Normalizer(options.source_lang), Normalizer(options.target_lang)
+    )
     if options.lexicon:
         lexicon = options.lexicon.expanduser()
         return evaluation.of_lexicon(lexicon, dictionary, options.encoding), False
     assert options.source and options.target
     paths = options.source.expanduser(), options.target.expanduser()
     return evaluation.of_vectors(*paths, dictionary, options.max_words, options.encoding), False
+
+
+def _dictionary(options: Evaluate, source: "Normalizer", target: "Normalizer") -> "Dictionary":
+    from gri.data.dictionary import read_dictionary
+
+    return read_dictionary(
+        options.dictionary.expanduser(),
+        options.dictionary_encoding or options.encoding,
+        options.dictionary_columns,
+        source.lang,
+        target.lang,
+        source.version,
+    )
 
 
 main = Command("evaluate", Evaluate, evaluate)

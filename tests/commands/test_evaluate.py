@@ -39,6 +39,13 @@ def evaluate(folder, capsys, monkeypatch):
     return evaluate
 
 
+def test_the_dictionarys_columns_can_be_chosen(evaluate, folder):
+    rows = (f"{n}\tt{n}\ts{n}\n" for n in range(30, WORDS + 10))
+    (folder / "table").write_text("".join(rows))
+    chosen = evaluate("source=s.vec target=t.vec dictionary=table dictionary_columns=[3,2]")
+    assert chosen == evaluate("source=s.vec target=t.vec dictionary=test")
+
+
 def test_vectors_score_as_the_dense_formulas_say(evaluate):
     x, z = (np.loadtxt(name, usecols=range(1, 9)) for name in ("s.vec", "t.vec"))
     cosines = x @ z.T / np.outer(np.linalg.norm(x, axis=1), np.linalg.norm(z, axis=1))
