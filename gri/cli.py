@@ -5,8 +5,8 @@ import sys
 from importlib import import_module
 
 from gri import __version__
-from gri.commands.streams import set_up_streams
 from gri.commands.system.help import group_help
+from gri.commands.system.streams import set_up_streams
 from gri.core.errors import InputError
 
 # Each module's `main` is a Command or a CommandGroup. It is imported only when it is asked for.

@@ -5,8 +5,11 @@ from importlib import import_module
 
 from omegaconf import DictConfig
 
-from gri.commands.arguments import Arguments
+from gri.commands.system.arguments import Arguments
 from gri.commands.system.composer import Composer
+from gri.core.moved import former_names
+
+__getattr__ = former_names(__name__)
 
 
 def compose(name: str, arguments: Sequence[str]) -> DictConfig:

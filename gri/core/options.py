@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from pkgutil import resolve_name
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -22,13 +23,8 @@ class Options(BaseModel):
 
     @classmethod
     def parse(cls, arguments: Sequence[str]) -> Self:
-        values: dict[str, str | None] = {}
-        for argument in arguments:
-            key, equals, value = argument.partition("=")
-            if not equals:
-                raise InputError(f"'{argument}' is not of the form key=value")
-            values[key] = None if value == "null" else unquote(value)
-        return cls.check(values)
+        """The settings that these `key=value` arguments give."""
+        return cls._command().read(arguments)
 
     @classmethod
     def check(cls, values: Mapping[str, Any]) -> Self:
@@ -40,13 +36,12 @@ class Options(BaseModel):
 
     @classmethod
     def help(cls) -> str:
-        keys = {
-            f"{key}={'(required)' if field.is_required() else _shown(field.default)}": field
-            for key, field in cls.model_fields.items()
-        }
-        width = max(map(len, keys))
-        lines = [f"  {key:{width}}  {field.description or ''}" for key, field in keys.items()]
-        return "\n".join([(cls.__doc__ or "").replace("\n    ", "\n").strip(), "", *lines])
+        return cls._command().help(flags=False)
+
+    @classmethod
+    def _command(cls) -> Any:
+        """Found by name, since commands are built on this module and not the other way round."""
+        return resolve_name("gri.commands.system:Command")(cls.__name__, cls, print)
 
     @classmethod
     def _explain(cls, fault: Mapping[str, Any]) -> str:
@@ -69,9 +64,3 @@ def unquote(value: str) -> str:
     """Drop the quotes that Hydra users put round a value."""
     quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
     return value[1:-1] if quoted else value
-
-
-def _shown(default: object) -> str:
-    if default is None:
-        return "null"
-    return str(default).lower() if isinstance(default, bool) else str(default)

@@ -57,7 +57,7 @@ def _print_sample(sample: list[Translation], calibrated: bool) -> None:
 
 
 def _print_held_out(run: Run, beside_sample: bool) -> None:
-    splits = {split: run.metrics[split] for split in ("dev", "test") if split in run.metrics}
+    splits = {split: scores for split, scores in run.metrics.items() if split in ("dev", "test")}
     if not splits:
         print("There are no scores: with data.dev= or data.test=, a run measures its accuracy.\n")
         return

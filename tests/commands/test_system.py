@@ -2,10 +2,12 @@
 
 import json
 from pathlib import Path
+from typing import Annotated
 
 import pytest
 from hydra import compose as hydra_compose
 from hydra import initialize
+from pydantic import BeforeValidator
 
 from gri.commands.config import compose
 from gri.commands.system import Command, CommandGroup, Outputs
@@ -162,6 +164,17 @@ def test_a_preset_of_the_users_applies_to_any_command():
 def test_a_command_that_only_prints_has_no_sweeps():
     with pytest.raises(InputError, match="has no -m"):
         Command("test show", Keys, print)(["-m", "docs=a,b"])
+
+
+def test_settings_parse_arguments_by_themselves_as_they_did():
+    class Script(Options):
+        data: str  # also the name of one of gri's groups
+        names: Annotated[tuple[str, ...], BeforeValidator(lambda text: text.split(","))] = ()
+        columns: list[int | str] = []  # noqa: RUF012
+
+    keys = Script.parse(["data=toy", "names=a,b", "columns=[слово, 2]"])
+    assert dict(keys) == {"data": "toy", "names": ("a", "b"), "columns": ["слово", 2]}
+    assert "data=(required)" in Script.help()
 
 
 def test_help_lists_commands_and_keys(capsys):

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A real SLURM on this machine's loopback: two nodes, each with a fake GPU, and two partitions,
+# A real SLURM on this machine's loopback: two nodes, each with two fake GPUs, and two partitions,
 # of which `urgent` pre-empts `main`. Everything it writes is under FOLDER.
 #
 #   cluster.sh start FOLDER    then: export SLURM_CONF=FOLDER/slurm.conf
@@ -13,7 +13,7 @@ configure() {
     read -r controller first second < <(python3 -c '
 import socket
 print(*(each.getsockname()[1] for each in [socket.create_server(("127.0.0.1", 0)) for _ in "123"]))')
-    local node="NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=4096 Gres=gpu:1"
+    local node="NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=4096 Gres=gpu:2"
     cat > "$SLURM_CONF" <<END
 ClusterName=gri
 SlurmctldHost=localhost(127.0.0.1)
@@ -47,7 +47,7 @@ NodeName=node2 Port=$second $node
 PartitionName=main Nodes=ALL PriorityTier=1 Default=YES
 PartitionName=urgent Nodes=ALL PriorityTier=2
 END
-    echo "Name=gpu File=/dev/null" > "$home/gres.conf"
+    echo "Name=gpu File=/dev/null,/dev/zero" > "$home/gres.conf"
     echo "CgroupPlugin=cgroup/v1" > "$home/cgroup.conf"  # unused; v2 would need systemd
 }
 

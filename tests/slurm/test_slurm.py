@@ -1,6 +1,7 @@
 """Jobs on the real SLURM of `cluster.sh`. They never go to any other cluster."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,8 @@ from tests.runs.processes import PATIENCE, metrics, results, small_task
 CLUSTER = Path(__file__).with_name("cluster.sh")
 PROGRAMS = "sbatch", "slurmctld", "slurmd", "munged"
 SEARCHED = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+_ASKED = "partition=main", "account=null", "setup=[]", "cpus_per_task=1", "mem_gb=1"
+LAUNCHER = "hydra/launcher=slurm", *(f"hydra.launcher.{key}" for key in _ASKED)
 STEPS = 150
 LONG = 1200  # steps that outlast the seconds between SLURM's warning and its kill
 
@@ -51,9 +54,7 @@ def submit(task, tmp_path):
     started = []
 
     def start(*keys):
-        asked = "partition=main", "account=null", "setup=[]", "cpus_per_task=1", "mem_gb=1"
-        launcher = "hydra/launcher=slurm", *(f"hydra.launcher.{key}" for key in asked)
-        command = [sys.executable, "-m", "gri", "train", *task, *launcher, *keys, "out=out"]
+        command = [sys.executable, "-m", "gri", "train", *task, *LAUNCHER, *keys, "out=out"]
         started.append(subprocess.Popen(command, cwd=tmp_path, text=True))
         return started[-1]
 
@@ -97,6 +98,32 @@ def test_a_sweep_is_one_array_of_jobs_with_a_gpu_each(submit, tmp_path):
     assert all(job["TresPerNode"].endswith("gpu:1") for job in jobs)
     assert logs(tmp_path).count("Train the target") == 1
     assert "Warning" not in logs(tmp_path)
+
+
+def test_with_a_gpu_a_task_each_rank_sees_the_nodes_gpus_and_gets_its_cores(submit, tmp_path):
+    prolog = tmp_path / "prolog"
+    prolog.write_text('#!/bin/sh\necho "print rank $SLURM_PROCID sees $CUDA_VISIBLE_DEVICES"\n')
+    prolog.chmod(0o755)
+    asked = "hydra.launcher.gpus_per_task=1", "hydra.launcher.tasks_per_node=2"
+    watched = f"hydra.launcher.srun_args=['--task-prolog={prolog}']"
+    assert submit(*asked, watched, "trainer.accelerator=cpu").wait(PATIENCE) == 0
+    assert {"rank 0 sees 0,1", "rank 1 sees 0,1"} <= set(logs(tmp_path).splitlines())
+    (script,) = tmp_path.glob("out/.submitit/*/*_submission.sh")
+    assert re.search(r"^srun .*--cpus-per-task=1 ", script.read_text(), re.MULTILINE)
+
+
+def test_a_worker_runs_several_searches_and_a_failed_one_stops_no_other(tmp_path):
+    (tmp_path / "docs.tsv").write_text("d1\tred apple\nd2\tgreen pear\n")
+    (tmp_path / "topics.tsv").write_text("1\tapple\n")
+    keys = "docs=absent.tsv,docs.tsv", "topics=topics.tsv", "k1=0.9,1.2", "out=out"
+    command = [sys.executable, "-m", "gri", "clir", "search", "-m", *keys, *LAUNCHER]
+    command.append("hydra.launcher.jobs_per_worker=3")
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=PATIENCE)
+    assert "2 of 4 jobs failed" in done.stderr
+    assert "docs=absent.tsv,k1=0.9.run: absent.tsv: no such file" in done.stderr
+    runs = [path.read_text().split()[:4] for path in tmp_path.glob("out/*.run")]
+    assert runs == [["1", "Q0", "d1", "1"]] * 2
+    assert len(list(tmp_path.glob("out/.submitit/*/*.out"))) == 2
 
 
 def test_a_preempted_job_saves_requeues_once_and_ends_with_the_same_bytes(task, submit, tmp_path):

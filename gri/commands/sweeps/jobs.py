@@ -2,17 +2,22 @@
 
 import logging
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from gri.commands.arguments import Arguments
-from gri.commands.streams import set_up_streams
-from gri.commands.system import Command, Outputs
-from gri.commands.system.composer import checked, make_importable, resolved, task_overrides
+from gri.commands.system import Outputs
+from gri.commands.system.composer import (
+    Composer,
+    checked,
+    make_importable,
+    resolved,
+    task_overrides,
+)
+from gri.commands.system.streams import set_up_streams
 from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -22,32 +27,37 @@ log = logging.getLogger(__name__)
 class JobFunction:
     """Hydra's task function. The result or the cause of failure is left on disk."""
 
-    command: Command[Any]
+    composer: Composer
     outputs: Outputs
-    arguments: Arguments
     on_slurm: bool
+    # By a job's `out`, the overrides of those that its process runs after it.
+    followers: dict[Path, list[list[str]]] = field(default_factory=dict)
 
     def __call__(self, config: DictConfig) -> None:
         hydra: DictConfig = HydraConfig.get()  # type: ignore[assignment]
+        command, arguments = self.composer.command, self.composer.arguments
         set_up_streams()
-        make_importable(self.arguments)
-        values = resolved(self.command, self.arguments, config, hydra)
-        path = Path(values["out"])
+        make_importable(arguments)
+        first = resolved(command, arguments, config, hydra)
+        jobs = [(first, task_overrides(hydra))]
+        jobs += [(self.composer.values(each), each) for each in self.followers[Path(first["out"])]]
+        succeeded = [self._run(values, overrides) for values, overrides in jobs]
+        if self.on_slurm and not all(succeeded):
+            raise SystemExit(1)  # so that SLURM records a failure, and stops the other ranks
+
+    def _run(self, values: dict[str, Any], overrides: list[str]) -> bool:
+        path, cause = Path(values["out"]), None
+        if not self.outputs.failure(path):  # it was done before this worker was requeued
+            return True
         log.info("\nStarting %s", path)
         try:
-            self.command.function(checked(self.command, values, task_overrides(hydra)))
-        except Exception as error:
-            self._fail(path, error)
-        else:
-            self.outputs.end(path, None)
-
-    def _fail(self, path: Path, error: Exception) -> None:
-        if isinstance(error, InputError):
+            self.composer.command.function(checked(self.composer.command, values, overrides))
+        except InputError as error:
             cause = str(error)
-        else:
+        except Exception as error:
             traceback.print_exception(error)
             cause = traceback.format_exception_only(error)[0].splitlines()[0]
-        log.error("gri: %s", cause)
+        if cause:
+            log.error("gri: %s", cause)
         self.outputs.end(path, cause)
-        if self.on_slurm:
-            raise SystemExit(1)  # so that SLURM records a failure, and stops the other ranks
+        return not cause

@@ -40,8 +40,9 @@ class Ledger:
         self.composer, self.outputs, self.root, self.swept = composer, outputs, root, swept
         self.searching = is_search(config)
         self.on_slurm = slurm.is_launcher(config.hydra.launcher)
-        self.function = JobFunction(composer.command, outputs, composer.arguments, self.on_slurm)
+        self.function = JobFunction(composer, outputs, self.on_slurm)
         self.fixed = slurm.prepare(config) if self.on_slurm else []
+        self.jobs_per_worker = slurm.take_jobs_per_worker(config.hydra.launcher)
         self.logs = Path(config.hydra.sweep.dir) / ".submitit"
         self.jobs: dict[str, Job] = {}  # by the swept keys and their values
 
@@ -56,10 +57,7 @@ class Ledger:
         if not self.searching:
             log.info("%d of %d jobs to run in %s", len(missing), len(new), self.root)
         if missing:
-            for job in missing:
-                self.outputs.begin(job.place.path)
-            with slurm.watching(self.logs) if self.on_slurm else nullcontext():
-                self.launcher.launch([job.overrides for job in missing], initial_job_idx)
+            self._start(missing, initial_job_idx)
         unscored = [job for job in jobs if not self._cause(job) and self._score(job) is None]
         if self.searching and unscored:
             raise InputError(
@@ -87,6 +85,16 @@ class Ledger:
         width = max(len(name) for name, *_ in rows)
         for name, shown, noted in rows:
             print(f"{name:{width}}  {shown:>{len(heading)}}  {noted}".rstrip())
+
+    def _start(self, jobs: list[Job], initial_job_idx: int) -> None:
+        for job in jobs:
+            self.outputs.begin(job.place.path)
+        size = self.jobs_per_worker
+        workers = [jobs[start : start + size] for start in range(0, len(jobs), size)]
+        for first, *rest in workers:
+            self.function.followers[first.place.path] = [job.overrides for job in rest]
+        with slurm.watching(self.logs) if self.on_slurm else nullcontext():
+            self.launcher.launch([first.overrides for first, *_ in workers], initial_job_idx)
 
     def _job(self, overrides: list[str]) -> Job:
         swept = [each for each in overrides if each.partition("=")[0] in self.swept]

@@ -3,12 +3,13 @@
 import logging
 import os
 import shutil
+import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from omegaconf import DictConfig
+from omegaconf import DictConfig, open_dict
 from submitit.core.utils import FailedJobError, UncompletedJobError
 from submitit.slurm.slurm import SlurmInfoWatcher, SlurmJob
 
@@ -17,7 +18,7 @@ from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_POLL_SECONDS = 60  # at most; submitit asks more often at first
+_SHORTEST_POLL, _LONGEST_POLL = 2, 60  # seconds; the longer the jobs take, the less often gri asks
 
 
 def is_launcher(launcher: DictConfig) -> bool:
@@ -30,6 +31,14 @@ def prepare(config: DictConfig) -> list[str]:
         raise InputError("hydra/launcher=slurm, but there is no sbatch here; use a login node")
     launcher = config.hydra.launcher
     launcher.tasks_per_node = max(launcher.tasks_per_node, launcher.gpus_per_node or 1)
+    if launcher.gpus_per_task and launcher.tasks_per_node > 1:
+        # SLURM would show each task its own GPU alone, but Lightning and NCCL need the node's.
+        launcher.gpus_per_node = launcher.gpus_per_task * launcher.tasks_per_node
+        launcher.gpus_per_task = None
+    if launcher.cpus_per_task:  # from SLURM 22.05 to 23.02, srun does not inherit it from sbatch
+        cores = f"--cpus-per-task={launcher.cpus_per_task}"
+        with open_dict(launcher):
+            launcher.srun_args = [cores, *launcher.get("srun_args", [])]
     if "trainer" not in config:
         if launcher.nodes * launcher.tasks_per_node > 1:
             raise InputError("this command runs as one task on one node; ask SLURM for no more")
@@ -46,6 +55,17 @@ def prepare(config: DictConfig) -> list[str]:
     if has_gpus and not {"trainer", "trainer.accelerator"} & typed.keys():
         overrides.append("trainer.accelerator=gpu")
     return overrides
+
+
+def take_jobs_per_worker(launcher: DictConfig) -> int:
+    """It is taken out, since submitit refuses a key that it does not know."""
+    with open_dict(launcher):
+        count = launcher.pop("jobs_per_worker", 1)
+    if count < 1:
+        raise InputError("hydra.launcher.jobs_per_worker must be 1 or more")
+    if count > 1 and launcher.nodes * launcher.tasks_per_node > 1:
+        raise InputError("hydra.launcher.jobs_per_worker is for jobs of one task on one node")
+    return count
 
 
 @contextmanager
@@ -74,26 +94,36 @@ class _Queue(SlurmInfoWatcher):
     """A job is over when it leaves `squeue`. submitit asks `sacct`, which not every site has."""
 
     def __init__(self, logs: Path) -> None:
-        super().__init__(_POLL_SECONDS)
+        super().__init__()
         self.logs = logs
         self.ids: list[str] = []
+        self.queued: set[str] = set()
+        self.began = self.due = time.monotonic()
 
     @property
     def array(self) -> str:
         return self.ids[0].partition("_")[0]
 
     def register_job(self, job_id: str) -> None:
-        super().register_job(job_id)
+        if job_id in self.ids:
+            return
         self.ids.append(job_id)
+        self.queued.add(job_id)
         if len(self.ids) == 1:
             log.info("Submitted as SLURM job %s, with logs in %s", self.array, self.logs)
 
-    def _make_command(self) -> list[str]:
-        return ["squeue", "--all", "--array", "--noheader", f"--user={os.getuid()}", "--format=%i"]
+    def get_info(self, job_id: str, mode: str = "standard") -> dict[str, str]:
+        if mode == "force" or (mode == "standard" and time.monotonic() >= self.due):
+            self.update()
+        return {"State": "RUNNING" if job_id in self.queued else "ENDED"}
 
-    def read_info(self, string: bytes | str) -> dict[str, dict[str, str]]:
-        queued = set(os.fsdecode(string).split())
-        return {each: {"State": "RUNNING" if each in queued else "ENDED"} for each in self.ids}
+    def update(self) -> None:
+        flags = "--all", "--array", "--noheader", f"--user={os.getuid()}", "--format=%i"
+        answer = subprocess.run(["squeue", *flags], capture_output=True, text=True, check=False)
+        if answer.returncode == 0:  # a busy controller may not answer, and the jobs go on
+            self.queued = set(answer.stdout.split())
+        now = time.monotonic()
+        self.due = now + min(max((now - self.began) / 4, _SHORTEST_POLL), _LONGEST_POLL)
 
 
 def _last_line(error: Exception) -> str:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from gri.commands.arguments import Arguments
+from gri.commands.system.arguments import Arguments
 from gri.commands.system.help import command_help, group_help
-from gri.commands.system.keys import defaults
+from gri.commands.system.keys import config_file, defaults
 from gri.commands.system.outputs import Outputs
 from gri.core.errors import InputError
 from gri.core.options import Options
+from gri.runs.identity import CONF
 
 Settings = TypeVar("Settings", bound=Options)
 
@@ -35,7 +37,7 @@ class Command(Generic[Settings]):
     def __call__(self, arguments: Sequence[str]) -> None:
         parsed = Arguments.parse(arguments)
         if parsed.help:
-            print(command_help(self, parsed.folders))
+            print(self.help(parsed.folders))
             return
         if parsed.launches and not self.outputs:
             raise InputError(f"{self.name} has no -m and no launcher, since it stores no results")
@@ -60,6 +62,17 @@ class Command(Generic[Settings]):
 
         composer = Composer(self, Arguments.parse(arguments))
         return composer.settings(composer.overrides)
+
+    def help(self, user_folders: Sequence[Path] = (), flags: bool = True) -> str:
+        return command_help(self, self.config_folders(user_folders), flags)
+
+    def config_folders(self, user_folders: Sequence[Path]) -> list[Path]:
+        """Gri's folders and then the user's. `clir search` looks in `clir/` first."""
+        # Hydra takes a key such as `data` for a group wherever it sees a folder of that name.
+        own = [CONF] if self.outputs or config_file(self.name) else []
+        parents = self.name.split()[:-1]
+        places = [each for top in (*own, *user_folders) for each in (top.joinpath(*parents), top)]
+        return [place for place in dict.fromkeys(places) if place.is_dir()]
 
     def checked(self, values: dict[str, Any], typed: Collection[str]) -> Any:
         """What `function` takes. Untouched defaults are left out, and so count as not given."""

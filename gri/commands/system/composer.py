@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hydra import initialize_config_dir
+from hydra import initialize
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from gri.commands.arguments import Arguments
+from gri.commands.sweeps import slurm_keys
 from gri.commands.system import keys
+from gri.commands.system.arguments import Arguments
 from gri.commands.system.mistakes import MISTAKES, explain, first_line
 from gri.commands.system.overrides import (
     as_typed,
@@ -38,19 +39,16 @@ class Composer:
 
     def __init__(self, command: "Command[Any]", arguments: Arguments) -> None:
         self.command, self.arguments = command, arguments
-        own, *others = keys.config_folders(command.name, arguments.folders)
-        self.loader = _loader(own)
+        self.loader = _loader()
         self.primary = _register(command)
-        typed = [
-            in_grammar(each, command.settings, arguments.multirun) for each in arguments.overrides
-        ]
+        slurm_keys.register()
+        typed = [in_grammar(each, command, arguments.multirun) for each in arguments.overrides]
         self.overrides = [each for each in typed if not each.startswith(_SEARCH_PATH)]
-        self._search_path = _search_path(others, typed)
+        self._search_path = _search_path(command.config_folders(arguments.folders), typed)
         make_importable(arguments)
 
     def settings(self, overrides: Sequence[str]) -> Any:
-        values = self.values(overrides)
-        return checked(self.command, values, overrides)
+        return checked(self.command, self.values(overrides), overrides)
 
     def values(self, overrides: Sequence[str]) -> dict[str, Any]:
         """One job's config, resolved."""
@@ -88,14 +86,15 @@ class Composer:
         config.hydra.overrides.task = task_overrides(config.hydra)[len(inherited) :]
         return config
 
-    def attempt(self, overrides: Sequence[str], primary: str | None = None) -> DictConfig:
+    def attempt(self, overrides: Sequence[str]) -> DictConfig:
         """As `load`, but with Hydra's own errors."""
         mode = RunMode.MULTIRUN if self.arguments.multirun else RunMode.RUN
         everything = [*self._search_path, *overrides]
-        return self.loader.load_configuration(primary or self.primary, everything, mode)
+        return self.loader.load_configuration(self.primary, everything, mode)
 
     def options(self, group: str) -> list[str]:
-        return sorted(self.loader.get_group_options(group, overrides=self._search_path))
+        found = self.loader.get_group_options(group, overrides=self._search_path)
+        return sorted(set(found) - {slurm_keys.NAME})
 
     def _first_value(self, override: str) -> str:
         read = parsed(override, self.loader)
@@ -158,13 +157,13 @@ def default_out(name: str, overrides: Sequence[str]) -> str:
     return f"runs/{label}-{fingerprint(decisive)[:6]}" if chosen else f"runs/{label}"
 
 
-def _loader(folder: Path) -> ConfigLoader:
+def _loader() -> ConfigLoader:
     """The caller may be a Hydra program itself, so its global Hydra is put back."""
     shared = GlobalHydra.instance()
     callers = shared.hydra
     shared.clear()
     try:
-        initialize_config_dir(str(folder), job_name="gri", version_base="1.3")
+        initialize(job_name="gri", version_base="1.3")
         return shared.config_loader()
     finally:
         shared.hydra = callers

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from gri.commands.arguments import choices
 from gri.commands.system import keys
+from gri.commands.system.arguments import choices
 
 if TYPE_CHECKING:
     from gri.commands.system.command import Command
@@ -23,11 +23,10 @@ _FLAGS = [
 _LAUNCHER = "--cfg hydra", "print the launcher's keys"
 
 
-def command_help(command: "Command[Any]", user_folders: Sequence[Path]) -> str:
-    folders = keys.config_folders(command.name, user_folders)
+def command_help(command: "Command[Any]", folders: Sequence[Path], with_flags: bool) -> str:
     groups = [f"  {group}={'|'.join(choices(group, folders))}" for group in command.groups]
-    flags = _FLAGS
-    if command.outputs:
+    flags = _FLAGS if with_flags else []
+    if with_flags and command.outputs:
         searches = [("", _SEARCHES)] if command.outputs.score_name else []
         flags = [("-m", _SWEEPS), *searches, _FLAGS[0], _LAUNCHER, *_FLAGS[1:]]
     listed = _keys(command, folders)

@@ -1,6 +1,6 @@
 """A command's keys: where its config files are, and what its settings class declares."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
@@ -14,14 +14,6 @@ from gri.runs.identity import CONF
 MISSING = "???"  # OmegaConf's mark for a value that must be given
 # Fields that are filled with what was typed and chosen, where a settings class has them.
 RECORDS = "command", "choices", "overrides"
-
-
-def config_folders(name: str, user_folders: Sequence[Path] = ()) -> list[Path]:
-    """Gri's folders and then the user's. `clir search` looks in `clir/` first."""
-    parents = name.split()[:-1]
-    tops = CONF, *user_folders
-    places = [place for top in tops for place in (top.joinpath(*parents), top)]
-    return [place for place in dict.fromkeys(places) if place.is_dir()]
 
 
 def config_file(name: str) -> Path | None:

@@ -12,6 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 from gri.commands.system.keys import RECORDS
 from gri.commands.system.overrides import GROUP_PATH, as_typed, parsed
 from gri.core.options import unknown_key, unquote
+from gri.runs.identity import CONF
 
 if TYPE_CHECKING:
     from gri.commands.system.composer import Composer
@@ -27,7 +28,7 @@ def explain(composer: "Composer", overrides: Sequence[str], error: Exception) ->
         if cause := _wrong_by_itself(composer, override):
             return cause
     for override in overrides:
-        if cause := override not in choices and _wrong_beside(composer, choices, override):
+        if override not in choices and (cause := _wrong_beside(composer, choices, override)):
             return cause
     return f"the arguments cannot be read: {first_line(error)}"
 
@@ -50,8 +51,7 @@ def _wrong_by_itself(composer: "Composer", override: str) -> str | None:
     if not (read := parsed(override)):
         return f"'{override}' cannot be read; put a value with odd characters in quotes"
     if read.is_sweep_override() and not composer.arguments.multirun:
-        needs = "a list of values needs -m" if composer.command.outputs else "give one value"
-        return f"{override}: {needs}"
+        return f"{override}: a list of values needs -m"
     if read.is_sweep_override() and read.is_hydra_override():
         return f"{override}: Hydra's own keys cannot be swept"
     options = _options(composer, override)
@@ -93,13 +93,9 @@ def _no_such_key(composer: "Composer", config: DictConfig, key: str) -> str:
         return f"there is no key '{key}'; it needs hydra/launcher=slurm"
     if choice and not siblings:
         return f"there is no key '{key}'; {group}={choice} has no keys"
-    if composer.command.name == "map" and _is_key_of_training(composer, key):
+    if composer.command.name == "map" and key in OmegaConf.load(CONF / "train.yaml"):
         return f"there is no key '{key}' in gri map, which trains nothing"
     return unknown_key(key, sorted(siblings or (each for each in known if "hydra." not in each)))
-
-
-def _is_key_of_training(composer: "Composer", key: str) -> bool:
-    return key in composer.attempt([], primary="train")
 
 
 def _keys(node: object, prefix: str = "") -> Iterator[str]:

@@ -46,7 +46,8 @@ class Outputs:
     def end(self, path: Path, cause: str | None) -> None:
         """In the job, with the cause if it failed."""
         if cause:
-            self._write_cause(path, cause)
+            with suppress(InputError):  # the cause may be that nothing can be written here
+                self._write_cause(path, cause)
         else:
             self._cause_file(path).unlink(missing_ok=True)
 
@@ -71,5 +72,4 @@ class Outputs:
     def _write_cause(self, path: Path, cause: str) -> None:
         from gri.core.files import write_text  # late, so that help loads no compressors
 
-        with suppress(InputError):  # the cause may be that nothing can be written here
-            write_text(self._cause_file(path), cause + "\n")
+        write_text(self._cause_file(path), cause + "\n")

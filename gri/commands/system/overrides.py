@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -13,6 +14,9 @@ from gri.commands.system import keys
 from gri.core.errors import InputError
 from gri.core.options import Options, unquote
 
+if TYPE_CHECKING:
+    from gri.commands.system.command import Command
+
 # The files that config groups name. A settings class shows its own by their type.
 GROUP_PATH = re.compile(
     r"\w+\.vectors|data\.(\w+_(text|vectors|url)|parallel_\w+|train|dev|test|dictionary)"
@@ -22,11 +26,12 @@ _SWEEP_FUNCTION = re.compile(r"(choice|range|glob|sort|shuffle|tag)\(.*\)")
 _HEXADECIMAL = "_hex_"  # marks an entry's name that Hydra would not take for a key
 
 
-def in_grammar(argument: str, settings: type[Options], sweep: bool = False) -> str:
+def in_grammar(argument: str, command: "Command[Any]", sweep: bool = False) -> str:
     """One argument as Hydra should read it.
 
     In a sweep commas part the values, unless they are in `out`, a query or the name of a file.
     """
+    settings = command.settings
     key, equals, value = argument.partition("=")
     name = key.lstrip("+")
     top, *inner = name.split(".")
@@ -41,10 +46,12 @@ def in_grammar(argument: str, settings: type[Options], sweep: bool = False) -> s
 
     always_quoted = is_entry or keys.is_path(settings, name) or bool(GROUP_PATH.fullmatch(name))
     is_text = always_quoted or keys.is_string(settings, name)
-    if not is_text and parsed(f"key={value}"):
+    read = None if is_text else parsed(f"key={value}")
+    if read and (command.outputs or not read.is_sweep_override()):
         return argument
     if listed := None if is_text else re.fullmatch(r"\[([^'\"]*)\]", value):
-        return f"{key}=[{','.join(quote(each.strip()) for each in listed[1].split(','))}]"
+        items = [each.strip() for each in listed[1].split(",")]
+        return f"{key}=[{','.join(each if each.isdigit() else quote(each) for each in items)}]"
     may_be_many = sweep and name != "out" and not _names_a_file(value)
     if may_be_many and _is_written_sweep(value):
         return f"{key}={value}"
