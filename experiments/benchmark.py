@@ -16,7 +16,9 @@ import torch
 from gensim.models import Word2Vec
 
 import gri
-from experiments.whole_runs import RunOptions, whole_run
+from experiments.script import run_script
+from experiments.whole_runs import Corpora, whole_run
+from gri.commands.system import Command
 from gri.core.files import read_lines
 from gri.data.corpus import Corpus, load_corpus
 from gri.data.slabs import Slabs
@@ -33,7 +35,7 @@ from gri.skipgram.training import fit
 Row = tuple[str, str]
 
 
-class Benchmark(RunOptions):
+class Benchmark(Corpora):
     """usage: python -m experiments.benchmark source=FILE target=FILE dictionary=FILE"""
 
     part: Literal["all", "speed", "scale", "quality"] = "all"
@@ -183,11 +185,7 @@ def quality(options: Benchmark, scratch: Path) -> Iterator[Row]:
         yield f"Dev P@1, P@10 and MRR, {name}", f"{shown}, over {scores['covered']} words"
 
 
-def main(arguments: list[str]) -> None:
-    if not arguments or {"-h", "--help"} & set(arguments):
-        print(Benchmark.help())
-        return
-    options = Benchmark.parse(arguments)
+def benchmark(options: Benchmark) -> None:
     print("| Measure | Result |\n|---|---|")
     for part in (speed, scale, quality):
         if options.part in ("all", part.__name__):
@@ -196,5 +194,7 @@ def main(arguments: list[str]) -> None:
                     print(f"| {measure} | {result} |", flush=True)
 
 
+main = Command("benchmark", Benchmark, benchmark)
+
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    run_script(main)

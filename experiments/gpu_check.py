@@ -17,7 +17,9 @@ from torch import Tensor
 from torch.nn import functional
 from torch.optim import Optimizer
 
-from experiments.whole_runs import RunOptions, whole_run
+from experiments.script import run_script
+from experiments.whole_runs import Corpora, whole_run
+from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.data.module import Task
 from gri.data.slabs import Slabs
@@ -40,7 +42,7 @@ MARGIN = 0.01  # of P@1
 WORDS_PER_SECOND, TIMES_EXACT = 20e6, 10  # the aims, on an H100
 
 
-class GpuCheck(RunOptions):
+class GpuCheck(Corpora):
     """usage: python -m experiments.gpu_check source=FILE target=FILE dictionary=FILE"""
 
     accelerator: Literal["gpu", "cpu"] = "gpu"
@@ -49,7 +51,7 @@ class GpuCheck(RunOptions):
     dim: PositiveInt = 300
 
 
-class Row(NamedTuple):
+class Finding(NamedTuple):
     check: str
     result: str
     passed: bool | None = None  # None where there is nothing to pass
@@ -90,9 +92,9 @@ class TorchWaves(GpuKernel):
     def _add_to_pieces(self, words: Tensor, changes: Tensor, shares: Tensor) -> None:
         first, end = self.piece_starts[words], self.piece_starts[words + 1]
         for piece in range(int((end - first).max())):
-            real = first + piece < end
-            rows = self.pieces[first[real] + piece].long()
-            self.module.inputs.index_add_(0, rows, changes[real] * shares[rows, None])
+            valid = first + piece < end
+            rows = self.pieces[first[valid] + piece].long()
+            self.module.inputs.index_add_(0, rows, changes[valid] * shares[rows, None])
 
 
 class WavesEngine(FusedEngine):
@@ -118,7 +120,7 @@ class Clock(Callback):
         self.times.append(perf_counter())
 
 
-def arithmetic(options: GpuCheck, task: Task) -> Iterator[Row]:
+def arithmetic(options: GpuCheck, task: Task) -> Iterator[Finding]:
     """The compiled kernel against plain torch, from the same weights, on one slab."""
     corpus, settings = task.source, SkipGram(options.dim)
     slab, *earlier = islice(Slabs(corpus, options.epochs, settings.seed), 4)
@@ -136,10 +138,10 @@ def arithmetic(options: GpuCheck, task: Task) -> Iterator[Row]:
             moves.append([now[table] - start[table] for table in ("inputs", "contexts")])
         errors = [float((a - b).norm() / b.norm()) for a, b in zip(*moves, strict=True)]
         result = "relative error {:.1e} in the words, {:.1e} in the contexts".format(*errors)
-        yield Row(f"Arithmetic, {name}", result, all(error < TOLERANCE for error in errors))
+        yield Finding(f"Arithmetic, {name}", result, all(error < TOLERANCE for error in errors))
 
 
-def training(options: GpuCheck, task: Task) -> Iterator[Row]:
+def training(options: GpuCheck, task: Task) -> Iterator[Finding]:
     """Plain skip-gram by each engine, mapped onto the same target vectors."""
     assert not isinstance(task.target, Vectors)
     corpus, splits, hardware = task.source, task.splits, Hardware(options.accelerator)
@@ -159,23 +161,23 @@ def training(options: GpuCheck, task: Task) -> Iterator[Row]:
         return p1, speed, f"dev P@1 {p1:.1%}; {speed:,.0f} words/s"
 
     reference, _, result = train(FusedEngine(), Hardware())
-    yield Row("`fused` on the CPU", result)
+    yield Finding("`fused` on the CPU", result)
     p1, fast, result = train(WavesEngine(), hardware)
-    yield Row(f"`fused` in waves of {MOST_TILES} tiles", result, p1 >= reference - MARGIN)
+    yield Finding(f"`fused` in waves of {MOST_TILES} tiles", result, p1 >= reference - MARGIN)
     if options.accelerator == "cpu":
         return
     for tiles in (MOST_TILES // 2, 2 * MOST_TILES, 4 * MOST_TILES):
-        yield Row(f"`fused` in waves of {tiles} tiles", train(WavesEngine(tiles), hardware)[2])
+        yield Finding(f"`fused` in waves of {tiles} tiles", train(WavesEngine(tiles), hardware)[2])
     _, slow, result = train(ExactEngine(), hardware)
-    yield Row("`exact` on the GPU", result)
+    yield Finding("`exact` on the GPU", result)
     for aim, share in (
         (f"{WORDS_PER_SECOND:,.0f} words/s on an H100", fast / WORDS_PER_SECOND),
         (f"{TIMES_EXACT} × `exact`", fast / slow / TIMES_EXACT),
     ):
-        yield Row(f"Aim: {aim}", f"{'met' if share >= 1 else 'missed'}, at {share:.0%} of it")
+        yield Finding(f"Aim: {aim}", f"{'met' if share >= 1 else 'missed'}, at {share:.0%} of it")
 
 
-def runs(options: GpuCheck, task: Task) -> Iterator[Row]:
+def runs(options: GpuCheck, task: Task) -> Iterator[Finding]:
     """Whole runs, with the graph, the loss, mapping and retrieval, against the same on the CPU."""
 
     def dev_p1(*overrides: str) -> float:
@@ -189,11 +191,11 @@ def runs(options: GpuCheck, task: Task) -> Iterator[Row]:
         for devices in ("trainer.devices=1", "trainer.devices=2")[: 1 + several]:
             p1 = dev_p1(preset, gpu, "engine=fused", devices)
             result = f"dev P@1 {p1:.1%}; {reference:.1%} on the CPU"
-            yield Row(f"`{preset} engine=fused {devices}`", result, p1 >= reference - MARGIN)
+            yield Finding(f"`{preset} engine=fused {devices}`", result, p1 >= reference - MARGIN)
     # `exact` is slow, and another optimiser, so one epoch only shows that it runs.
     devices = f"trainer.devices={1 + several}"
     p1 = dev_p1(gpu, devices, "epochs=1")
-    yield Row(f"`engine=exact epochs=1 {devices}`", f"dev P@1 {p1:.1%}")
+    yield Finding(f"`engine=exact epochs=1 {devices}`", f"dev P@1 {p1:.1%}")
 
 
 def _card() -> str:
@@ -202,12 +204,8 @@ def _card() -> str:
     return torch.cuda.get_device_name()
 
 
-def main(arguments: list[str]) -> int:
-    """Prints a Markdown table. Returns 1 if a check failed; a missed aim is no failure."""
-    if not arguments or {"-h", "--help"} & set(arguments):
-        print(GpuCheck.help())
-        return 0
-    options = GpuCheck.parse(arguments)
+def check(options: GpuCheck) -> None:
+    """Prints a Markdown table. Ends with status 1 if a check failed; a missed aim is no failure."""
     on_gpu = options.accelerator == "gpu"
     card = _card() if on_gpu else "no GPU"
     if not on_gpu and options.part not in ("all", "training"):
@@ -222,11 +220,11 @@ def main(arguments: list[str]) -> int:
             verdict = "" if row.passed is None else "passed" if row.passed else "FAILED"
             print(f"| {row.check} | {row.result} | {verdict} |", flush=True)
             failed |= verdict == "FAILED"
-    return int(failed)
+    if failed:
+        sys.exit(1)
 
+
+main = Command("gpu_check", GpuCheck, check)
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main(sys.argv[1:]))
-    except InputError as error:
-        sys.exit(str(error))
+    run_script(main)

@@ -12,6 +12,8 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
+from experiments.script import run_script
+from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.core.files import write_text
 from gri.core.options import Options
@@ -168,12 +170,10 @@ def _run(*arguments: str | Path) -> tuple[str, float]:
     return printed, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def compare_in_scratch(options: Comparison) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        compare(options, Path(scratch))
+
+
 if __name__ == "__main__":
-    if "--help" in sys.argv:
-        print(Comparison.help())
-        sys.exit()
-    try:
-        with tempfile.TemporaryDirectory() as scratch:
-            compare(Comparison.parse(sys.argv[1:]), Path(scratch))
-    except InputError as error:
-        sys.exit(str(error))
+    run_script(Command("vecmap_peer", Comparison, compare_in_scratch))

@@ -9,7 +9,7 @@ import gri
 from gri.core.options import Options
 
 
-class RunOptions(Options):
+class Corpora(Options):
     source: Path
     """the source corpus"""
     target: Path
@@ -20,7 +20,7 @@ class RunOptions(Options):
     """of the whole runs"""
 
 
-def whole_run(options: RunOptions, out: Path, *overrides: str) -> dict[str, Any]:
+def whole_run(options: Corpora, out: Path, *overrides: str) -> dict[str, Any]:
     """Its `metrics.json`."""
     run = gri.train(
         "data=files",

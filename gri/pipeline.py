@@ -25,7 +25,7 @@ from gri.runs.run import Run
 from gri.runs.settings import Settings
 from gri.stages.embedding import embed_source, embed_target
 from gri.stages.graphs import convolve, dictionary_graph
-from gri.stages.plan import Plan, plan_mapping, plan_training
+from gri.stages.plan import RunPlan, plan_mapping, plan_training
 from gri.stages.reading import read_graph_vectors, read_task
 from gri.stages.results import deliver, evaluate
 from gri.stages.reuse import read_trained
@@ -89,7 +89,7 @@ def induce(
     graph: Graph | None,
     seeds: Dictionary,
     withheld: Dictionary,
-    plan: Plan[Settings],
+    plan: RunPlan[Settings],
 ) -> None:
     """Steps 4 to 6."""
     folder, stage, device = plan.folder, plan.folder.stage, plan.hardware.device

@@ -4,7 +4,9 @@ import logging
 import sys
 
 from experiments.paper.definitions import METHODS, TABLES
-from experiments.paper.options import Request, StudyOptions
+from experiments.paper.options import PaperOptions, Request
+from gri.commands.system import Command
+from gri.commands.system.help import command_help
 from gri.core.errors import InputError
 
 
@@ -12,14 +14,15 @@ def main(arguments: list[str]) -> None:
     if not arguments or {"-h", "--help"} & set(arguments):
         titles = [f"  {name:<9} {table.title}" for name, table in TABLES.items()]
         methods = f"Methods: {', '.join(METHODS)}"
-        print("\n".join([StudyOptions.help(), "", "Tables:", *titles, "", methods]))
+        keys = command_help(Command("paper", PaperOptions, print), [])
+        print("\n".join([keys, "", "Tables:", *titles, "", methods]))
     else:
         tabulate(Request(arguments))
 
 
 def tabulate(request: Request) -> None:
     from experiments.paper import mistakes, ranking, scores, stages
-    from experiments.paper.study import Study
+    from experiments.paper.study import Replication
 
     kinds = {
         "precision": scores.precision,
@@ -30,7 +33,7 @@ def tabulate(request: Request) -> None:
         "measures": ranking.measures,
         "stages": stages.stages,
     }
-    study = Study(request)
+    study = Replication(request)
     tables = {name: study.chosen(TABLES[name]) for name in request.tables}
     for name, table in tables.items():
         if TABLES[name].rows and not table.rows:

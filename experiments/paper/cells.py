@@ -9,14 +9,14 @@ from typing import Any
 from experiments.paper.definitions import METHODS, Row, Table
 from experiments.paper.sheets import LEAK_MARK
 from experiments.paper.statistics import hits, paired_bootstrap
-from experiments.paper.study import Study
+from experiments.paper.study import Replication
 from gri.core.errors import InputError
 from gri.core.pages import number
 from gri.runs.run import Run
 
 
 @dataclass(frozen=True)
-class Entry:
+class TableEntry:
     """One method in one language: its runs, and those that it is compared with."""
 
     lang: str
@@ -47,7 +47,7 @@ class Entry:
         return "{} ({} to {})".format(*map(signed, points)), dict(zip(names, points, strict=True))
 
 
-def entries(study: Study, table: Table) -> Iterator[Entry]:
+def entries(study: Replication, table: Table) -> Iterator[TableEntry]:
     """The rows that have a finished run."""
     for lang in study.request.langs:
         for method, row in table.rows.items():
@@ -55,7 +55,7 @@ def entries(study: Study, table: Table) -> Iterator[Entry]:
                 if "test" not in runs[0].metrics:
                     raise InputError("the tables need a test dictionary", runs[0].path)
                 rivals = study.runs(table, lang, row.against) if row.against != method else []
-                yield Entry(lang, method, row, runs, rivals)
+                yield TableEntry(lang, method, row, runs, rivals)
 
 
 def leaked(runs: Sequence[Run]) -> bool:

@@ -17,7 +17,7 @@ class Method(_Definition):
     label: str
     keys: str
     paper_graph: bool = False  # its edges come from `graph_vectors`, if there are any
-    weights_of: str | None = None  # the method whose checkpoint stands in for training
+    weights_of: str | None = None  # the method whose vectors are mapped again
 
 
 class Row(_Definition):

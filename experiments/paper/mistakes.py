@@ -4,10 +4,10 @@ from math import nan
 
 import pandas as pd
 
-from experiments.paper.cells import Entry, as_printed, entries, label, leaked, moments, spread
+from experiments.paper.cells import TableEntry, as_printed, entries, label, leaked, moments, spread
 from experiments.paper.definitions import Table
 from experiments.paper.sheets import Sheet
-from experiments.paper.study import Study
+from experiments.paper.study import Replication
 from gri.core.pages import number
 from gri.evaluation import errors
 from gri.runs.run import Run
@@ -17,7 +17,7 @@ _AUTOMATIC = "These labels are automatic."
 _FIRST_SEED = "Test words, first seed."
 
 
-def kinds(study: Study, table: Table) -> list[Sheet]:
+def kinds(study: Replication, table: Table) -> list[Sheet]:
     sheet = Sheet(
         [
             "Per cent, on test. A near miss is right, or another form of a gold word. Types a and "
@@ -45,7 +45,7 @@ def kinds(study: Study, table: Table) -> list[Sheet]:
     return [sheet, examples]
 
 
-def changes(study: Study, table: Table) -> list[Sheet]:
+def changes(study: Replication, table: Table) -> list[Sheet]:
     note = "The part of speech is the commonest one of the first gold word."
     sheet = Sheet([f"{_FIRST_SEED} {note} {_AUTOMATIC}"])
     examples = Sheet([f"{_FIRST_SEED} Evenly spaced."], "examples")
@@ -65,7 +65,7 @@ def _analysis(run: Run) -> pd.DataFrame:
     return errors.analyze(run.outcomes["test"], Run(run.path).translator.space)
 
 
-def _add_groups(sheet: Sheet, entry: Entry, words: pd.DataFrame) -> None:
+def _add_groups(sheet: Sheet, entry: TableEntry, words: pd.DataFrame) -> None:
     groups = [("all", "all", words)] + [
         (facet, str(value), group)
         for facet in errors.FACETS
@@ -87,7 +87,7 @@ def _add_groups(sheet: Sheet, entry: Entry, words: pd.DataFrame) -> None:
         sheet.add(entry.shown | shown, entry.figures | figures | counts | saw)
 
 
-def _add_examples(sheet: Sheet, entry: Entry, words: pd.DataFrame, columns: list[str]) -> None:
+def _add_examples(sheet: Sheet, entry: TableEntry, words: pd.DataFrame, columns: list[str]) -> None:
     spaced = words.iloc[:: max(1, len(words) // EXAMPLES)].head(EXAMPLES)
     for row in spaced[columns].to_dict("records"):
         shown = {name.capitalize(): cell for name, cell in row.items()}

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, PositiveInt
 
 from experiments.paper.definitions import METHODS, TABLES
 from gri.core.errors import InputError
-from gri.core.options import Options
+from gri.core.options import Options, unquote
 
 Names = Annotated[
     tuple[str, ...] | None, BeforeValidator(lambda text: text.split(",") if text else None)
@@ -16,7 +16,7 @@ Names = Annotated[
 _SET_BY_METHODS = "experiment", "loss", "graph", "alpha", "seed"
 
 
-class StudyOptions(Options):
+class PaperOptions(Options):
     """usage: python -m experiments.paper TABLE ... [key=value ...]
 
     Train what the tables lack, then write each as Markdown, CSV and LaTeX. Keys that are not
@@ -55,10 +55,11 @@ class Request:
             raise InputError(f"name a table: {', '.join(TABLES)}")
         _require_known(self.tables, TABLES, "table")
         keys = dict(argument.split("=", 1) for argument in arguments if "=" in argument)
-        own = [f"{key}={keys.pop(key)}" for key in StudyOptions.model_fields if key in keys]
-        self.options = StudyOptions.parse(own)
+        own = {key: keys.pop(key) for key in PaperOptions.model_fields if key in keys}
+        given = {key: unquote(value) for key, value in own.items() if value != "null"}
+        self.options = PaperOptions.check(given)
         self._seeds = {
-            key.removeprefix("seeds."): StudyOptions.parse([*own, f"seeds={keys.pop(key)}"]).seeds
+            key.removeprefix("seeds."): PaperOptions.check(given | {"seeds": keys.pop(key)}).seeds
             for key in list(keys)
             if key.startswith("seeds.")
         }

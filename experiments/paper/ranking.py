@@ -7,7 +7,7 @@ from scipy import stats
 
 from experiments.paper.definitions import METHODS, Table
 from experiments.paper.sheets import Sheet
-from experiments.paper.study import Study
+from experiments.paper.study import Replication
 from gri.core.pages import number
 from gri.isomorphism.measures import measure_unpaired
 from gri.runs.run import Run
@@ -33,7 +33,7 @@ _NOTE = (
 )
 
 
-def measures(study: Study, table: Table) -> list[Sheet]:
+def measures(study: Replication, table: Table) -> list[Sheet]:
     sheet, of_runs = Sheet([_NOTE]), Sheet([], "methods")
     for lang in study.request.langs:
         rows = [

@@ -10,7 +10,7 @@ from experiments.paper.cells import as_printed, entries, label, moments, spread,
 from experiments.paper.definitions import METHODS, Table
 from experiments.paper.sheets import Sheet
 from experiments.paper.statistics import RESAMPLES
-from experiments.paper.study import Study
+from experiments.paper.study import Replication
 from gri.core.pages import number
 
 _UNITS = "P@1 is in per cent of the covered words: the mean and standard deviation over seeds."
@@ -25,7 +25,7 @@ _MEASURES = {
 }
 
 
-def precision(study: Study, table: Table) -> list[Sheet]:
+def precision(study: Replication, table: Table) -> list[Sheet]:
     sheet = Sheet([f"{_UNITS} {_GAIN} It is over the baseline, unless the row says otherwise."])
     for entry in entries(study, table):
         dev, test = (values(entry.runs, split, "p1_csls") for split in ("dev", "test"))
@@ -45,7 +45,7 @@ def precision(study: Study, table: Table) -> list[Sheet]:
     return [sheet]
 
 
-def engines(study: Study, table: Table) -> list[Sheet]:
+def engines(study: Replication, table: Table) -> list[Sheet]:
     welch = "p is Welch's test of the two sets of seeds: under 0.05, the gap is beyond seed noise."
     sheet = Sheet([f"{_UNITS} {_GAIN} {welch}"])
     for entry in entries(study, table):
@@ -64,7 +64,7 @@ def engines(study: Study, table: Table) -> list[Sheet]:
     return [sheet]
 
 
-def isometry(study: Study, table: Table) -> list[Sheet]:
+def isometry(study: Replication, table: Table) -> list[Sheet]:
     note = "On the first 1,000 one-to-one seeds. Closer is a higher Pearson, and the others lower."
     sheet = Sheet([note])
     for entry in entries(study, table):

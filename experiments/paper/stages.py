@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 from experiments.paper.cells import entries, moments, spread, values
 from experiments.paper.definitions import Table
 from experiments.paper.sheets import Sheet
-from experiments.paper.study import Study
+from experiments.paper.study import Replication
 from gri.evaluation.scores import Outcome
 from gri.induction.transliteration.letters import romanize
 from gri.reporting.confidence import calibration_error
@@ -23,7 +23,7 @@ _NOTE = (
 )
 
 
-def stages(study: Study, table: Table) -> list[Sheet]:
+def stages(study: Replication, table: Table) -> list[Sheet]:
     sheet = Sheet([_NOTE])
     for entry in entries(study, table):
         tests = [run.outcomes["test"] for run in entry.runs]

@@ -1,26 +1,27 @@
 """The runs behind the tables. Each has one folder, so tables share them and none is repeated."""
 
 import logging
-import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from omegaconf import DictConfig
+from omegaconf import DictConfig, open_dict
 
 from experiments.paper.definitions import METHODS, Table
 from experiments.paper.options import Request
 from gri import pipeline
 from gri.commands.config import compose
 from gri.core.errors import InputError
-from gri.core.files import writing
 from gri.data.sources import googlenews
+from gri.runs.folder import RunFolder
+from gri.runs.identity import INCIDENTAL
+from gri.runs.lineage import AFTER_TRAINING, KEYS
 from gri.runs.run import Run
 
 log = logging.getLogger("gri.paper")
 
 
 @dataclass(frozen=True)
-class Job:
+class Trial:
     lang: str
     english: str
     method: str
@@ -30,7 +31,7 @@ class Job:
         return f"{self.lang}-{self.english}/{self.method}/seed{self.seed}"
 
 
-class Study:
+class Replication:
     def __init__(self, request: Request) -> None:
         self.request, self.options = request, request.options
         self.root = self.options.out.expanduser()
@@ -44,10 +45,10 @@ class Study:
         rows = {name: row for name, row in table.rows.items() if name in wanted}
         return table.model_copy(update={"rows": rows})
 
-    def jobs(self, table: Table) -> list[Job]:
+    def jobs(self, table: Table) -> list[Trial]:
         """Seed by seed, so that a study that is cut short has every row."""
         jobs = [
-            Job(lang, table.english, name, seed)
+            Trial(lang, table.english, name, seed)
             for lang in self.request.langs
             for method in table.methods
             for seed in self.request.seeds(method)
@@ -56,25 +57,29 @@ class Study:
         ]
         return sorted(dict.fromkeys(jobs), key=lambda job: job.seed)
 
-    def train(self, jobs: list[Job]) -> None:
+    def train(self, jobs: list[Trial]) -> None:
         """A finished run is only checked to have the same settings and inputs."""
         configs = list(map(self.config, jobs))  # a mistake in the last must not wait for the first
         for number, (job, config) in enumerate(zip(jobs, configs, strict=True), 1):
             log.info("Run %d of %d: %s", number, len(jobs), job)
-            self._borrow_weights(job)
             if METHODS[job.method].paper_graph and (vectors := self._graph_vectors()):
                 config = self.config(job, vectors)
-            pipeline.train(config)
+            owner = METHODS[job.method].weights_of
+            stored = RunFolder(self.folder(job)).stored_config()  # gri 0.1 made these by `train`
+            if owner and (not stored or stored["command"] == "map"):
+                pipeline.map_vectors(_from_run(self.folder(replace(job, method=owner)), config))
+            else:
+                pipeline.train(config)
 
     def runs(self, table: Table, lang: str, method: str) -> list[Run]:
         """A method's finished runs, one for each seed."""
-        jobs = (Job(lang, table.english, method, seed) for seed in self.request.seeds(method))
+        jobs = (Trial(lang, table.english, method, seed) for seed in self.request.seeds(method))
         return [Run(path) for path in map(self.folder, jobs) if (path / "metrics.json").exists()]
 
-    def folder(self, job: Job) -> Path:
+    def folder(self, job: Trial) -> Path:
         return self.root / str(job)
 
-    def config(self, job: Job, graph_vectors: Path | None = None) -> DictConfig:
+    def config(self, job: Trial, graph_vectors: Path | None = None) -> DictConfig:
         keys = {"data": self.options.data}
         if self.options.data == "newscrawl":
             keys |= {"data.lang": job.lang, "tokenizer": "paper"}
@@ -103,15 +108,14 @@ class Study:
             return self.options.graph_vectors.expanduser()
         return googlenews.download() if self.options.data == "newscrawl" else None
 
-    def _borrow_weights(self, job: Job) -> None:
-        """A run that finds a finished checkpoint goes straight on to the convolution."""
-        owner, folder = METHODS[job.method].weights_of, self.folder(job)
-        if owner and not (folder / "metrics.json").exists():
-            source = self.folder(Job(job.lang, job.english, owner, job.seed)) / "last.ckpt"
-            if not source.exists():
-                raise InputError(f"is missing, and {job.method} needs it", source)
-            with writing(folder / "last.ckpt") as draft:
-                shutil.copyfile(source, draft)
+
+def _from_run(run: Path, config: DictConfig) -> DictConfig:
+    """`gri map run=` with the keys of a whole run that act after training."""
+    mapping = compose("map", [f"run={run}"])
+    with open_dict(mapping):
+        for key in (*KEYS, *AFTER_TRAINING, *INCIDENTAL, "choices", "overrides"):
+            mapping[key] = config[key]
+    return mapping
 
 
 def _for_parts(keys: dict[str, str], own: list[str]) -> dict[str, str]:

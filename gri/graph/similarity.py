@@ -101,7 +101,7 @@ def stem_graph(source: Vectors, share: float, threshold: float) -> Graph:
 
 
 def agreement(graph: Graph, seeds: Tensor) -> float:
-    """The chance that two joined seed words share a translation, by Laplace's rule."""
+    """The probability that two joined seed words share a translation, by Laplace's rule."""
     translations: dict[int, set[int]] = {}
     for source, target in seeds.tolist():
         translations.setdefault(source, set()).add(target)

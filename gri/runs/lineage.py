@@ -8,17 +8,18 @@ from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.runs.description import DICTIONARIES
 from gri.runs.folder import RunFolder
-from gri.runs.identity import INCIDENTAL, RECORDS, Difference, differences, targets
+from gri.runs.identity import INCIDENTAL, RECORDS, Difference, targets
 from gri.runs.settings import Settings
 
 AFTER_TRAINING = "graph", "mapping", "retrieval"
 KEYS = [key for key in Settings.model_fields if key not in (*INCIDENTAL, *RECORDS)]
 _ALWAYS_TRAINED = "seed", "max_words", "normalization"
-# These make the graph through which the loss pulls. The graph's other keys act after training.
-_TRAINED_WITH_A_LOSS = (
-    *("thr", "graph._target_", "graph.thr", "graph.transductive", "graph.weighted"),
-    "checksums.graph_vectors",
-)
+# These make the graph through which a loss pulls. The graph's other keys act after training.
+_PULLING_GRAPH = "thr", "transductive", "weighted"
+_ADVICE = {
+    "seed": "set mapping.seed or retrieval.seed, or train again",
+    "graph": "train again to change that, or take its vectors unsmoothed with graph.output=plain",
+}
 
 
 def parent_config(run: Path) -> dict[str, Any]:
@@ -72,18 +73,21 @@ def _vectors_checksum(run: Path, parent: Mapping[str, Any]) -> str:
 
 def _require_same_training(parent: Mapping[str, Any], config: dict[str, Any], run: Path) -> None:
     pulled = "_target_" in parent.get("loss", {}) and parent.get("alpha", 1) < 1
-    fixed = *_ALWAYS_TRAINED, *(_TRAINED_WITH_A_LOSS if pulled else ())
-    for change in differences(parent, config):
-        if change.key in fixed and (change.key != "thr" or config["graph"]):
-            raise InputError(f"was trained with {change}; {_advice(change)}", run)
+    before, now = (_training_keys(each, pulled) for each in (parent, config))
+    for key in before:
+        if before[key] != now[key]:
+            advice = _ADVICE.get(key, "that shaped its vectors, so train again to change it")
+            change = Difference(key, before[key], now[key])
+            raise InputError(f"was trained with {change}; {advice}", run)
 
 
-def _advice(change: Difference) -> str:
-    if change.key == "seed":
-        return "set mapping.seed or retrieval.seed, or train again"
-    if change.key == "graph._target_" and change.asked is None:
-        return "graph.output=plain takes its vectors unsmoothed, or train again"
-    return "that shaped its vectors, so train again to change it"
+def _training_keys(config: Mapping[str, Any], pulled: bool) -> dict[str, Any]:
+    keys = {key: config[key] for key in _ALWAYS_TRAINED}
+    if pulled:
+        keys["graph"] = bool(config["graph"])
+        keys |= {f"graph.{key}": config["graph"].get(key) for key in _PULLING_GRAPH}
+        keys["checksums.graph_vectors"] = config["checksums"].get("graph_vectors")
+    return keys
 
 
 def _require_own_parts_named(parent: Mapping[str, Any], config: dict[str, Any], run: Path) -> None:

@@ -31,7 +31,7 @@ Keys = TypeVar("Keys", bound=Settings, covariant=True)
 
 
 @dataclass(frozen=True)
-class Plan(Generic[Keys]):
+class RunPlan(Generic[Keys]):
     config: dict[str, Any]
     settings: Keys
     folder: RunFolder
@@ -63,7 +63,7 @@ class Plan(Generic[Keys]):
 
 
 @dataclass(frozen=True)
-class TrainingPlan(Plan[TrainSettings]):
+class TrainingPlan(RunPlan[TrainSettings]):
     engine: Engine
     loss: partial[IsomorphismLoss] | None  # it takes its `Reference` once the target is trained
 
@@ -76,7 +76,7 @@ def plan_training(config: Mapping[Any, Any]) -> TrainingPlan:
     return TrainingPlan(**parts, engine=engine, loss=loss and checked_loss(loss))
 
 
-def plan_mapping(config: Mapping[Any, Any]) -> Plan[MapSettings]:
+def plan_mapping(config: Mapping[Any, Any]) -> RunPlan[MapSettings]:
     values = plain(config)
     settings = MapSettings.of(values)
     if settings.run and (settings.source or settings.target):
@@ -84,7 +84,7 @@ def plan_mapping(config: Mapping[Any, Any]) -> Plan[MapSettings]:
     if not settings.run and not (settings.source and settings.target):
         raise InputError("source= and target= are required: the two vector files; or else run=")
     values = _settled(with_training_of(settings.run, values) if settings.run else values)
-    return Plan(**_shared_parts(values, MapSettings.of(values)))
+    return RunPlan(**_shared_parts(values, MapSettings.of(values)))
 
 
 def _settled(asked: dict[str, Any]) -> dict[str, Any]:

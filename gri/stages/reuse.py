@@ -22,7 +22,7 @@ from gri.skipgram.checkpoints import read_checkpoint
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import Engine
 from gri.stages.embedding import embeddings_of, new_module, plain_embeddings
-from gri.stages.plan import Plan
+from gri.stages.plan import RunPlan
 from gri.stages.reading import read_dictionaries, read_task, read_vector_files
 from gri.stages.trained import Trained
 
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 _SAME_VECTORS = 0.999  # a mean cosine; another processor's rounding stays above it
 
 
-def read_trained(plan: Plan[MapSettings]) -> Trained:
+def read_trained(plan: RunPlan[MapSettings]) -> Trained:
     files, settings = input_files(plan.config), plan.settings
     if not settings.run:
         return Trained(*read_vector_files(files, _languages(plan.config), settings))
@@ -49,7 +49,7 @@ def _languages(config: Mapping[str, Any]) -> tuple[str | None, str | None]:
     return config["data"].get("source_lang"), config["data"].get("target_lang")
 
 
-def _recovered(run: RunFolder, plan: Plan[MapSettings]) -> Trained:
+def _recovered(run: RunFolder, plan: RunPlan[MapSettings]) -> Trained:
     """Format 1 has the source in its checkpoint. The target is in the cache, or is trained."""
     stored = parent_config(run.path)
     try:

@@ -20,7 +20,7 @@ from experiments.paper.options import Request
 from experiments.paper.sheets import Sheet
 from experiments.paper.stages import p1_unlike
 from experiments.paper.statistics import hits, paired_bootstrap
-from experiments.paper.study import Job, Study
+from experiments.paper.study import Trial, Replication
 from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary
 from gri.evaluation.scores import Outcome
@@ -65,7 +65,8 @@ def test_rows_that_saw_the_test_dictionary_are_marked_in_every_format(out):
 
 def test_the_audit_shows_the_leak_with_the_same_weights(out):
     whole, blanked = opened(out, "paper_proc"), opened(out, "paper_blanked")
-    assert blanked.metrics["resumed_from_step"] == whole.history.index.max() + 1
+    vectors = "embeddings/source/vectors.npy"
+    assert (blanked.path / vectors).samefile(whole.path / vectors)
     scores = table(out, "leak-toy")["test_p1_csls"]
     assert scores["baseline"] + 20 < scores["paper_blanked"] < scores["paper_proc"]
 
@@ -108,7 +109,9 @@ def test_without_training_the_finished_rows_stand_beside_the_published_figures(o
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_composes_on_the_papers_data(method):
-    config = Study(Request(["table1", "data=newscrawl"])).config(Job("bn", "other", method, 3))
+    config = Replication(Request(["table1", "data=newscrawl"])).config(
+        Trial("bn", "other", method, 3)
+    )
     settings = TrainSettings.of(config)
     assert (settings.seed, settings.tokenizer, config.data.lang) == (3, "paper", "bn")
     assert config.data.english == "commoncrawl"
@@ -120,9 +123,9 @@ def test_every_row_is_a_method_and_every_method_a_row():
 
 def test_keys_go_only_to_the_rows_that_have_their_part():
     keys = "data.source_text={lang}.txt data.target_text=en.txt graph.thr=0.6 exact.lr=0.5"
-    study = Study(Request(["table2", "data=files", "other_english=web.txt", *keys.split()]))
-    ours = study.config(Job("ta", "other", "gri", 1))
-    exact = study.config(Job("uk", "same", "exact_baseline", 1))
+    study = Replication(Request(["table2", "data=files", "other_english=web.txt", *keys.split()]))
+    ours = study.config(Trial("ta", "other", "gri", 1))
+    exact = study.config(Trial("uk", "same", "exact_baseline", 1))
     assert (ours.data.source_text, ours.data.target_text) == ("ta.txt", "web.txt")
     assert (exact.data.source_text, exact.data.target_text) == ("uk.txt", "en.txt")
     assert (ours.graph.thr, exact.engine.lr) == (0.6, 0.5)

@@ -16,6 +16,7 @@ from gri.skipgram.kernels.gpu import GpuKernel
 from tests.skipgram.pretend_gpu import CUDA, Generator, PretendGpu
 
 GPU = "trainer.accelerator=gpu"
+TRITONS_RUN = GpuKernel.run
 
 
 @pytest.fixture
@@ -26,8 +27,6 @@ def gpu(no_report, monkeypatch, tmp_path_factory):
     monkeypatch.setenv("GRI_CACHE", str(tmp_path_factory.getbasetemp() / "pretend-cache"))
     monkeypatch.setattr("gri.data.slabs.MIN_SLABS", 3)
     monkeypatch.setattr("gri.skipgram.kernels.gpu.LEAST_WAVES", 10)
-    monkeypatch.setattr("gri.induction.network.CHOICE_STEPS", 2)
-    monkeypatch.setattr("gri.induction.reranker.MOST_EPOCHS", 2)
     monkeypatch.setattr("gri.skipgram.hardware._cuda_devices", lambda: 1)
     monkeypatch.setattr(Hardware, "trainer_arguments", trainer_arguments)
     monkeypatch.setattr(CPUAccelerator, "setup_device", lambda *_: None)
@@ -114,17 +113,58 @@ def test_every_mapping_runs_on_the_device(gpu, mapping):
     assert torch.cdist(x, z).argmin(dim=1).tolist() == list(range(40))
 
 
-def test_the_check_runs_to_its_end(gpu, monkeypatch, tmp_path, capsys):
+@pytest.fixture
+def check(gpu, monkeypatch, tmp_path, capsys):
+    """Runs `gpu_check` on a little text. Returns its status, and each row's verdict."""
     files, dictionary = toy(), tmp_path / "pairs.txt"
     dictionary.write_bytes(b"".join(part.read_bytes() for part in (files.train, files.dev)))
-    for name in ("source_text", "target_text"):
-        lines = getattr(files, name).read_bytes().splitlines(keepends=True)
-        (tmp_path / name).write_bytes(b"".join(lines[:1000]))
     monkeypatch.setattr("gri.data.slabs.MIN_SLABS", 4)
     monkeypatch.setattr(gpu_check, "_card", lambda: "pretend")
-    texts = (f"{side}={tmp_path / side}_text" for side in ("source", "target"))
-    status = gpu_check.main([*texts, f"dictionary={dictionary}", "epochs=1", "dim=8"])
-    table = capsys.readouterr().out
-    assert status == ("FAILED" in table)
-    assert all(row.endswith("| passed |") for row in table.splitlines() if "Arithmetic" in row)
-    assert all(row in table for row in ("Arithmetic", "Aim: 10 ×", "experiment=best", "=exact"))
+
+    def check(*keys, lines=1000):
+        for side in ("source", "target"):
+            text = getattr(files, f"{side}_text").read_bytes().splitlines(keepends=True)
+            (tmp_path / side).write_bytes(b"".join(text[:lines]))
+        texts = (f"{side}={tmp_path / side}" for side in ("source", "target"))
+        status = 0
+        try:
+            gpu_check.main([*texts, f"dictionary={dictionary}", "epochs=1", "dim=8", *keys])
+        except SystemExit as stop:
+            status = stop.code
+        rows = [row.split("|") for row in capsys.readouterr().out.splitlines()]
+        return status, {row[1].strip(): row[3].strip() for row in rows if row[3].strip("- ")}
+
+    return check
+
+
+@pytest.mark.parametrize(("error", "verdict"), [(1.0, "passed"), (1.1, "FAILED")])
+def test_the_check_holds_tritons_kernel_to_plain_torch(check, monkeypatch, error, verdict):
+    """The kernel is Triton's own here, in its interpreter, which needs tensors on the CPU."""
+    pytest.importorskip("triton", reason="Triton runs only on Linux")
+
+    def run(kernel, plan, rate):
+        with torch._C.DisableTorchFunction():
+            return TRITONS_RUN(kernel, plan, error * rate)
+
+    monkeypatch.setattr(GpuKernel, "run", run)
+    monkeypatch.setattr("gri.data.slabs.MIN_SLABS", 200)
+    status, verdicts = check("part=arithmetic")
+    assert verdicts == {"Arithmetic, whole words": verdict, "Arithmetic, subwords": verdict}
+    assert status == (verdict == "FAILED")
+
+
+def test_the_check_fails_if_the_device_learns_nothing(check, monkeypatch):
+    monkeypatch.setattr(GpuKernel, "run", lambda *_: torch.ones(2))
+    monkeypatch.setattr(gpu_check, "ExactEngine", gpu_check.WavesEngine)  # which is quicker
+    status, verdicts = check("part=training", lines=10_000)
+    assert (status, list(verdicts.values())) == (1, ["FAILED"])
+
+
+def test_the_check_fails_a_preset_that_scores_less_on_the_device(check, monkeypatch):
+    def whole_run(options, out, *overrides):
+        on_gpu = compose("train", overrides).trainer.accelerator == "gpu"
+        return {"dev": {"p1": 0.4 if on_gpu and "experiment=best" in overrides else 0.5}}
+
+    monkeypatch.setattr(gpu_check, "whole_run", whole_run)
+    status, verdicts = check("part=runs")
+    assert (status, list(verdicts.values())) == (1, ["passed", "FAILED"])

@@ -82,7 +82,7 @@ def test_a_sweep_maps_a_run_in_each_way_once(parent, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("key", "message"),
     [
-        ("thr=0.6", "was trained with thr=0.4, not 0.6"),
+        ("thr=0.6", "was trained with graph.thr=0.4, not 0.6"),
         ("graph=none", "graph.output=plain"),
         ("graph=transductive", "train again"),
         ("seed=1", "mapping.seed"),

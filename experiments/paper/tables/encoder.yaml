@@ -1,4 +1,4 @@
-title: A pretrained encoder as one more clue
+title: A pretrained encoder as one more feature
 kind: stages
 rows:
   best: {against: best}

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gri.runs.folder import RunFolder
     from gri.runs.run import Run
     from gri.runs.settings import Settings
-    from gri.stages.plan import Plan
+    from gri.stages.plan import RunPlan
 
 
 class Runs(Outputs):
@@ -95,7 +95,7 @@ def _folder(path: Path) -> "RunFolder":
     return RunFolder(path)
 
 
-def _plan(config: Any) -> "Plan[Settings]":
+def _plan(config: Any) -> "RunPlan[Settings]":
     from gri.stages.plan import plan_mapping, plan_training
 
     return plan_training(config) if config.command == "train" else plan_mapping(config)

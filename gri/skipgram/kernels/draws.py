@@ -22,8 +22,8 @@ class Sampler:
     def subsample(self, slab: Slab, random: torch.Generator) -> tuple[Tensor, Tensor]:
         """The words that stay, and the line of each."""
         ids = torch.from_numpy(slab.ids).to(self.device).long()
-        chance = torch.rand(len(ids), generator=random, device=self.device)
-        stays = ((ids >= 0) & (chance < self.keep[ids])).nonzero()[:, 0]
+        uniform = torch.rand(len(ids), generator=random, device=self.device)
+        stays = ((ids >= 0) & (uniform < self.keep[ids])).nonzero()[:, 0]
         return ids[stays], (ids < 0).cumsum(0)[stays]
 
     def negatives(self, shape: tuple[int, ...], random: torch.Generator) -> Tensor:

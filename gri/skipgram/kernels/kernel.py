@@ -79,14 +79,14 @@ def workspace(model: Model) -> Workspace:
 
 
 @_outer
-def subsample(ids: np.ndarray, keep: np.ndarray, chance: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The words that stay, and the line of each. `chance` is uniform, one number an id."""
+def subsample(ids: np.ndarray, keep: np.ndarray, uniform: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The words that stay, and the line of each. `uniform` has one random number an id."""
     words, lines = np.empty(len(ids), dtype=np.int32), np.empty(len(ids), dtype=np.int32)
     count = line = 0
     for i, word in enumerate(ids):
         words[count], lines[count] = word, line
         line += word < 0
-        count += (word >= 0) & (chance[i] < keep[word])
+        count += (word >= 0) & (uniform[i] < keep[word])
     return words[:count], lines[:count]
 
 

@@ -55,9 +55,9 @@ def score(
         inside = (d < WIDTH)[None, :]
         x = tl.zeros((TILE, CHUNK), tl.float32)
         for done in range(0, tl.max(count), PIECES):
-            members, real = _members(pieces, first, count, done, PIECES)
+            members, valid = _members(pieces, first, count, done, PIECES)
             cells = inputs + members[:, :, None] * WIDTH + d[None, None, :]
-            x += tl.sum(tl.load(cells, real[:, :, None] & inside[None, :, :], 0.0), axis=1)
+            x += tl.sum(tl.load(cells, valid[:, :, None] & inside[None, :, :], 0.0), axis=1)
         x /= tl.maximum(count, 1)[:, None]
         tl.store(vectors + mine + d[None, :], x, inside)
         y = tl.load(contexts + rows[:, None] * WIDTH + d[None, :], inside, 0.0)
@@ -115,12 +115,12 @@ def update(
     change = tl.load(changes + mine, inside, 0.0)
     first, count = _pieces_of(piece_starts, words, tile * TILE + w, length)
     for done in range(0, tl.max(count), PIECES):
-        members, real = _members(pieces, first, count, done, PIECES)
-        shares = tl.load(input_shares + members, real, 0.0)
+        members, valid = _members(pieces, first, count, done, PIECES)
+        shares = tl.load(input_shares + members, valid, 0.0)
         tl.atomic_add(
             inputs + members[:, :, None] * WIDTH + d[None, None, :],
             shares[:, :, None] * change[:, None, :],
-            real[:, :, None] & inside[None, :, :],
+            valid[:, :, None] & inside[None, :, :],
             sem="relaxed",
         )
 
@@ -138,10 +138,10 @@ def _pieces_of(
     piece_starts: tl.tensor, words: tl.tensor, place: tl.tensor, length: tl.tensor
 ) -> tuple[tl.tensor, tl.tensor]:
     """Where each word's pieces start, and their number: 0 past the end of the slab."""
-    real = place < length
-    word = tl.load(words + place, real, 0)
+    valid = place < length
+    word = tl.load(words + place, valid, 0)
     first = tl.load(piece_starts + word)
-    return first, tl.where(real, tl.load(piece_starts + word + 1) - first, 0)
+    return first, tl.where(valid, tl.load(piece_starts + word + 1) - first, 0)
 
 
 @triton.jit
@@ -150,8 +150,8 @@ def _members(
 ) -> tuple[tl.tensor, tl.tensor]:
     """The next rows (TILE, PIECES) of each word, and which of them exist."""
     number = done + tl.arange(0, PIECES)[None, :]
-    real = number < count[:, None]
-    return tl.load(pieces + first[:, None] + number, real, 0).to(tl.int64), real
+    valid = number < count[:, None]
+    return tl.load(pieces + first[:, None] + number, valid, 0).to(tl.int64), valid
 
 
 @triton.jit
