@@ -22,7 +22,7 @@ def corpus_blocks(
     files, empty = members(path), []
     for file in files:
         opening = _opening(file, encoding)
-        if _is_json(opening):
+        if _is_json(file, opening):
             yield from _gathered(_texts(file, encoding, text_field), size)
         elif opening or len(files) == 1:
             yield from read_blocks(file, encoding, size)
@@ -34,8 +34,8 @@ def corpus_blocks(
 
 
 def is_json_lines(path: Path, encoding: str | None) -> bool:
-    """By content, as published corpora name such files .jsonl, .json or nothing at all."""
-    return path.is_file() and _is_json(_opening(path, encoding))
+    """By its name or its opening: published corpora also call such files .json, or nothing."""
+    return path.is_file() and _is_json(path, _opening(path, encoding))
 
 
 def _opening(file: Path, encoding: str | None) -> str:
@@ -45,7 +45,9 @@ def _opening(file: Path, encoding: str | None) -> str:
         return (text + stream.read(_OPENING)).lstrip("\ufeff \t\n")
 
 
-def _is_json(opening: str) -> bool:
+def _is_json(file: Path, opening: str) -> bool:
+    if opening and {".jsonl", ".ndjson"} & {suffix.lower() for suffix in file.suffixes[-2:]}:
+        return True
     return "".join(opening.split()).startswith(('{"', '[{"')) and '":' in opening
 
 

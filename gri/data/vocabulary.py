@@ -46,4 +46,11 @@ class Vocabulary:
 
     @cached_property
     def _normalized(self) -> dict[str, int]:
-        return dict(zip(reversed(self.normalized), reversed(range(len(self))), strict=True))
+        """The first row of each form. A word's other readings count only where none has it."""
+        rows = {
+            reading: row
+            for row, word in reversed(list(enumerate(self.words)))
+            if "I" in word
+            for reading in self.normalizer.readings(word)
+        }
+        return rows | dict(zip(reversed(self.normalized), reversed(range(len(self))), strict=True))

@@ -26,6 +26,8 @@ _ROWS_PER_LABEL = 10  # a column whose values repeat this often holds labels, su
 _MAX_LABELS = 30
 _LIST_MARK = re.compile(r"[;|،؛、，；]|,(?!\d{3})|(?<=[^\s\d/]{2}) ?/ ?(?=[^\s\d/]{2})")
 _REMARK = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
+_MARKUP = re.compile(r"</\w+>|&#?\w+;")  # its slashes and semicolons list nothing
+_FRACTION = re.compile(r"-?\d*[.,]\d+|[01]")
 _PRONUNCIATION = re.compile(r"/[^/]+/|\[[^][]+\]")
 
 _Skipped = dict[str, list[int]]  # the lines that each cause took
@@ -121,7 +123,7 @@ def _cell(cells: list[str], column: int) -> str:
 
 
 def _spaced(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).split())
+    return " ".join(unicodedata.normalize("NFC", cell).replace("&nbsp;", " ").split())
 
 
 def _body(rows: list[Row], layout: Layout, skipped: _Skipped) -> list[Row]:
@@ -143,6 +145,8 @@ def _check_columns(rows: list[Row], layout: Layout, path: str | Path) -> None:
         if 2 * sum(map(bool, map(_PRONUNCIATION.fullmatch, values))) > len(values):
             cause = f"column {column + 1} holds pronunciations, such as {values[0]}"
             raise InputError(f"{cause}; {advice}", path)
+        if len(values) > 2 and all(map(_FRACTION.fullmatch, values[1:])):
+            raise InputError(f"column {column + 1} holds numbers, not words; {advice}", path)
         if has_others and len(set(values)) <= min(len(values) // _ROWS_PER_LABEL, _MAX_LABELS):
             cause = f"column {column + 1} has only {len(set(values))} different values"
             raise InputError(f"{cause}, such as '{values[0]}'; {advice}", path)
@@ -199,11 +203,13 @@ def _alternatives(source: str, target: str) -> tuple[list[str], list[str]]:
 
 
 def _without_remarks(cell: str) -> str:
-    plain = " ".join(_REMARK.sub("", cell).split())
+    plain = cell if _MARKUP.search(cell) else " ".join(_REMARK.sub("", cell).split())
     return plain if any(map(str.isalpha, plain)) else cell
 
 
 def _listed(cell: str) -> list[str]:
+    if _MARKUP.search(cell):
+        return [cell]
     items = [item.strip() for item in _LIST_MARK.split(cell) if item.strip()]
     is_list = len(items) > 1 and all(any(map(str.isalpha, item)) for item in items)
     return items if is_list else [cell]

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def read_table(
         if any(cells[len(names) :]):
             cause = f"{len(cells)} cells under {len(names)} headings"
             raise InputError(f"{cause}; quote any cell that holds {separator!r}", path, number)
+        cells = [unicodedata.normalize("NFC", cell) for cell in cells]
         rows[number] = (cells + [""] * len(names))[: len(names)]
     if not rows:
         raise InputError("there are no rows under the header", path)

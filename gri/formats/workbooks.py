@@ -34,7 +34,8 @@ def workbook_rows(path: str | Path, quiet: bool = False) -> list[Row]:
     if not sheets:
         raise InputError("the workbook is empty", path)
     if (others := ", ".join(sheet.name for sheet in sheets[1:])) and not quiet:
-        log.warning("%s: only the sheet %s is read, and not %s", path, sheets[0].name, others)
+        message = "%s: only the sheet %s is read, and not %s; to use another, move it to the front"
+        log.warning(message, path, sheets[0].name, others)
     rows = ([_text(value) for value in row] for row in sheets[0].to_python(skip_empty_area=False))
     return [(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]
 

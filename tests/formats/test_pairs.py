@@ -191,7 +191,13 @@ def test_each_translation_in_a_cell_is_a_pair(row, read, caplog):
 
 @pytest.mark.parametrize(
     "pair",
-    [("mil", "1,000"), ("км/г", "km/h"), ("tcp/ip", "tcp/ip"), ("Hola, mi amigo", "Hi, my friend")],
+    [
+        ("mil", "1,000"),
+        ("км/г", "km/h"),
+        ("tcp/ip", "tcp/ip"),
+        ("bold", "<b>x(1)</b>&amp;y"),
+        ("Hola, mi amigo", "Hi, my friend"),
+    ],
 )
 def test_marks_that_list_nothing_cut_nothing(pair, read):
     assert read("\t".join(pair), read_entries) == [Entry(*pair)]
@@ -259,6 +265,7 @@ def test_a_wrong_choice_of_columns_is_named(columns, cause, read):
         ("# CC-CEDICT\n房子 房子 [fang2 zi5] /house/\n狗 狗 [gou3] /dog/\n", "CC-CEDICT"),
         ("casa /ˈkasa/\nhouse\nperro /ˈpero/ <n>\n1. dog\n2. cur\n", "dictd"),
         ("casa\t/ˈkasa/\thouse\nperro\t[ˈpero]\tdog\n", "column 2 holds pronunciations"),
+        ("word,p\ncasa,0.5\nperro,1\ngato,.25\n", "column 2 holds numbers"),
         ("".join(f"s{n},noun,t{n}\n" for n in range(10)), "column 2 has only 1 different"),
         ('<?xml version="1.0"?>\n<tmx version="1.4">\n', "XML, but not TBX"),
         ('{"casa": "house",\n"perro": "dog"}\n', "JSON"),

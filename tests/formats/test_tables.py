@@ -75,3 +75,7 @@ def test_what_the_csv_module_writes_is_read_back(rows, mark, path):
 def test_any_text_gives_finite_numbers_or_our_error(path, text):
     with suppress(InputError):
         assert all(abs(x) < float("inf") for _, x in read(path, f"topic,x_idf\n{text}"))
+
+
+def test_decomposed_accents_are_composed(path):
+    assert read(path, "topic,x_idf\ne\u0301,1\n") == [("é", 1)]
