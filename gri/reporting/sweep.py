@@ -1,7 +1,8 @@
 """The runs under a folder, grouped into settings and ranked on dev. Test never ranks anything."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import isnan, nan
 from pathlib import Path
@@ -14,6 +15,7 @@ from gri.core.cache import fingerprint
 from gri.core.errors import InputError
 from gri.reporting.rerun import rerun_command
 from gri.runs.identity import decisive, flatten
+from gri.runs.older import FORMAT_1_SETTINGS
 from gri.runs.run import Run
 
 LEAK_MARK = "†"
@@ -96,8 +98,10 @@ class Sweep:
             self._open(folder)
         if not self.runs and not self.troubles:
             raise InputError("there are no runs in this folder", self.path)
-        self.runs, self.repeats = _distinct(self.runs)
-        self.settings = _settings(self.runs)
+        keys = _deciding_keys(self.runs)
+        self.repeats = _repeats(keys)
+        self.runs = [run for run in self.runs if run.path not in self.repeats]
+        self.settings = _settings({run: keys[run] for run in self.runs})
 
     @property
     def rankings(self) -> list[Ranking]:
@@ -108,10 +112,7 @@ class Sweep:
 
         tasks: dict[str | None, list[Setting]] = {}
         for setting in self.settings:
-            run = setting.runs[0]
-            sums = run.config.get("checksums", {})
-            task = sums.get("dev", sums.get("dictionary")) if "dev" in run.metrics else None
-            tasks.setdefault(task, []).append(setting)
+            tasks.setdefault(_dev_words(setting.runs[0]), []).append(setting)
         return [Ranking(sorted(settings, key=order), self.by) for settings in tasks.values()]
 
     def table(self) -> pd.DataFrame:
@@ -175,31 +176,66 @@ def _checked(run: Run) -> Run:
     return run
 
 
-def _distinct(runs: Sequence[Run]) -> tuple[list[Run], dict[Path, Path]]:
-    """One run for each setting and seed, and for each other the one that it repeats.
+def _whole_config(run: Run) -> dict[str, Any]:
+    return (FORMAT_1_SETTINGS if run.config["format_version"] == 1 else {}) | run.config
+
+
+def _deciding_keys(runs: Sequence[Run]) -> dict[Run, dict[str, Any]]:
+    """The dotted keys that say what each run is. A user's code is a key of its group.
+
+    Code inside gri counts only if runs of one release disagree on it, since then it was edited.
+    """
+
+    def definitions(run: Run) -> Iterator[tuple[str, str, str]]:
+        release = run.config.get("versions", {}).get("gri")
+        for group, digest in run.config.get("definitions", {}).items():
+            yield f"{release} {run.config[group].get('_target_')}", group, digest
+
+    versions = Counter(name for name, *_ in {each for run in runs for each in definitions(run)})
+    keys = {}
+    for run in runs:
+        config = _whole_config(run)
+        edited = {group: digest for name, group, digest in definitions(run) if versions[name] > 1}
+        code = config.pop("code", {}) | edited
+        keys[run] = decisive(config) | {f"{group}.code": code[group] for group in code}
+    return keys
+
+
+def _dev_words(run: Run) -> str | None:
+    """A name that runs share if they have the same dev words."""
+    if "dev" not in run.metrics:
+        return None
+    checksums = run.config["checksums"]
+    if "dev" in checksums or "train" in checksums:
+        return checksums.get("dev", checksums.get("dictionary"))
+    return f"{checksums.get('dictionary')} {_whole_config(run).get('split')}"
+
+
+def _repeats(keys: Mapping[Run, dict[str, Any]]) -> dict[Path, Path]:
+    """For each run that has another's settings and seed, that other.
 
     A copy, or a second run with the same seed, is no new evidence. Scores play no part in which
     is kept: the first that was trained, or else the first.
     """
     kept: dict[str, Run] = {}
     repeats = {}
-    for run in sorted(runs, key=lambda run: "run" in run.config):
-        first = kept.setdefault(fingerprint(decisive(run.config)), run)
+    for run in sorted(keys, key=lambda run: bool(run.config.get("run"))):
+        first = kept.setdefault(fingerprint(keys[run]), run)
         if first is not run:
             repeats[run.path] = first.path
-    return [run for run in runs if run.path not in repeats], repeats
+    return repeats
 
 
-def _settings(runs: Sequence[Run]) -> list[Setting]:
+def _settings(keys: Mapping[Run, dict[str, Any]]) -> list[Setting]:
     groups: dict[str, list[Run]] = {}
-    for run in sorted(runs, key=lambda run: run.config["seed"]):
-        keys = {key: value for key, value in decisive(run.config).items() if not _is_seed(key)}
-        groups.setdefault(fingerprint(keys), []).append(run)
-    described = [_described(group[0].config) for group in groups.values()]
+    for run in sorted(keys, key=lambda run: run.config["seed"]):
+        shared = {key: value for key, value in keys[run].items() if not _is_seed(key)}
+        groups.setdefault(fingerprint(shared), []).append(run)
+    described = [_described(first.config, keys[first]) for first, *_ in groups.values()]
     shown = _telling_keys(described)
     return [
-        Setting({key: keys.get(key, "") for key in shown}, group)
-        for keys, group in zip(described, groups.values(), strict=True)
+        Setting({key: typed.get(key, "") for key in shown}, group)
+        for typed, group in zip(described, groups.values(), strict=True)
     ]
 
 
@@ -207,16 +243,18 @@ def _is_seed(key: str) -> bool:
     return key.rpartition(".")[2] == "seed"  # a group's own seed follows the run's
 
 
-def _described(config: dict[str, Any]) -> dict[str, str]:
+def _described(config: dict[str, Any], flat: dict[str, Any]) -> dict[str, str]:
     """The keys as they would be typed, the groups' choices first."""
-    flat, choices = decisive(config), config.get("choices", {})
+    choices, files = config.get("choices", {}), config["data"] | config.get("new_dictionaries", {})
     keys = {group: choices[group] for group in _GROUPS if group in choices}
     for key, value in flat.items():
         group, _, name = key.partition(".")
         if group == "checksums":
-            path = config["data"].get(name) or config.get(name)
+            path = files.get(name) or config.get(name)
             # Two files of one name may differ, so a little of the checksum is shown.
             keys[f"data.{name}"] = f"{Path(str(path or '')).name}@{value[:4]}"
+        elif name == "code":
+            keys[key] = str(value)[:4]
         elif name == "_target_":
             keys[key if group in keys else group] = value.rpartition(".")[2]
         elif not _is_seed(key) and (key != "graph.thr" or value != flat["thr"]):
@@ -225,13 +263,21 @@ def _described(config: dict[str, Any]) -> dict[str, str]:
 
 
 def _telling_keys(described: Sequence[dict[str, str]]) -> list[str]:
-    """The keys that vary, but for those that only follow from a group's choice."""
+    """The keys that vary, but for those that only follow from a group's choice.
 
-    def varies(key: str) -> bool:
+    A top-level key that older runs merely lack is shown only if nothing else parts the settings.
+    """
+
+    def varies(key: str, lack_counts: bool) -> bool:
         group = key.rpartition(".")[0].partition(".")[0]
         seen: dict[str | None, set[str | None]] = {}
         for keys in described:
-            seen.setdefault(keys.get(group), set()).add(keys.get(key))
+            if key in keys or group or lack_counts:
+                seen.setdefault(keys.get(group), set()).add(keys.get(key))
         return any(len(values) > 1 for values in seen.values())
 
-    return list(filter(varies, dict.fromkeys(key for keys in described for key in keys)))
+    every = dict.fromkeys(key for keys in described for key in keys)
+    telling = [key for key in every if varies(key, lack_counts=False)]
+    if len({tuple(map(keys.get, telling)) for keys in described}) == len(described):
+        return telling
+    return [key for key in every if varies(key, lack_counts=True)]

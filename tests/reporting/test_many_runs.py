@@ -167,6 +167,56 @@ def test_runs_of_gri_map_are_ranked_too(map_run, tmp_path, read_page):
     assert "gri map " in page.text
 
 
+def test_a_run_that_is_mapped_again_is_ranked_beside_its_origin(trained_run, tmp_path, read_page):
+    origin = shutil.copytree(trained_run.path, tmp_path / "мій run")
+    for name in ("procrustes", "vecmap"):
+        gri.map_vectors(f"run={origin}", f"mapping={name}", "threads=1", f"out={tmp_path / name}")
+    sweep = Sweep(tmp_path)
+    assert sweep.repeats == {tmp_path / "vecmap": origin}
+    (ranking,) = sweep.rankings
+    named = {setting.name: setting for setting in ranking.settings}
+    assert set(named) == {"mapping=procrustes", "mapping=vecmap"}
+    command = named["mapping=procrustes"].command
+    assert shlex.split(command) == [
+        "gri",
+        "map",
+        f"run={origin}",
+        "mapping=procrustes",
+        "threads=1",
+    ]
+    assert command in read_page(tmp_path / "procrustes" / "report.html").text
+    assert len(sweep_figures.dev_curves(ranking.settings).axes[0].lines) == 1
+
+
+def edit_config(folder, dropped=(), **changes):
+    config = yaml.safe_load((folder / "config.yaml").read_text()) | changes
+    kept = {key: value for key, value in config.items() if key not in dropped}
+    (folder / "config.yaml").write_text(yaml.safe_dump(kept, sort_keys=False))
+
+
+@pytest.mark.parametrize("record", ["code", "definitions"])
+def test_a_users_code_is_shown_only_where_it_is_the_difference(add, tmp_path, record):
+    edit_config(add("a", "loss=l2"), **{record: {"loss": "aaaa11"}})
+    edit_config(add("b", "loss=proc"), **{record: {"loss": "bbbb22"}})
+    assert [setting.name for setting in Sweep(tmp_path).settings] == ["loss=l2", "loss=proc"]
+    edit_config(add("c", "loss=l2"), **{record: {"loss": "cccc33"}})
+    assert Sweep(tmp_path).settings[2].name == "loss=l2 loss.code=cccc"
+
+
+def test_a_run_of_format_1_shows_only_how_it_really_differs(add, tmp_path):
+    add("new")
+    newer = "normalization", "split", "hold_target", "code", "definitions"
+    edit_config(add("old"), newer, format_version=1)
+    names = [setting.name for setting in Sweep(tmp_path).settings]
+    assert names == ["normalization=2", "normalization=1"]
+
+
+def test_two_splits_of_one_dictionary_are_ranked_apart(add, tmp_path):
+    for split in ("muse", "all"):
+        edit_config(add(split, f"split={split}"), checksums={"dictionary": "d" * 64})
+    assert len(Sweep(tmp_path).rankings) == 2
+
+
 def test_a_runs_own_report_is_never_overwritten(add):
     folder = add("one")
     (folder / "report.html").write_text("mine")
