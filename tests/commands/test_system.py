@@ -155,6 +155,12 @@ def test_each_job_inherits_from_its_own_overrides():
     assert found == {"docs=a.run": ("first", 2), "docs=b.run": ("second", 2)}
 
 
+def test_a_key_that_only_the_inherited_overrides_make_valid_is_not_blamed():
+    command = Command("test note", Keys, note, inherited=lambda typed: ["+extra=1"])
+    with pytest.raises(InputError, match="there is no key 'k2'"):
+        command(["docs=d", "extra=2", "k2=1"])
+
+
 def test_a_preset_of_the_users_applies_to_any_command():
     Path("mine/preset").mkdir(parents=True)
     Path("mine/preset/low.yaml").write_text("# @package _global_\nk1: 0.4\n")

@@ -15,9 +15,10 @@ from gri.commands.sweeps import slurm
 from gri.commands.sweeps.jobs import JobFunction
 from gri.commands.system.composer import Composer
 from gri.commands.system.outputs import NO_RESULT, Outputs, Place
-from gri.commands.system.overrides import as_typed, literal, quote
+from gri.commands.system.overrides import as_typed, quote
 from gri.core.cache import fingerprint
 from gri.core.errors import InputError
+from gri.core.interpolation import literal
 from gri.core.options import unquote
 
 log = logging.getLogger(__name__)

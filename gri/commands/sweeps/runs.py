@@ -3,14 +3,15 @@
 Methods import what they need, so that help and a mistyped key never wait for torch.
 """
 
-import shlex
 from collections.abc import Collection
 from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gri.commands.system.outputs import NO_RESULT, Outputs, Place
 from gri.core.errors import InputError
+from gri.core.interpolation import literal
 
 if TYPE_CHECKING:
     from gri.runs.folder import RunFolder
@@ -33,7 +34,7 @@ class Runs(Outputs):
         rehearse(_plan(config).mapping, seeded=True)
 
     def place(self, settings: Any, named: Path, taken: Collection[Path] | None) -> Place:
-        from gri.commands.system.overrides import literal, quote
+        from gri.commands.system.overrides import quote
         from gri.runs.description import describe_job
         from gri.runs.lineage import with_training_of
         from gri.runs.settings import plain
@@ -61,12 +62,17 @@ class Runs(Outputs):
             folder.record_failure(cause)
 
     def failure(self, path: Path) -> str | None:
+        from gri.runs.run import Run
+
         folder = _folder(path)
-        if folder.finished:
-            return None
-        return (
-            folder.error.read_text(encoding="utf-8").strip() if folder.error.exists() else NO_RESULT
-        )
+        if not folder.finished:
+            has_cause = folder.error.exists()
+            return folder.error.read_text(encoding="utf-8").strip() if has_cause else NO_RESULT
+        try:
+            Run(path)
+        except InputError as error:
+            return f"{error}; delete it"
+        return None
 
     def score(self, path: Path) -> float | None:
         from gri.runs.run import Run
@@ -80,7 +86,9 @@ class Runs(Outputs):
         return [LEAK] if Run(path).metrics["saw_test_dictionary"] else []
 
     def next_command(self, root: Path) -> str:
-        return f"Compare them with: gri report {shlex.quote(f'runs={root}')}"
+        from gri.reporting.rerun import pasteable
+
+        return f"Compare them with: {pasteable('report', f'runs={root}')}"
 
 
 def show_run(run: "Run") -> None:
@@ -104,14 +112,21 @@ def _plan(config: Any) -> "RunPlan[Settings]":
 def _home(described: dict[str, Any], named: Path, taken: Collection[Path]) -> Path:
     """The folder that has this run already, whichever keys were swept then, or a free one."""
     from gri.runs.identity import decisive, differences
+    from gri.runs.older import with_stored_settings
 
     others = {path.parent for path in named.parent.glob("*/config.yaml")} - set(taken)
     for path in sorted(others, key=lambda path: (path != named, path)):
-        folder = _folder(path)
-        stored = folder.holds_work and folder.stored_config()
-        if stored and not differences(stored, folder.settled(described)):
+        changed = (path / "config.yaml").stat().st_ctime_ns
+        stored = _folder(path).holds_work and _stored_config(path.absolute(), changed)
+        if stored and not differences(stored, with_stored_settings(stored, described)):
             return path
     return _free(named, decisive(described), taken)
+
+
+@cache
+def _stored_config(folder: Path, changed: int) -> dict[str, Any] | None:
+    """Remembered, since each job of a sweep is compared with every run that is there."""
+    return _folder(folder).stored_config()
 
 
 def _free(named: Path, identity: object, taken: Collection[Path]) -> Path:

@@ -17,9 +17,10 @@ from gri.commands.sweeps.ledger import Ledger, is_search
 from gri.commands.system import Outputs
 from gri.commands.system.composer import Composer, default_out, task_overrides
 from gri.commands.system.mistakes import MISTAKES, explain
-from gri.commands.system.overrides import literal, quote, single_values
+from gri.commands.system.overrides import quote, single_values
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
+from gri.core.interpolation import literal
 
 # gri has its own logs and folders.
 _QUIET = [

@@ -20,12 +20,12 @@ from gri.commands.system.mistakes import MISTAKES, explain, first_line
 from gri.commands.system.overrides import (
     as_typed,
     in_grammar,
-    literal,
     parsed,
     quote,
     single_values,
 )
 from gri.core.errors import InputError
+from gri.core.interpolation import literally
 
 if TYPE_CHECKING:
     from gri.commands.system.command import Command
@@ -76,13 +76,11 @@ class Composer:
         """The config with its `hydra` node, unresolved."""
         inherit = self.command.inherited
         inherited = inherit([self._first_value(each) for each in overrides]) if inherit else []
-        everything = [*inherited, *overrides]
+        everything = [*self._search_path, *inherited, *overrides]
         try:
-            config = self.loader.load_configuration(
-                self.primary, [*self._search_path, *everything], mode
-            )
+            config = self.loader.load_configuration(self.primary, everything, mode)
         except (*MISTAKES, ValueError) as error:  # the last is Hydra's answer to `loss=null`
-            raise InputError(explain(self, everything, error)) from None
+            raise InputError(explain(self, overrides, error, inherited)) from None
         config.hydra.overrides.task = task_overrides(config.hydra)[len(inherited) :]
         return config
 
@@ -130,7 +128,7 @@ def checked(command: "Command[Any]", values: dict[str, Any], overrides: Sequence
 
 
 def as_config(values: dict[str, Any]) -> DictConfig:
-    config = OmegaConf.create(_literally(values))
+    config = OmegaConf.create(literally(values))
     OmegaConf.set_struct(config, True)
     return config
 
@@ -186,12 +184,3 @@ def _search_path(folders: Sequence[Path], typed: Sequence[str]) -> list[str]:
             raise InputError(f"{_SEARCH_PATH} must be a list, as in [file:///home/me/conf]")
         places += map(str, named)
     return [f"{_SEARCH_PATH}[{','.join(map(quote, places))}]"] if places else []
-
-
-def _literally(node: Any) -> Any:
-    """Resolved values, escaped so that a config made of them does not resolve them again."""
-    if isinstance(node, dict):
-        return {key: _literally(value) for key, value in node.items()}
-    if isinstance(node, list):
-        return [_literally(value) for value in node]
-    return literal(node) if isinstance(node, str) else node

@@ -12,7 +12,6 @@ from omegaconf.errors import OmegaConfBaseException
 from gri.commands.system.keys import RECORDS
 from gri.commands.system.overrides import GROUP_PATH, as_typed, parsed
 from gri.core.options import unknown_key, unquote
-from gri.runs.identity import CONF
 
 if TYPE_CHECKING:
     from gri.commands.system.composer import Composer
@@ -20,17 +19,16 @@ if TYPE_CHECKING:
 MISTAKES = HydraException, OmegaConfBaseException, yaml.YAMLError
 
 
-def explain(composer: "Composer", overrides: Sequence[str], error: Exception) -> str:
+def explain(
+    composer: "Composer", typed: Sequence[str], error: Exception, inherited: Sequence[str] = ()
+) -> str:
     if isinstance(error, yaml.YAMLError):
         return "a config file is not YAML: " + " ".join(str(error).split())
-    choices = [each for each in overrides if _options(composer, each)]
-    for override in overrides:
-        if cause := _wrong_by_itself(composer, override):
-            return cause
-    for override in overrides:
-        if override not in choices and (cause := _wrong_beside(composer, choices, override)):
-            return cause
-    return f"the arguments cannot be read: {first_line(error)}"
+    try:
+        cause = _wrong_override(composer, typed, inherited)
+    except (*MISTAKES, ValueError):  # the fault is in the files that were chosen
+        cause = None
+    return cause or f"the arguments cannot be read: {first_line(error)}"
 
 
 def first_line(error: BaseException) -> str:
@@ -39,12 +37,36 @@ def first_line(error: BaseException) -> str:
     return str(inner).strip().partition("\n")[0]
 
 
+def _wrong_override(
+    composer: "Composer", typed: Sequence[str], inherited: Sequence[str]
+) -> str | None:
+    options = {override: _options(composer, override) for override in typed}
+    for override in typed:
+        if cause := _wrong_by_itself(composer, override, options[override]):
+            return cause
+
+    choices = [*inherited, *(override for override in typed if options[override])]
+    chosen = composer.attempt(choices)
+    known = set(_keys(OmegaConf.to_container(chosen)))
+    values = [override for override in typed if not options[override]]
+    # Those whose keys are unknown come first, since each attempt takes a while.
+    for override in sorted(values, key=lambda each: each.partition("=")[0] in known):
+        try:
+            composer.attempt([*choices, override])
+        except (*MISTAKES, ValueError) as error:
+            key = override.partition("=")[0]
+            if key[0] in "+~" or key in known:
+                return f"{as_typed(override)}: {first_line(error)}"
+            return _no_such_key(composer, chosen, key)
+    return None
+
+
 def _options(composer: "Composer", override: str) -> list[str]:
     group = override.partition("=")[0]
     return composer.options(group.lstrip("+")) if re.fullmatch(r"\+?\w+([/.]\w+)*", group) else []
 
 
-def _wrong_by_itself(composer: "Composer", override: str) -> str | None:
+def _wrong_by_itself(composer: "Composer", override: str, options: list[str]) -> str | None:
     key, _, value = override.partition("=")
     if not parsed(f"{key}=0"):
         return _no_such_key(composer, composer.attempt([]), key)
@@ -54,25 +76,8 @@ def _wrong_by_itself(composer: "Composer", override: str) -> str | None:
         return f"{override}: a list of values needs -m"
     if read.is_sweep_override() and read.is_hydra_override():
         return f"{override}: Hydra's own keys cannot be swept"
-    options = _options(composer, override)
     if options and not read.is_sweep_override() and unquote(value) not in options:
         return f"{override}: must be one of {', '.join(options)}"
-    return None
-
-
-def _wrong_beside(composer: "Composer", choices: list[str], override: str) -> str | None:
-    """What is wrong with a value, given the files that were chosen."""
-    try:
-        chosen = composer.attempt(choices)
-    except (*MISTAKES, ValueError):
-        return None
-    try:
-        composer.attempt([*choices, override])
-    except (*MISTAKES, ValueError) as error:
-        key = override.partition("=")[0]
-        if key[0] in "+~" or key in _keys(OmegaConf.to_container(chosen)):
-            return f"{as_typed(override)}: {first_line(error)}"
-        return _no_such_key(composer, chosen, key)
     return None
 
 
@@ -93,9 +98,15 @@ def _no_such_key(composer: "Composer", config: DictConfig, key: str) -> str:
         return f"there is no key '{key}'; it needs hydra/launcher=slurm"
     if choice and not siblings:
         return f"there is no key '{key}'; {group}={choice} has no keys"
-    if composer.command.name == "map" and key in OmegaConf.load(CONF / "train.yaml"):
+    if composer.command.name == "map" and _is_key_of_training(key):
         return f"there is no key '{key}' in gri map, which trains nothing"
     return unknown_key(key, sorted(siblings or (each for each in known if "hydra." not in each)))
+
+
+def _is_key_of_training(key: str) -> bool:
+    from gri.runs.settings import TrainSettings  # late: no other command needs it
+
+    return key in TrainSettings.model_fields
 
 
 def _keys(node: object, prefix: str = "") -> Iterator[str]:

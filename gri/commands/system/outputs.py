@@ -53,7 +53,9 @@ class Outputs:
 
     def failure(self, path: Path) -> str | None:
         cause = self._cause_file(path)
-        return cause.read_text(encoding="utf-8").strip() if cause.exists() else None
+        if cause.exists():
+            return cause.read_text(encoding="utf-8").strip()
+        return None if path.exists() else NO_RESULT
 
     def score(self, path: Path) -> float | None:
         """Of a job that did not fail, as a fraction; higher is better."""

@@ -12,6 +12,7 @@ from omegaconf import OmegaConf
 
 from gri.commands.system import keys
 from gri.core.errors import InputError
+from gri.core.interpolation import literal
 from gri.core.options import Options, unquote
 
 if TYPE_CHECKING:
@@ -86,11 +87,6 @@ def single_values(override: Override) -> list[str]:
 
 def quote(value: str) -> str:
     return "'" + re.sub(r"(\\*)('|\Z)", lambda m: 2 * m[1] + "\\'" * bool(m[2]), value) + "'"
-
-
-def literal(text: str) -> str:
-    """Text that OmegaConf will not take for an interpolation."""
-    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
 
 
 def as_typed(key: str) -> str:
