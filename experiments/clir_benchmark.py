@@ -15,11 +15,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gri.clir.collections.texts import read_documents
+from gri.clir.collections.documents import read_documents
 from gri.clir.options import Count
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
 from gri.clir.search.searcher import Searcher
+from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.core.options import Options
 
@@ -112,6 +113,6 @@ def main(size: Size) -> None:
 
 if __name__ == "__main__":
     try:
-        print(Size.help()) if "--help" in sys.argv else main(Size.parse(sys.argv[1:]))
+        Command("clir_benchmark", Size, main)(sys.argv[1:])
     except InputError as error:
         sys.exit(str(error))

@@ -6,8 +6,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from gri.clir.collections.texts import read_topics
-from gri.clir.collections.trec import read_qrels
+from gri.clir.collections.judgments import read_qrels
+from gri.clir.collections.topics import read_topics
 from gri.clir.evaluation import evaluate
 from gri.clir.options import RankingOptions, StudyOptions
 from gri.clir.report import summary, write_report
@@ -15,6 +15,7 @@ from gri.clir.search.index import Index
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.translation import QueryTranslator
 from gri.clir.study import INDEX_FILE, Study, run_study
+from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.core.files import checksum, read_lines, write_text
 from gri.core.options import Options
@@ -132,6 +133,6 @@ def main(inputs: Inputs) -> None:
 
 if __name__ == "__main__":
     try:
-        print(Inputs.help()) if "--help" in sys.argv else main(Inputs.parse(sys.argv[1:]))
+        Command("clir_ntrex", Inputs, main)(sys.argv[1:])
     except InputError as error:
         sys.exit(str(error))

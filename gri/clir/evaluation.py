@@ -1,12 +1,16 @@
 """trec_eval's measures under its names, computed by `ir_measures`."""
 
 import logging
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
 
 import ir_measures as ir
 import numpy as np
 import pandas as pd
 
-from gri.clir.collections.trec import Judgments, Run, match_topics, some
+from gri.clir.collections.ids import match_topics, respellings, some
+from gri.clir.collections.judgments import Judgments
+from gri.clir.collections.trec import Run
 from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -19,6 +23,8 @@ _LEAST_PRECISION = 1e-5  # trec_eval's floor under the geometric mean
 def evaluate(run: Run, judgments: Judgments, extended: bool = False) -> pd.DataFrame:
     """A row for each judged topic, as with `trec_eval -c`: one that the run lacks scores 0."""
     run = match_topics(run, judgments.grades)
+    if spelt := respell_documents(_documents(run), judgments):
+        run = {t: {spelt.get(d, d): score for d, score in hits.items()} for t, hits in run.items()}
     topics = sorted(judgments.grades)
     measures = _measures(judgments.min_grade, extended)
     answered = {topic: run[topic] for topic in topics if run.get(topic)}
@@ -41,6 +47,23 @@ def check_topics(run: Run, judgments: Judgments, name: str) -> None:
         log.warning("%s: topics with no hits score 0 and stay in the mean: %s", name, some(missing))
     if unjudged := [topic for topic in topics if topic not in judgments.grades]:
         log.warning("%s: topics with no judgments are left out: %s", name, some(unjudged))
+    found, judged = _documents(run), _documents(judgments.grades)
+    if spelt := respell_documents(found, judgments):
+        example = " is read as ".join(next(iter(spelt.items())))
+        log.warning("%s: its documents are matched to the judged by number: %s", name, example)
+    elif found and found.keys().isdisjoint(judged):
+        examples = some(found, 3), some(judged, 3)
+        log.warning("%s: none of its documents (%s) is among the judged (%s)", name, *examples)
+
+
+def respell_documents(names: Collection[str], judgments: Judgments) -> dict[str, str]:
+    """The judged ids that names stand for, as `46` for `CACM-0046`, if none is judged."""
+    judged = _documents(judgments.grades)
+    return respellings(names, judged) if judged.keys().isdisjoint(names) else {}
+
+
+def _documents(by_topic: Mapping[str, Iterable[str]]) -> dict[str, None]:
+    return dict.fromkeys(chain.from_iterable(by_topic.values()))
 
 
 def format_evaluation(table: pd.DataFrame, tag: str, per_topic: bool = True) -> str:

@@ -7,16 +7,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from gri.clir.collections.texts import read_topic_fields, read_topics
-from gri.clir.collections.trec import Judgments, Run, match_topics, read_qrels, read_run, some
-from gri.clir.evaluation import check_topics
+from gri.clir.collections.ids import match_topics, some
+from gri.clir.collections.judgments import Judgments, read_qrels
+from gri.clir.collections.topics import read_topic_fields, read_topics
+from gri.clir.collections.trec import Run, read_run
+from gri.clir.evaluation import check_topics, respell_documents
 from gri.clir.kishida.sheets import read_assessment
 from gri.clir.kishida.synonyms import Synonyms
 from gri.clir.models import Source
 from gri.clir.options import MONOLINGUAL, TRANSLATED, UNTRANSLATED, RunOptions, StudyOptions
 from gri.clir.search.index import Index
+from gri.clir.search.opening import documents_normalizer, wanted_topics
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError
+from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +45,10 @@ class Materials:
 
     def check_documents(self, index: Index) -> None:
         relevant = {name for t in self.judgments.grades for name in self.judgments.relevant(t)}
-        absent = sorted(relevant.difference(index.documents))
+        if spelt := respell_documents(index.documents, self.judgments):
+            example = " is read as ".join(next(iter(spelt.items())))
+            log.warning("The documents are matched to the judged by number: %s", example)
+        absent = sorted(relevant.difference(index.documents, spelt.values()))
         if len(absent) == len(relevant):
             examples = f"({some(absent, 3)}) is in the collection ({some(index.documents[:3])})"
             raise InputError(f"none of the relevant documents of qrels= {examples}")
@@ -54,7 +61,9 @@ def read_materials(options: StudyOptions) -> Materials:
         raise InputError(f"{'qrels' if options.topics else 'topics'}= is required")
     runs = _runs(options, options.topics)
     judgments = read_qrels(options.qrels, options.relevance, options.min_grade, options.encoding)
-    titles = read_topics(options.topics, options.field, options.topics_encoding or options.encoding)
+    into = documents_normalizer(options, options.index)
+    encoding, wanted = options.topics_encoding or options.encoding, wanted_topics(None, False, into)
+    titles = read_topics(options.topics, options.field, encoding, wanted)
     grades = match_topics(judgments.grades, titles)
     usable = [t for t, text in titles.items() if t in grades and any(map(str.isalnum, text))]
     if not usable:
@@ -63,12 +72,11 @@ def read_materials(options: StudyOptions) -> Materials:
     if left_out := [topic for topic in titles | grades if topic not in usable]:
         log.warning("Topics that lack a text or judgments are left out: %s", some(left_out))
     judgments = Judgments({t: grades[t] for t in usable}, judgments.min_grade, judgments.lettered)
-    lang = Index.language(options.index) if options.index else options.lang
     encoding = options.dictionary_encoding or options.encoding
     return Materials(
         judgments,
-        {name: _queries(run, options, judgments, lang) for name, run in runs.items()},
-        Synonyms.read(options.synonyms, encoding) if options.synonyms else None,
+        {name: _queries(run, options, judgments, into) for name, run in runs.items()},
+        Synonyms.read(options.synonyms, encoding, into) if options.synonyms else None,
         read_assessment(options.sheet, options.sheet_encoding) if options.sheet else None,
     )
 
@@ -77,10 +85,12 @@ def _runs(options: StudyOptions, topics: Path) -> dict[str, RunOptions]:
     runs = {MONOLINGUAL: RunOptions(topics=topics, run=options.monolingual_run), **options.runs}
     if source := options.source_topics:
         runs[TRANSLATED] = RunOptions(
-            topics=source, lexicon=options.lexicon, lang=options.source_lang
+            topics=source,
+            lexicon=options.lexicon,
+            lang=options.source_lang,
         )
         if options.lexicon:
-            runs[UNTRANSLATED] = RunOptions(topics=source, baseline=True)
+            runs[UNTRANSLATED] = RunOptions(topics=source, lang=options.source_lang, baseline=True)
     elif options.lexicon or options.source_lang:
         raise InputError("lexicon= and source_lang= need source_topics=, the topics to translate")
     if all(run.baseline for name, run in runs.items() if name != MONOLINGUAL):
@@ -88,20 +98,27 @@ def _runs(options: StudyOptions, topics: Path) -> dict[str, RunOptions]:
     return runs
 
 
-def _queries(run: RunOptions, options: StudyOptions, judgments: Judgments, lang: str) -> Queries:
+def _queries(
+    run: RunOptions, options: StudyOptions, judgments: Judgments, into: Normalizer
+) -> Queries:
     topics_encoding = run.encoding or options.topics_encoding or options.encoding
-    fields = read_topic_fields(run.topics, topics_encoding)
+    wanted = wanted_topics(run.lang, bool(run.lexicon) or run.baseline, into)
+    fields = read_topic_fields(run.topics, topics_encoding, wanted)
     if options.field not in fields:
         raise InputError(f"no topic has a {options.field}", run.topics)
     topics = {name: _aligned(texts, judgments.grades, run.topics) for name, texts in fields.items()}
-    encoding = options.dictionary_encoding or options.encoding
+    source = Source(
+        lexicon=run.lexicon,
+        lang=run.lang,
+        encoding=options.dictionary_encoding or options.encoding,
+        columns=run.columns or options.dictionary_columns,
+        scores=run.scores or options.lexicon_scores,
+    )
+    translator = source.translator(into)
     lexicon = run.lexicon and run.lexicon.resolve()
     if lexicon and lexicon.is_relative_to(options.out.resolve()):  # so that the folder can move
         lexicon = lexicon.relative_to(options.out.resolve())
-    source = Source(lexicon=lexicon, lang=run.lang, encoding=encoding)
-    translator = (
-        QueryTranslator.read(run.lexicon, lang, run.lang, encoding) if run.lexicon else None
-    )
+    source = source.model_copy(update={"lexicon": lexicon})
     given = read_run(run.run, options.encoding)[0] if run.run else None
     if given is not None:
         check_topics(given, judgments, str(run.run))

@@ -8,13 +8,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from gri.clir.forecast.model import Forecaster, Validation
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
 from gri.clir.options import RankingOptions
-from gri.core.errors import InputError
+from gri.clir.search.translation import QueryTranslator
+from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text
 from gri.core.moved import former_names
+from gri.text.normalizer import Normalizer
 
 __getattr__ = former_names(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 records no normalisation, and has the first
 
 
 class Source(BaseModel):
@@ -23,6 +25,15 @@ class Source(BaseModel):
     lexicon: Path | None  # if relative, to the folder of models.json
     lang: str | None
     encoding: str | None
+    columns: list[int | str] | None = None
+    scores: str | None = None
+
+    def translator(self, into: Normalizer, folder: Path = Path()) -> QueryTranslator | None:
+        """`into` is the documents' normaliser."""
+        if not self.lexicon:
+            return None
+        keys = self.lang, self.encoding, into.version, self.columns, self.scores
+        return QueryTranslator.read(folder / self.lexicon, into.lang or "", *keys)
 
 
 class ReferenceFree(BaseModel):
@@ -31,6 +42,7 @@ class ReferenceFree(BaseModel):
     validation_by_run: dict[str, Validation]
     ranking: RankingOptions
     index: Path
+    normalization: int = 1
     runs: dict[str, Source] = Field(min_length=1)
 
 
@@ -54,8 +66,8 @@ class Models(BaseModel):
             text = stream.read()
         try:
             stored = json.loads(text)
-            if (version := stored["format_version"]) != FORMAT_VERSION:
-                raise InputError(f"format {version} needs another version of gri", path)
+            if stored["format_version"] > FORMAT_VERSION:
+                raise newer_format(path)
             paper = {name: stored[name] for name in PAPER_MODELS if name in stored}
             return cls(paper=paper, reference_free=stored.get("reference_free"))
         except (ValidationError, ValueError, KeyError, TypeError, RecursionError):

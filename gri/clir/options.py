@@ -2,16 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from gri.core.moved import former_names
-from gri.core.options import Options
+from gri.core.options import Options, Verbatim
 
 __getattr__ = former_names(__name__)
 
 MONOLINGUAL, TRANSLATED, UNTRANSLATED = "monolingual", "translated", "untranslated"  # run names
+DATASET_PREFIX = "irds:"  # before a name of ir_datasets, wherever a file is due
 
 
 def _language(name: str) -> str:
@@ -21,10 +22,20 @@ def _language(name: str) -> str:
     return code
 
 
+def _columns(value: object) -> object:
+    """A named run's keys arrive as text."""
+    if not isinstance(value, str):
+        return value
+    names = [name.strip() for name in value.strip("[]").split(",")]
+    return [int(name) if name.isdecimal() else name for name in names]
+
+
 File = Annotated[Path, AfterValidator(Path.expanduser)]
 Language = Annotated[str, AfterValidator(_language)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
+Columns = Annotated[list[int | str], Field(min_length=2, max_length=3), BeforeValidator(_columns)]
+Scores = Literal["probabilities", "similarities"]
 
 
 class _Keys(Options):
@@ -41,9 +52,32 @@ class _DictionaryEncoding(_Keys):
     """of lexicon, terms and synonyms, if it differs from encoding"""
 
 
-class Indexing(_DictionaryEncoding, _Encoding):
+class _Dataset(_Keys):
+    dataset: str | None = None
+    """a name of ir_datasets, such as beir/scifact/test, for the files that are not given"""
+
+    # Each key that a data set can fill, and the keys that make it needless.
+    _PARTS: ClassVar[dict[str, tuple[str, ...]]] = {
+        "docs": ("index",),
+        "topics": ("query",),
+        "qrels": (),
+    }
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_dataset(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if not (name := values.get("dataset")):
+            return values
+        return values | {
+            key: f"{DATASET_PREFIX}{name}"
+            for key, instead in cls._PARTS.items()
+            if key in cls.model_fields and not any(map(values.get, (key, *instead)))
+        }
+
+
+class Indexing(_Dataset, _DictionaryEncoding, _Encoding):
     docs: File | None = None
-    """TSV (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
+    """a table (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
     lang: Language = "en"
     """the documents' language"""
     tokens: Literal["auto", "words", "bigram", "longest", "sudachi"] = "auto"
@@ -52,6 +86,12 @@ class Indexing(_DictionaryEncoding, _Encoding):
     """Snowball stemming; by default, wherever the language has a stemmer"""
     terms: File | None = None
     """EDICT or a word list, for the paper's longest match with compounds"""
+    id_field: str | None = None
+    """the documents' column or key that is the id, if it has no usual name"""
+    text_fields: list[str] | None = None
+    """those to index, as in [title,segment]; by default the title and the body"""
+    normalization: Annotated[int, Field(ge=1, le=2)] = 2
+    """the version of the rules by which words match; 1 is that of gri 0.1"""
 
 
 class RankingOptions(_Keys):
@@ -77,7 +117,7 @@ class RankingOptions(_Keys):
 
 class _Topics(_Keys):
     topics: File | None = None
-    """TSV (id, text), JSON Lines, or TREC, CLEF or NTCIR topics"""
+    """a table (id, text), JSON Lines, or TREC, CLEF, NTCIR or NeuCLIR topics"""
     field: Literal["title", "desc"] = "title"
     """title or desc"""
     topics_encoding: str | None = None
@@ -89,6 +129,10 @@ class _Translating(_Keys):
     """translates the topics: a run's lexicon.tsv, any dictionary, or EDICT"""
     source_lang: Language | None = None
     """the topics' language; words that the lexicon lacks are then looked up by stem"""
+    dictionary_columns: Columns | None = None
+    """the lexicon's source, target and probability: [2,1] or [word,meaning]"""
+    lexicon_scores: Scores | None = None
+    """probabilities or similarities; by default as the lexicon or its run says, else by range"""
 
 
 class _Searching(RankingOptions, _Translating, _Topics, Indexing):
@@ -116,7 +160,7 @@ class IndexOptions(Indexing):
     """
 
     docs: File
-    """TSV (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
+    """a table (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
     out: File
     """the index file"""
 
@@ -128,7 +172,7 @@ class SearchOptions(_Searching):
     """
 
     topics: File
-    """TSV (id, text), JSON Lines, or TREC, CLEF or NTCIR topics"""
+    """a table (id, text), JSON Lines, or TREC, CLEF, NTCIR or NeuCLIR topics"""
     tag: Annotated[str, Field(pattern=r"^\S+$")] = "gri"
     """the run's name, in its last column"""
     out: File | None = None
@@ -137,12 +181,12 @@ class SearchOptions(_Searching):
 
 class _RunFiles(_Keys):
     run: File
-    """a TREC run, from any engine"""
+    """a TREC or MS MARCO run, from any engine"""
     qrels: File
-    """judgments: topic, 0, document, grade"""
+    """judgments: topic, 0, document, grade; or columns under a header"""
 
 
-class EvalOptions(_Encoding, _Relevance, _RunFiles):
+class EvalOptions(_Dataset, _Encoding, _Relevance, _RunFiles):
     """usage: gri clir eval run=mono.run qrels=qrels.txt
 
     Score a run as `trec_eval -c -q` does: measure, topic or all, value.
@@ -169,7 +213,7 @@ class FitOptions(_Encoding):
 class _Model(_Keys):
     model: File
     """models.json, from study or fit"""
-    query: str | None = None
+    query: Verbatim | None = None
     """one query, in place of topics"""
 
 
@@ -208,6 +252,8 @@ class RunOptions(_Keys):
     lang: Language | None = None
     run: File | None = None
     encoding: str | None = None
+    columns: Columns | None = None
+    scores: Scores | None = None
     baseline: bool = False
 
 
@@ -222,11 +268,11 @@ class StudyOptions(_Relevance, _Searching):
     feedback: bool = True
     """pseudo-relevance feedback, as in every run of the paper"""
     qrels: File | None = None
-    """judgments: topic, 0, document, grade"""
+    """judgments: topic, 0, document, grade; or columns under a header"""
     source_topics: File | None = None
     """the same topics in the searcher's language or, with no lexicon, already translated"""
     runs: dict[Annotated[str, Field(pattern=r"^[^\W_][\w+-]{0,59}$")], RunOptions] = Field({})
-    """runs.NAME.topics=, with .lexicon=, .lang=, .encoding=, .run= or .baseline=true"""
+    """runs.NAME.topics=, with .lexicon, .lang, .encoding, .columns, .scores, .run or .baseline"""
     monolingual_run: File | None = None
     """another engine's run of topics"""
     titles: Literal["auto", "lists", "sentences"] = "auto"
@@ -256,6 +302,7 @@ class StudyOptions(_Relevance, _Searching):
     @model_validator(mode="before")
     @classmethod
     def _nest_runs(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """From Python too, a run's keys may be given as they are typed."""
         nested = dict(values)
         for key in values:
             if dotted := re.fullmatch(r"runs\.(.+)\.(\w+)", key):

@@ -1,5 +1,6 @@
 """Predicting a new query's average precision, with no reference translation and no judgments."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -7,11 +8,13 @@ import pandas as pd
 
 from gri.clir.forecast.predictors import DESCRIPTIONS, most_doubtful, predictors, query_words
 from gri.clir.intervals import LEVEL
-from gri.clir.models import Models
+from gri.clir.models import Models, Source
 from gri.clir.search.index import Index
 from gri.clir.search.searcher import Searcher
-from gri.clir.search.translation import QueryTranslator, Word
+from gri.clir.search.translation import Word
 from gri.core.errors import InputError
+
+log = logging.getLogger(__name__)
 
 _NO_WORD = Word("", [("", 1.0)], known=False, confidence=0.0)
 
@@ -27,6 +30,8 @@ class Predictor:
         lexicon: Path | None = None,
         source_lang: str | None = None,
         encoding: str | None = None,
+        columns: list[int | str] | None = None,
+        scores: str | None = None,
     ) -> None:
         fitted = Models.load(Path(model)).reference_free
         if not fitted:
@@ -39,21 +44,20 @@ class Predictor:
         source = fitted.runs[run or next(iter(fitted.runs))]
         if run or len(fitted.runs) == 1:
             source_lang = source_lang or source.lang
-        if not lexicon:
-            lexicon, encoding = (
-                source.lexicon and Path(model).parent / source.lexicon,
-                source.encoding,
-            )
-            if lexicon and not lexicon.exists():
-                raise InputError("the study's lexicon has moved; name it with lexicon=", lexicon)
+        folder = Path(model).parent
+        if lexicon:
+            source = Source(lexicon=Path(lexicon).absolute(), lang=source_lang, encoding=encoding)
+        elif source.lexicon and not (moved := folder / source.lexicon).exists():
+            raise InputError("the study's lexicon has moved; name it with lexicon=", moved)
+        given = {"lang": source_lang, "columns": columns, "scores": scores}
+        self.source = source.model_copy(update={k: v for k, v in given.items() if v})
         self._model = fitted.model
-        self._searcher = Searcher(
-            Index.load(index or Path(model).parent / fitted.index), fitted.ranking
-        )
-        into = self._searcher.index.analyzer.lang
-        self._translator = (
-            QueryTranslator.read(lexicon, into, source_lang, encoding) if lexicon else None
-        )
+        self._searcher = Searcher(Index.load(index or folder / fitted.index), fitted.ranking)
+        self.normalizer = self._searcher.index.analyzer.normalizer
+        if self.normalizer.version != fitted.normalization:
+            versions = fitted.normalization, self.normalizer.version
+            log.warning("The model was fitted with normalization=%d; the index has %d", *versions)
+        self._translator = self.source.translator(self.normalizer, folder)
 
     def predict(self, queries: Mapping[str, str], level: float = LEVEL) -> pd.DataFrame:
         """A row for each query. One that finds nothing scores 0 for certain."""

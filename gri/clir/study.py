@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from gri.clir.collections.datasets import is_dataset
 from gri.clir.collections.trec import Run, format_run
 from gri.clir.evaluation import evaluate
 from gri.clir.forecast import ridge as forecast
@@ -77,7 +78,7 @@ def run_study(options: StudyOptions) -> Study:
         word_table = assess(word_table, materials.sheet, options.sheet)
     observations, notes = quality(word_table).merge(pd.DataFrame(rows)), list[str]()
     paper = _paper_models(observations, notes)
-    observations, reference_free = _reference_free(observations, materials, ranking, notes)
+    observations, reference_free = _reference_free(observations, materials, searcher, notes)
     models = Models(paper=paper, reference_free=reference_free)
 
     searcher.index.save(out / INDEX_FILE)
@@ -123,7 +124,7 @@ def _paper_models(observations: pd.DataFrame, notes: list[str]) -> dict[str, Pap
 
 
 def _reference_free(
-    observations: pd.DataFrame, materials: Materials, ranking: RankingOptions, notes: list[str]
+    observations: pd.DataFrame, materials: Materials, searcher: Searcher, notes: list[str]
 ) -> tuple[pd.DataFrame, ReferenceFree | None]:
     """The observations with their held-out predictions, and the model fitted to all of them."""
     answered = observations[observations.reindex(columns=["nqc"])["nqc"].notna()]
@@ -137,8 +138,9 @@ def _reference_free(
         model=forecast.fit_forecaster(answered),
         validation=forecast.validation(held_out),
         validation_by_run=by_run,
-        ranking=ranking,
+        ranking=searcher.ranking,
         index=INDEX_FILE,
+        normalization=searcher.index.analyzer.normalizer.version,
         runs={name: materials.runs[name].source for name in by_run},
     )
 
@@ -148,9 +150,10 @@ def _settings(
 ) -> dict[str, object]:
     analyzer, judgments = searcher.index.analyzer, materials.judgments
     lexicons = {name: queries.source.lexicon for name, queries in materials.runs.items()}
-    grade = judgments.min_grade
+    grade, file = judgments.min_grade, options.docs or options.index or Path()
+    collection = file.as_posix() if is_dataset(file) else file.name
     return {
-        "documents": f"{len(searcher.index):,} in {(options.docs or options.index or Path()).name}",
+        "documents": f"{len(searcher.index):,} in {collection}",
         "topics": len(judgments.grades),
         "field": options.field,
         "titles": "lists" if is_list else "sentences",
@@ -158,6 +161,7 @@ def _settings(
         "lang": analyzer.lang,
         "tokens": analyzer.tokens,
         "stem": analyzer.stems,
+        "normalization": analyzer.normalizer.version,
         **searcher.ranking.model_dump(),
         **{f"lexicon of {name}": path.name for name, path in lexicons.items() if path},
         "synonyms": options.synonyms.name if options.synonyms else "none",

@@ -2,10 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
 
 from gri.clir.options import (
     EvalOptions,
@@ -15,6 +13,7 @@ from gri.clir.options import (
     SearchOptions,
     StudyOptions,
 )
+from gri.commands.system import Command, CommandGroup, Outputs
 from gri.core.errors import InputError
 from gri.core.files import write_text
 from gri.core.options import Options
@@ -32,23 +31,25 @@ def index(options: IndexOptions) -> None:
 
 def search(options: SearchOptions) -> None:
     """rank documents with BM25, translating the topics through a lexicon"""
-    from gri.clir.collections.texts import read_topics
+    from gri.clir.collections.topics import read_topics
     from gri.clir.collections.trec import format_run
-    from gri.clir.search.index import Index
-    from gri.clir.search.opening import open_index
+    from gri.clir.models import Source
+    from gri.clir.search.opening import documents_normalizer, open_index, wanted_topics
     from gri.clir.search.searcher import Searcher
-    from gri.clir.search.translation import QueryTranslator
 
     if options.out:
         _check_output(options.out, options)
-    topics = read_topics(options.topics, options.field, options.topics_encoding or options.encoding)
-    into = Index.language(options.index) if options.index else options.lang
-    encoding = options.dictionary_encoding or options.encoding
-    translator = (
-        QueryTranslator.read(options.lexicon, into, options.source_lang, encoding)
-        if options.lexicon
-        else None
-    )
+    into = documents_normalizer(options, options.index)
+    wanted = wanted_topics(options.source_lang, bool(options.lexicon), into)
+    encoding = options.topics_encoding or options.encoding
+    topics = read_topics(options.topics, options.field, encoding, wanted)
+    translator = Source(
+        lexicon=options.lexicon,
+        lang=options.source_lang,
+        encoding=options.dictionary_encoding or options.encoding,
+        columns=options.dictionary_columns,
+        scores=options.lexicon_scores,
+    ).translator(into)
     searcher = Searcher(open_index(options, options.index), options)
     run = format_run(searcher.run(searcher.search_all(topics, translator)), options.tag)
     if options.out:
@@ -60,7 +61,8 @@ def search(options: SearchOptions) -> None:
 def evaluate(options: EvalOptions) -> None:
     """score a run from any engine, as trec_eval does"""
     from gri.clir import evaluation
-    from gri.clir.collections.trec import read_qrels, read_run
+    from gri.clir.collections.judgments import read_qrels
+    from gri.clir.collections.trec import read_run
 
     judgments = read_qrels(options.qrels, options.relevance, options.min_grade, options.encoding)
     run, tag = read_run(options.run, options.encoding)
@@ -92,21 +94,30 @@ def fit(options: FitOptions) -> None:
 
 def predict(options: PredictOptions) -> None:
     """a new query's expected average precision, and its most doubtful word"""
-    from gri.clir.collections.texts import read_topics
+    from gri.clir.collections.topics import read_topics
     from gri.clir.prediction import Predictor, predict_from_quality
+    from gri.clir.search.opening import wanted_topics
 
     model = options.model / "models.json" if options.model.is_dir() else options.model
     if options.x is not None and options.v is not None:
         table = predict_from_quality(model, options.x, options.v, options.level)
     else:
+        predictor = Predictor(
+            model,
+            options.run,
+            options.index,
+            options.lexicon,
+            options.source_lang,
+            options.dictionary_encoding or options.encoding,
+            options.dictionary_columns,
+            options.lexicon_scores,
+        )
         queries = {"query": options.query or ""}
         if options.topics:
+            source = predictor.source
+            wanted = wanted_topics(source.lang, bool(source.lexicon), predictor.normalizer)
             encoding = options.topics_encoding or options.encoding
-            queries = read_topics(options.topics, options.field, encoding)
-        encoding = options.dictionary_encoding or options.encoding
-        predictor = Predictor(
-            model, options.run, options.index, options.lexicon, options.source_lang, encoding
-        )
+            queries = read_topics(options.topics, options.field, encoding, wanted)
         table = predictor.predict(queries, options.level)
     sys.stdout.write(table.to_csv(sep="\t", float_format="%.4f", lineterminator="\n"))
 
@@ -128,34 +139,20 @@ def study(options: StudyOptions) -> None:
     print(summary(found))
 
 
-COMMANDS: dict[str, tuple[type[Options], Callable[[Any], None]]] = {
-    "study": (StudyOptions, study),
-    "index": (IndexOptions, index),
-    "search": (SearchOptions, search),
-    "eval": (EvalOptions, evaluate),
-    "fit": (FitOptions, fit),
-    "predict": (PredictOptions, predict),
-}
+_GROUPS = ("ranking",)
 
-
-def usage() -> str:
-    lines = [f"  {name:<8} {command.__doc__}" for name, (_, command) in COMMANDS.items()]
-    closing = "`gri clir COMMAND --help` lists a command's keys. Try `gri clir study`."
-    return "\n".join(["usage: gri clir COMMAND [key=value ...]", "", *lines, "", closing])
-
-
-def main(arguments: list[str]) -> None:
-    name, *rest = arguments or ["--help"]
-    if name in ("-h", "--help"):
-        print(usage())
-        return
-    if name not in COMMANDS:
-        raise InputError(f"there is no command 'clir {name}'\n{usage()}")
-    keys, command = COMMANDS[name]
-    if {"-h", "--help"} & set(rest):
-        print(keys.help())
-    else:
-        command(keys.parse(rest))
+main = CommandGroup(
+    "clir",
+    [
+        Command("clir study", StudyOptions, study, outputs=Outputs(), groups=_GROUPS),
+        Command("clir index", IndexOptions, index, outputs=Outputs(".npz")),
+        Command("clir search", SearchOptions, search, outputs=Outputs(".run"), groups=_GROUPS),
+        Command("clir eval", EvalOptions, evaluate),
+        Command("clir fit", FitOptions, fit, outputs=Outputs()),
+        Command("clir predict", PredictOptions, predict),
+    ],
+    example="gri clir study",
+)
 
 
 def _check_output(path: Path, options: Options) -> None:

@@ -13,9 +13,10 @@ from typing import Any
 MOVES = {
     "gri.clir.analysis": "gri.clir.search.analysis",
     "gri.clir.bm25": "gri.clir.search.bm25",
-    "gri.clir.collection": "gri.clir.collections.texts",
+    "gri.clir.collection": "gri.clir.collections.topics",
+    "gri.clir.collections.texts": "gri.clir.collections.topics",
     "gri.clir.commands": "gri.commands.clir",
-    "gri.clir.edict": "gri.clir.search.edict",
+    "gri.clir.edict": "gri.clir.search.lexicons.edict",
     "gri.clir.engine": "gri.clir.search.searcher",
     "gri.clir.feedback": "gri.clir.search.feedback",
     "gri.clir.forecast": "gri.clir.forecast.ridge",
@@ -76,6 +77,7 @@ MOVES = {
     "gri.text.pages": "gri.core.pages",
     "gri.text.pairs": "gri.formats.pairs",
     "gri.text.tables": "gri.formats.tables",
+    "gri.clir.collection:read_documents": "gri.clir.collections.documents:read_documents",
     "gri.clir.engine:Engine": "gri.clir.search.searcher:Searcher",
     "gri.clir.models:Inference": "gri.clir.kishida.model:Inference",
     "gri.clir.models:Interval": "gri.clir.intervals:PredictionInterval",
@@ -86,6 +88,10 @@ MOVES = {
     "gri.clir.translation:Translator": "gri.clir.search.translation:QueryTranslator",
     "gri.runs.folder:describe": "gri.runs.description:describe",
     "gri.runs.settings:build": "gri.runs.parts:build_optional",
+    "gri.clir.trec:Judgments": "gri.clir.collections.judgments:Judgments",
+    "gri.clir.trec:match_topics": "gri.clir.collections.ids:match_topics",
+    "gri.clir.trec:read_qrels": "gri.clir.collections.judgments:read_qrels",
+    "gri.clir.trec:some": "gri.clir.collections.ids:some",
 }
 
 

@@ -18,13 +18,28 @@ def write(tmp_path):
 
 @pytest.fixture
 def clir(capsys):
-    """Run a command in this process, and return what it printed."""
+    """Run a command in this process, and return what it printed. Hydra is spared, for speed."""
 
-    def clir(command, **keys):
-        main([command, *(f"{key}={value}" for key, value in keys.items())])
+    def clir(name, **keys):
+        command = main.commands[name]
+        command.function(command.settings.check(keys))
         return capsys.readouterr().out
 
     return clir
+
+
+@pytest.fixture
+def ranked(clir):
+    """Each topic's documents, best first, as `gri clir search` gives them."""
+
+    def ranked(**keys):
+        found = {}
+        for line in clir("search", **keys).removeprefix("# no hits\n").splitlines():
+            topic, _, document, *_ = line.split()
+            found.setdefault(topic, []).append(document)
+        return found
+
+    return ranked
 
 
 @pytest.fixture

@@ -2,13 +2,11 @@ import io
 import json
 import re
 import shutil
-import subprocess
-import sys
 
 import pandas as pd
 import pytest
 
-from gri.commands.clir import COMMANDS, main
+from gri.commands.clir import main
 from gri.core.errors import InputError
 
 
@@ -29,6 +27,7 @@ def test_the_demo_recovers_what_was_built_into_it(demo):
     assert all(models[name]["inference"]["b"]["clustered_p"] < 0.01 for name in ("I(s)", "II(i)"))
     assert models["II(i)"]["r2"] > models["II(i)"]["cv_r2"] > 0.5
     assert models["reference_free"]["validation"]["pearson"] > 0.5
+    assert (models["format_version"], models["reference_free"]["normalization"]) == (2, 2)
     page = (demo / "report.html").read_text("utf-8")
     assert page.count("<svg") == 4
     assert "generated" in page
@@ -140,29 +139,3 @@ def test_a_study_whose_x_never_varies_still_reports_its_searches(write, clir, tm
 def test_files_that_do_not_belong_together_are_named(ntcir, write, clir, key, text, cause):
     with pytest.raises(InputError, match=cause):
         clir("study", **ntcir | {key: write("spoilt", text)})
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ("serch", "no command"),
-        ("search topics=t doc=d", "did you mean docs"),
-        ("search topics=t docs=d out=t", "would overwrite topics="),
-        ("study docs=d", "topics= is required"),
-        ("study docs=d topics=t qrels=q", "source_topics="),
-        ("study runs.monolingual.topics=t", "already named"),
-        ("predict model=m x=0.5", "both x= and v="),
-    ],
-)
-def test_mistaken_keys_are_explained(line, cause, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match=cause):
-        main(line.split())
-
-
-def test_help_loads_nothing_heavy():
-    calls = "; ".join(f"main([{name!r}, '--help'])" for name in COMMANDS)
-    script = f"import sys; from gri.commands.clir import main; {calls}; print(*sys.modules)"
-    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert printed.count("usage: gri clir") == len(COMMANDS)
-    assert not {"numpy", "pandas", "torch"} & set(printed.splitlines()[-1].split())

@@ -1,27 +1,24 @@
 """The tagged text of TREC, CLEF and NTCIR, which no XML parser accepts."""
 
 import html
-import logging
 import re
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
-log = logging.getLogger(__name__)
+from gri.clir.collections.lines import CollectionFile
 
 _TAG = re.compile(r"<(/?)([a-z][\w:.-]*)(?:\s[^<>]*=[^<>]*|\s*/?)>", re.IGNORECASE)
+_MARKUP = re.compile(r"<[^>]*>")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 # Only with its semicolon: `R&D` and `this&notes` are plain text.
 _ENTITY = re.compile(r"&#?\w+;")
 _ID_ATTRIBUTE = re.compile(r"""\b(?:id|number|docno)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
 
 
-def records(
-    lines: Iterable[tuple[int, str]], tags: str, path: Path
-) -> Iterator[tuple[int, str | None, str]]:
+def records(file: CollectionFile, tags: str) -> Iterator[tuple[int, str | None, str]]:
     """Each record that one of `tags` (a pattern) opens: its line, its id attribute, its body."""
     boundary = re.compile(rf"<(/?)(?:{tags})(\s[^<>]*)?>", re.IGNORECASE)
     start, name, body = 0, None, list[str]()
-    for number, line in lines:
+    for number, line in file.lines:
         position = 0
         for tag in boundary.finditer(line):
             if start:
@@ -31,8 +28,10 @@ def records(
             position = tag.end()
         if start:
             body.append(line[position:])
+        elif _MARKUP.sub("", line[position:]).strip():
+            file.remark("skipped, as it is outside every record", number)
     if start:
-        log.warning("%s, line %d: the last record is not closed; is the file cut off?", path, start)
+        file.remark("the last record is not closed; is the file cut off?", start)
         yield start, name, "\n".join(body)
 
 

@@ -1,91 +1,55 @@
-"""Runs and relevance judgments in TREC's formats, with NTCIR's letter grades."""
+"""Runs: TREC's six columns, MS MARCO's three, or columns with names."""
 
-import logging
 import math
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
 
+from gri.clir.collections.columns import IDS, read_columns
+from gri.clir.collections.lines import CollectionFile, Rows
 from gri.core.errors import InputError
-from gri.core.files import read_lines
-
-log = logging.getLogger(__name__)
 
 Run = dict[str, dict[str, float]]  # topic -> document -> score
-T = TypeVar("T")
+_Hit = tuple[int, str, str, str, str]  # the line, the topic, the document, its number, the tag
 
-_LETTERS = {"S": 3, "A": 2, "B": 1, "C": 0}
-_LOWEST_LETTER = {"rigid": _LETTERS["A"], "relaxed": _LETTERS["B"]}
-_GRADE = re.compile(r"L?([-+]?\d{1,4})(\.0*)?")
-_NUMBERED = re.compile(r"C?0*(\d+)")
-_HEADINGS = {"topic", "qid", "query", "query-id", "query_id", "topic_id"}
-
-
-@dataclass(frozen=True)
-class Judgments:
-    grades: dict[str, dict[str, int]]  # topic -> document -> grade
-    min_grade: int = 1
-    lettered: bool = False
-
-    def relevant(self, topic: str) -> list[str]:
-        return [name for name, grade in self.grades[topic].items() if grade >= self.min_grade]
-
-    def under(self, relevance: str) -> "Judgments":
-        """Letter grades under `rigid` (S and A) or `relaxed` (also B) relevance."""
-        return Judgments(self.grades, _LOWEST_LETTER[relevance], self.lettered)
-
-
-def read_qrels(
-    path: Path,
-    relevance: str | None = None,
-    min_grade: int | None = None,
-    encoding: str | None = None,
-) -> Judgments:
-    """Without `relevance`, letter grades are rigid unless the file's last column accepts a B."""
-    grades: dict[str, dict[str, int]] = {}
-    lettered = accepts_b = False
-    for line, (topic, letter, document, mark) in _judgment_rows(path, encoding):
-        if mark.upper() in _LETTERS:
-            letter = mark
-        if letter.upper() in _LETTERS:
-            grade, lettered = _LETTERS[letter.upper()], True
-            accepts_b |= letter.upper() == "B" and mark == "1"
-        elif number := _GRADE.fullmatch(mark):
-            grade = int(number[1])
-        else:
-            raise InputError(f"the grade '{mark}' is not a whole number, S, A, B or C", path, line)
-        if grades.setdefault(topic, {}).setdefault(document, grade) != grade:
-            raise InputError(f"{document} has two grades for topic {topic}", path, line)
-    if relevance and not lettered:
-        log.warning("%s: relevance= is for letter grades; these are numbers (see min_grade=)", path)
-    lowest = _LOWEST_LETTER[relevance or ("relaxed" if accepts_b else "rigid")] if lettered else 1
-    judgments = Judgments(grades, min_grade or lowest, lettered)
-    if not any(map(judgments.relevant, grades)):
-        raise InputError("no document is relevant; see relevance= and min_grade=", path)
-    return judgments
+_NAMES = {
+    **IDS,
+    "score": ("score", "sim", "similarity"),
+    "rank": ("rank",),
+    "tag": ("tag", "run", "run_id", "runid", "run_name", "system", "name"),
+}
+_FORMS = "a topic, Q0, a document, a rank, a score and a tag; or a topic, a document and a rank"
+_NO_RANKS = "for other columns, put a header above them, such as qid docno score"
 
 
 def read_run(path: Path, encoding: str | None = None) -> tuple[Run, str]:
-    """A run from any engine, and its tag. As in trec_eval, scores count and ranks do not."""
+    """A run from any engine, and its tag. As in trec_eval, ranks count only if it has no scores."""
+    file = CollectionFile(path, encoding)
+    names, rows = read_columns(file, _NAMES)
+    if names is None:
+        first = list(islice(rows, 1))
+        is_ranked = any(len(list(filter(None, cells))) == 3 for _, cells in first)
+        hits = _by_position(chain(first, rows), is_ranked, path)
+    elif "score" in names or "rank" in names:
+        is_ranked, has_tag = "score" not in names, "tag" in names
+        hits = ((line, c[0], c[1], c[2], c[-1] if has_tag else "") for line, c in rows)
+    else:
+        raise InputError("the header has no column named score or rank", path)
     run: Run = {}
     tag = path.stem
-    for line, cells in _rows(path, encoding):
-        try:
-            topic, _, document, _, mark, *rest = cells
-            score = float(mark.replace(",", "."))
-            if math.isnan(score):
-                raise ValueError
-        except ValueError:
-            cause = "expected a topic, Q0, a document, a rank, a score and a tag"
-            raise InputError(cause, path, line) from None
+    for line, topic, document, mark, named in hits:
+        number = _number(mark)
+        if math.isnan(number) or not (topic and document):
+            raise InputError(f"expected {_FORMS}", path, line)
+        if is_ranked and not (number >= 0 and number.is_integer()):
+            raise InputError(f"{mark} is not a rank; {_NO_RANKS}", path, line)
         if document in run.setdefault(topic, {}):
             raise InputError(f"the document id {document} is repeated in topic {topic}", path, line)
-        run[topic][document] = score
-        tag = rest[0] if rest else tag
+        run[topic][document] = -number if is_ranked else number
+        tag = named or tag
+    if is_ranked and names is None:
+        _check_ranks(run, path)
+    file.warn()
     return run, tag
 
 
@@ -100,45 +64,32 @@ def format_run(run: Run, tag: str) -> str:
     )
 
 
-def match_topics(by_topic: Mapping[str, T], ids: Collection[str]) -> dict[str, T]:
-    """Respell keys as `ids` has them, where `7`, `007` and CLEF's `C007` can only be one topic."""
-    spellings = Counter(map(_bare, {*by_topic, *ids}))
-    unmatched = {_bare(name): name for name in ids if name not in by_topic}
-    return {
-        unmatched.get(_bare(name), name)
-        if name not in ids and spellings[_bare(name)] == 2
-        else name: value
-        for name, value in by_topic.items()
-    }
+def _by_position(rows: Rows, is_ranked: bool, path: Path) -> Iterator[_Hit]:
+    for line, cells in rows:
+        if is_ranked and len(cells) >= 3 and not any(cells[3:]):
+            yield line, cells[0], cells[1], cells[2], ""
+        elif not is_ranked and len(cells) >= 5:
+            yield line, cells[0], cells[2], cells[4], "".join(cells[5:6])
+        else:
+            raise InputError(f"expected {_FORMS}", path, line)
 
 
-def some(names: Collection[str], most: int = 8) -> str:
-    """The first few names, for a message."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(list(names)[:most]) + more
+def _number(cell: str) -> float:
+    """A spreadsheet may group the thousands. The last point or comma is the decimal one."""
+    try:
+        return float(cell)
+    except ValueError:
+        whole, mark, decimals = cell.replace(",", ".").replace("−", "-").rpartition(".")
+    try:
+        return float("".join((whole.replace(".", "") + mark + decimals).split()))
+    except ValueError:
+        return math.nan
 
 
-def _bare(topic: str) -> str:
-    numbered = _NUMBERED.fullmatch(topic)
-    return numbered[1] if numbered else topic
-
-
-def _judgment_rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
-    """Four cells a row. A file may leave the second out, as BEIR's do, but then in every row."""
-    width = 0
-    for line, cells in _rows(path, encoding):
-        width = width or min(len(cells), 4)
-        if width < 3 or min(len(cells), 4) != width:
-            raise InputError("expected a topic, 0, a document and a grade", path, line)
-        if len(cells) == 6 and cells[1] == "Q0":
-            raise InputError("this is a run, not judgments", path, line)
-        yield line, [cells[0], "", *cells[1:]] if width == 3 else cells[:4]
-
-
-def _rows(path: Path, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
-    started = False
-    for number, line in read_lines(path, encoding):
-        cells = [cell.strip('"') for cell in unicodedata.normalize("NFC", line).split()]
-        if not cells[0].startswith("#") and (started or cells[0].lower() not in _HEADINGS):
-            started = True
-            yield number, cells
+def _check_ranks(run: Run, path: Path) -> None:
+    """Whole-number scores, or grades, would be read upside down."""
+    for topic, hits in run.items():
+        if len(set(hits.values())) < len(hits):
+            raise InputError(f"topic {topic} has one rank twice; {_NO_RANKS}", path)
+    if all(max(hits.values()) < -1 for hits in run.values()):
+        raise InputError(f"the third column never has a rank of 1; {_NO_RANKS}", path)

@@ -11,7 +11,6 @@ import pandas as pd
 from gri.clir.kishida.synonyms import Synonyms
 from gri.clir.search.analysis import stemmer
 from gri.clir.search.index import Index
-from gri.text.tokens import normalize
 
 IDENTICAL, SYNONYM, PARTIAL, WRONG = 1.0, 0.8, 0.5, 0.0
 _LIST_COMMA = re.compile(r"[，、]|(?<!\d),|,(?!\d{3})")
@@ -38,7 +37,7 @@ class Scorer:
         self._index, self._synonyms = index, synonyms or Synonyms()
         snowball = stemmer(index.analyzer.lang)
         self._stem = cache(snowball.stemWord) if snowball else str
-        self._normalize = cache(normalize)
+        self._normalize = cache(index.analyzer.normalizer)
         self._components = cache(index.analyzer.components)
 
     def score(self, reference: str, translation: str) -> float:
@@ -67,7 +66,7 @@ class Scorer:
         """
         paired = paired and len(references) == len(translations)
         rows: dict[str, dict[str, object]] = {}
-        for place, reference in enumerate(map(normalize, references)):
+        for place, reference in enumerate(map(self._normalize, references)):
             rivals = translations[place] if paired else list(chain(*translations))
             scores = [self.score(reference, rival) for rival in rivals]
             best = max(scores, default=WRONG)

@@ -50,7 +50,7 @@ def _fit(observations: pd.DataFrame, name: str) -> PaperModel:
         cv_r2=1 - np.mean(errors**2) / outcome.var(),
         cv_r2_of_u=1 - np.mean(errors**2) / observations["u"].var(ddof=0),
         cv_rmse=np.sqrt(np.mean(errors**2)),
-        cv_coverage=np.mean((low <= outcome) & (outcome <= high)),
+        cv_coverage=float(np.mean((low <= outcome) & (outcome <= high))),
         coefficients=dict(zip(letters, fit.params, strict=True)),
         inference={
             letter: Inference(**dict(zip(Inference.model_fields, values, strict=True)))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from gri.clir.collections.trec import match_topics, some
+from gri.clir.collections.ids import match_topics, some
 from gri.core.errors import InputError
 from gri.core.files import write_text
 from gri.formats.tables import numbers, read_table
-from gri.text.tokens import normalize
+from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ def assess(words: pd.DataFrame, sheet: pd.DataFrame, path: Path) -> pd.DataFrame
 
 def _as_saved(text: str) -> str:
     """A spreadsheet drops leading zeros and writes TRUE."""
-    return " ".join(normalize(text).split()).lstrip("0")
+    return " ".join(Normalizer()(text).split()).lstrip("0")
 
 
 def _labels(table: pd.DataFrame, column: str, path: Path) -> pd.Series:

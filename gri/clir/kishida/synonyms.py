@@ -1,14 +1,20 @@
 """Synonym lists: Sudachi's `synonyms.txt`, or one group of words a line."""
 
+import logging
 import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from gri.core.errors import InputError
 from gri.core.files import read_lines
 from gri.formats.cells import split_cells
-from gri.text.tokens import normalize
+from gri.formats.rows import read_rows
+from gri.formats.workbooks import is_workbook
+from gri.text.normalizer import Normalizer
+
+log = logging.getLogger(__name__)
 
 _SUDACHI_ROW = re.compile(r'"?\d+"?([,;\t])(?:[^,;\t]*\1){7}')
 _KATAKANA = re.compile("[ァ-ヺー・]+")
@@ -23,15 +29,16 @@ class _Member(NamedTuple):
 
 
 class Synonyms:
-    def __init__(self) -> None:
+    def __init__(self, normalizer: Normalizer | None = None) -> None:
+        self._normalize = normalizer or Normalizer()
         self._members: dict[str, list[_Member]] = {}
 
     @classmethod
-    def read(cls, path: Path, encoding: str | None = None) -> "Synonyms":
-        synonyms, is_sudachi = cls(), False
-        for number, line in read_lines(path, encoding):
-            if line.lstrip('" ').startswith("#"):
-                continue
+    def read(
+        cls, path: Path, encoding: str | None = None, normalizer: Normalizer | None = None
+    ) -> "Synonyms":
+        synonyms, is_sudachi, alone = cls(normalizer), False, []
+        for number, line in _lines(path, encoding):
             if sudachi := _SUDACHI_ROW.match(line.strip()):
                 cells, is_sudachi = split_cells(line, sudachi[1]), True
                 if cells[2] != "2" and cells[8]:  # 2 means never
@@ -39,13 +46,16 @@ class Synonyms:
                 continue
             if is_sudachi and line.strip(',;" \t'):
                 raise InputError("expected a group's number and a word in column 9", path, number)
-            line = unicodedata.normalize("NFKC", line).replace("=>", ",").replace("、", ",")
-            separator = next((mark for mark in "\t;,|" if mark in line), " ")
-            if len(words := list(filter(None, split_cells(line, separator)))) > 1:
-                for word in words:
-                    synonyms._add(word, _Member(f"line {number}", (word,), True))
+            if len(words := _listed_words(line)) == 1:
+                alone.append(number)
+                continue
+            for word in words:
+                synonyms._add(word, _Member(f"line {number}", (word,), True))
         if not synonyms._members:
             raise InputError("no synonyms: each line needs two words or more", path)
+        if alone:
+            cause = "rows skipped, which hold only one word"
+            log.warning("%s: %d %s (the first on line %d)", path, len(alone), cause, alone[0])
         return synonyms
 
     def are_synonyms(self, one: str, other: str) -> bool:
@@ -59,11 +69,24 @@ class Synonyms:
         return listed or _sound(one) == _sound(other)
 
     def _add(self, word: str, member: _Member) -> None:
-        self._members.setdefault(normalize(word), []).append(member)
+        self._members.setdefault(self._normalize(word), []).append(member)
 
     def _shared(self, one: str, other: str) -> list[tuple[_Member, _Member]]:
         others = self._members.get(other, ())
         return [(a, b) for a in self._members.get(one, ()) for b in others if a.group == b.group]
+
+
+def _lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
+    """All but comments."""
+    if is_workbook(path):
+        return ((number, "\t".join([*cells, ""])) for number, cells in read_rows(path, "\t"))
+    return (line for line in read_lines(path, encoding) if not line[1].lstrip('" ').startswith("#"))
+
+
+def _listed_words(line: str) -> list[str]:
+    line = unicodedata.normalize("NFKC", line).replace("=>", ",").replace("、", ",")
+    separator = next((mark for mark in "\t;,|" if mark in line), " ")
+    return list(filter(None, split_cells(line, separator)))
 
 
 def _sound(katakana: str) -> str:

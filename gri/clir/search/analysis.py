@@ -9,15 +9,17 @@ import Stemmer
 
 from gri.clir.search.segmentation import LongestMatch, sudachi_words
 from gri.core.errors import InputError
-from gri.text.tokens import normalize
+from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
 
 UNSPACED_LANGUAGES = {"ja", "zh", "ko", "th", "lo", "km", "my"}
 
-# An apostrophe separates index terms, so that `Harlem's` and `l'église` match without a stemmer.
-_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
-_ASCII_WORDS = bytes(ord(c.lower()) if c.isalnum() else 32 for c in map(chr, range(128))) * 2
+# Among bigrams, a character that may be a whole word is also counted alone, under this mark.
+CHARACTER_MARK = "*"
+# Korean has spaces, and its particles follow the noun, so there only a first syllable may be one.
+_WORD_CHARACTER = regex.compile(r"\p{Han}|(?<!\p{Hangul})\p{Hangul}")
+_INNER_MARK = regex.compile("['·]")
 
 
 def stemmer(lang: str) -> Stemmer.Stemmer | None:
@@ -37,6 +39,7 @@ class Analyzer:
         tokens: str = "auto",
         stem: bool | None = None,
         dictionary: Sequence[str] = (),
+        normalization: int = 2,
     ) -> None:
         if tokens == "auto":
             unspaced = lang in UNSPACED_LANGUAGES
@@ -48,10 +51,22 @@ class Analyzer:
             log.warning("lang=%s tokens=%s has no stemmer, so words are kept whole", lang, tokens)
         self.lang, self.tokens, self.dictionary = lang, tokens, list(dictionary)
         self.stems = stem is not False and self.snowball is not None
+        self.normalizer = Normalizer(lang, normalization)
+        self.counts_characters = tokens == "bigram" and normalization > 1
         self._longest = LongestMatch(dictionary)
 
     def terms(self, text: str) -> list[str]:
-        return [self.stem(token) for token in self.unstemmed(text)]
+        """What a query looks for. A word of one character is found inside any bigram."""
+        tokens = self.unstemmed(text)
+        if self.counts_characters:
+            return [CHARACTER_MARK + t if _WORD_CHARACTER.fullmatch(t) else t for t in tokens]
+        return [self.stem(token) for token in tokens]
+
+    def characters(self, text: str) -> list[str]:
+        """The terms that a document has beside its `unstemmed` ones."""
+        if not self.counts_characters:
+            return []
+        return [CHARACTER_MARK + each for each in _WORD_CHARACTER.findall(self.normalizer(text))]
 
     def stem(self, token: str) -> str:
         return self.snowball.stemWord(token) if self.snowball and self.stems else token
@@ -66,12 +81,17 @@ class Analyzer:
 
     def words(self, text: str) -> list[str]:
         if self.tokens == "words":
-            return _runs(text)
+            return self.normalizer.split(text)
         if self.tokens == "bigram":
-            return [run[i : i + 2] for run in _runs(text) for i in range(max(len(run) - 1, 1))]
+            runs = self.runs(text)
+            return [run[i : i + 2] for run in runs for i in range(max(len(run) - 1, 1))]
         if self.tokens == "sudachi":
-            return sudachi_words(normalize(text))
+            return sudachi_words(self.normalizer(text))
         return [word for phrase in self._phrases(text) for word in phrase]
+
+    def runs(self, text: str) -> list[str]:
+        """What segmentation starts from. Without spaces, a mark between letters parts words."""
+        return [run for word in self.normalizer.split(text) for run in _INNER_MARK.split(word)]
 
     def components(self, term: str) -> list[str]:
         """The parts of a compound or phrase; a simple word is its own only part."""
@@ -83,10 +103,5 @@ class Analyzer:
         return words
 
     def _phrases(self, text: str) -> list[list[str]]:
-        return [phrase for run in _runs(text) for phrase in self._longest.phrases(run)]
-
-
-def _runs(text: str) -> list[str]:
-    if text.isascii():  # several times faster than the pattern, with the same result
-        return text.encode().translate(_ASCII_WORDS).decode().split()
-    return _WORD.findall(normalize(text))
+        runs = self.runs(text)
+        return [phrase for run in runs for phrase in self._longest.phrases(run)]

@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gri.clir.search.analysis import Analyzer
-from gri.core.errors import InputError
+from gri.clir.search.analysis import CHARACTER_MARK, Analyzer
+from gri.core.errors import InputError, newer_format
 from gri.core.files import writing
+from gri.text.normalizer import Normalizer
 
-FORMAT_VERSION = 1
-_BATCH_DOCUMENTS = 5_000
+FORMAT_VERSION = 2  # version 1 records no normalisation, and has the first
+_BATCH_DOCUMENTS = 5_000  # whose tokens are in memory at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,12 @@ class Index:
         with _opened(path) as (head, _):
             return head["analyzer"]["lang"]
 
+    @staticmethod
+    def normalizer(path: Path) -> Normalizer:
+        """That of a saved index, without loading its counts."""
+        with _opened(path) as (head, _):
+            return Normalizer(head["analyzer"]["lang"], head["analyzer"]["normalization"])
+
     def save(self, path: Path) -> None:
         head = {
             "format_version": FORMAT_VERSION,
@@ -68,6 +75,7 @@ class Index:
                 "tokens": self.analyzer.tokens,
                 "stem": self.analyzer.stems,
                 "dictionary": self.analyzer.dictionary,
+                "normalization": self.analyzer.normalizer.version,
             },
             "documents": self.documents,
             "terms": list(self.terms),
@@ -86,11 +94,23 @@ class Index:
 
     @cached_property
     def by_document(self) -> sparse.csr_array:
-        return self.counts.tocsr()
+        """The counts that feedback and the predictors read."""
+        rows = self.counts.tocsr()
+        if self.analyzer.counts_characters:
+            rows.data *= self._is_own_term[rows.indices]
+            rows.eliminate_zeros()
+        return rows
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return self.counts @ np.ones(len(self.terms), self.counts.dtype)
+        return self.counts @ self._is_own_term.astype(self.counts.dtype)
+
+    @cached_property
+    def _is_own_term(self) -> np.ndarray:
+        """A marked character repeats what the bigrams hold, and so is no part of a document."""
+        if not self.analyzer.counts_characters:
+            return np.ones(len(self.terms), bool)
+        return np.array([not term.startswith(CHARACTER_MARK) for term in self.terms])
 
     @cached_property
     def size(self) -> int:
@@ -122,8 +142,10 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
     try:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
             head = json.loads(arrays["head"].tobytes())
-            if (version := head["format_version"]) != FORMAT_VERSION:
-                raise InputError(f"index format {version} needs another version of gri", path)
+            if head["format_version"] > FORMAT_VERSION:
+                raise newer_format(path)
+            if head["format_version"] == 1:
+                head["analyzer"]["normalization"] = 1
             yield head, arrays
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})", path) from None
@@ -147,11 +169,13 @@ def _count(
     documents: Iterator[tuple[str, str]], names: list[str], numbering: _Numbering
 ) -> Iterator[sparse.csr_array]:
     """Term counts, a batch of documents at a time. Each document's id is added to `names`."""
+    analyzer = numbering.analyzer
     while True:
         terms, ends = array("i"), array("i", [0])
         for name, text in islice(documents, _BATCH_DOCUMENTS):
             names.append(name)
-            terms.fromlist(list(map(numbering.__getitem__, numbering.analyzer.unstemmed(text))))
+            tokens = analyzer.unstemmed(text) + analyzer.characters(text)
+            terms.fromlist(list(map(numbering.__getitem__, tokens)))
             ends.append(len(terms))
         if len(ends) == 1:
             return

@@ -1,11 +1,12 @@
 """One search from end to end: translate, rank, feed back, rank again."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from gri.clir.collections.trec import Run, some
+from gri.clir.collections.ids import some
+from gri.clir.collections.trec import Run
 from gri.clir.options import RankingOptions
 from gri.clir.search.bm25 import BM25, Concept, Hits, Query, plain
 from gri.clir.search.feedback import expand
@@ -44,11 +45,9 @@ class Searcher:
         searches = {topic: self.search(text, translator) for topic, text in topics.items()}
         words = [word for search in searches.values() for word in search.words]
         if translator and words:
-            translator.check_direction(words, self.index)
+            translator.check(words, self.index)
             known = sum(word.known for word in words)
             log.info("%d of %d query words translated; the rest pass through", known, len(words))
-            if not known:
-                log.warning("The lexicon knows no query word. Is it for another language?")
         if empty := [topic for topic, search in searches.items() if not len(search.hits.scores)]:
             log.warning("Topics with no known term or no hits, which will score 0: %s", some(empty))
         return searches
@@ -61,11 +60,11 @@ class Searcher:
         return dict(zip(names, hits.scores.tolist(), strict=True))
 
     def _plain_query(self, text: str) -> Query:
-        query: dict[Concept, float] = defaultdict(float)
-        for term in self.index.analyzer.terms(text):
-            if term in self.index.terms:
-                query[plain(self.index.terms[term])] += 1
-        return dict(query)
+        """If the index has none of its bigrams, a query's words may be one character each."""
+        analyzer, numbers = self.index.analyzer, self.index.terms
+        terms = [term for term in analyzer.terms(text) if term in numbers]
+        terms = terms or [term for term in analyzer.characters(text) if term in numbers]
+        return {plain(numbers[term]): float(count) for term, count in Counter(terms).items()}
 
     def _translated_query(self, words: list[Word]) -> Query:
         query: dict[Concept, float] = defaultdict(float)

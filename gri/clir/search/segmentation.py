@@ -1,5 +1,6 @@
 """Cutting text that has no spaces: longest match against a dictionary, or SudachiPy."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -8,12 +9,18 @@ from typing import Any
 import regex
 from marisa_trie import Trie
 
-from gri.clir.search import edict
+from gri.clir.search.lexicons import edict
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
 from gri.core.files import read_lines
-from gri.text.tokens import MAX_TOKEN_LENGTH, normalize
+from gri.formats.rows import read_rows
+from gri.formats.workbooks import is_workbook
+from gri.text.normalizer import Normalizer
+from gri.text.tokens import MAX_TOKEN_LENGTH
 
+log = logging.getLogger(__name__)
+
+_BETWEEN_CELLS = r'[\s",;|]'
 _SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 UNSPACED = regex.compile(f"[{_SCRIPTS}]+")
 _STRETCH = regex.compile(f"[{_SCRIPTS}]+|[^{_SCRIPTS}]+")
@@ -21,16 +28,27 @@ _HIRAGANA = regex.compile(r"[\p{Hiragana}ー]+")
 _SUDACHI_CHARACTERS = 10_000  # it refuses more than 49,149 bytes at a time
 
 
-def read_terms(path: Path, encoding: str | None = None) -> list[str]:
+def read_terms(
+    path: Path, encoding: str | None = None, normalizer: Normalizer | None = None
+) -> list[str]:
     """EDICT's headwords, or the first column of a word list."""
+    normalizer = normalizer or Normalizer()
     if edict.is_edict(path):
-        words = edict.headwords(path)
+        return sorted(filter(UNSPACED.fullmatch, edict.headwords(path, normalizer.version)))
+    if is_workbook(path):
+        lines = [(number, " ".join(cells)) for number, cells in read_rows(path, "\t")]
     else:
-        firsts = (regex.split(r"[\s,;]", line.strip())[0] for _, line in read_lines(path, encoding))
-        words = {normalize(word.strip('"')) for word in firsts}
-    if terms := sorted(filter(UNSPACED.fullmatch, words)):
-        return terms
-    raise InputError("there is no Japanese, Chinese or Thai word in the first column", path)
+        lines = list(read_lines(path, encoding))
+    firsts = {
+        n: normalizer(regex.split(_BETWEEN_CELLS, line.strip(' \t",;|'))[0]) for n, line in lines
+    }
+    skipped = [n for n, word in firsts.items() if word[:1] != "#" and not UNSPACED.fullmatch(word)]
+    if not (terms := sorted(set(filter(UNSPACED.fullmatch, firsts.values())))):
+        raise InputError("there is no Japanese, Chinese or Thai word in the first column", path)
+    if skipped:
+        cause = "rows skipped, whose first word is not all in a script without spaces"
+        log.warning("%s: %d %s (the first on line %d)", path, len(skipped), cause, skipped[0])
+    return terms
 
 
 class LongestMatch:

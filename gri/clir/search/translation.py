@@ -1,5 +1,7 @@
 """Translating a query word by word, through `lexicon.tsv`, EDICT or any dictionary."""
 
+import logging
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
@@ -10,19 +12,23 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from gri.clir.search import edict
 from gri.clir.search.analysis import stemmer
 from gri.clir.search.index import Index
+from gri.clir.search.lexicons.checks import check_lexicon
+from gri.clir.search.lexicons.files import read_listing
 from gri.clir.search.segmentation import UNSPACED, LongestMatch
-from gri.core.errors import InputError
-from gri.formats.lexicon import is_lexicon, read_lexicon
-from gri.formats.pairs import read_pairs
-from gri.text.tokens import normalize, tokenize
+from gri.text.normalizer import Normalizer
+
+log = logging.getLogger(__name__)
 
 # Turns similarities (CSLS, cosine) into probabilities: a lead of this much is odds of e to 1.
 TEMPERATURE = 0.05
-_SAMPLE_WORDS = 10_000
-_SUFFIX = regex.compile(r"'\p{L}{1,2}$")
+_LEAST_WEIGHT = 1e-9  # a word whose scores are all 0 still has its candidates
+_SAMPLE_WORDS = 10_000  # whose scores are looked at
+# Several of a word's translations can be right, so their probabilities may add up to over 1.
+_IMPLAUSIBLE_SUM = 2
+_WITH_CAPITAL_I = re.compile(r"[\w'’]*I[\w'’]*")  # whose lower case depends on the language
+_VERSION_1_CLITIC = regex.compile(r"'\p{L}{1,2}$")
 
 
 class Word(NamedTuple):
@@ -50,7 +56,7 @@ def pass_through(word: str, index: Index) -> Word:
 class QueryTranslator:
     """`entries` gives each word's candidates in order, with `scored` saying if scores count.
 
-    A word whose entry is empty is left out of queries.
+    A word whose entry is empty is left out of queries. Scores are `probabilities` or similarities.
     """
 
     def __init__(
@@ -59,83 +65,132 @@ class QueryTranslator:
         scored: bool = True,
         lang: str | None = None,
         path: Path | None = None,
+        normalization: int = 2,
+        probabilities: bool | None = None,
     ) -> None:
         self._entries, self._scored, self._path = entries, scored, path
+        self._normalizer = Normalizer(lang, normalization)
         self._stemmer = stemmer(lang) if lang else None
+        self._stated_probabilities = probabilities
+        self._assumed_probabilities: dict[int, bool] = {}
 
     @classmethod
     def read(
-        cls, path: Path, into: str, lang: str | None = None, encoding: str | None = None
+        cls,
+        path: Path,
+        into: str,
+        lang: str | None = None,
+        encoding: str | None = None,
+        normalization: int = 2,
+        columns: Sequence[int | str] | None = None,
+        scores: str | None = None,
     ) -> "QueryTranslator":
         """`lang` is the language of the queries, and `into` that of the documents."""
-        if edict.is_edict(path):
-            listed = edict.translations(path, into_japanese=into == "ja")
-        elif is_lexicon(path, encoding):
-            return cls(read_lexicon(path, encoding), lang=lang, path=path)
-        else:
-            listed = {}
-            pairs = ((normalize(s), normalize(t)) for s, t in read_pairs(path, encoding))
-            for source, target in dict.fromkeys(pairs):
-                listed.setdefault(source, []).append(target)
-        entries = {word: [(target, 1.0) for target in targets] for word, targets in listed.items()}
-        return cls(entries, scored=False, lang=lang, path=path)
+        source, target = Normalizer(lang, normalization), Normalizer(into, normalization)
+        entries, scored, stated = read_listing(path, source, target, encoding, columns)
+        probabilities = scores == "probabilities" if scores else stated
+        return cls(entries, scored, lang, path, normalization, probabilities)
 
     def translate(self, text: str, index: Index, candidates: int = 10) -> list[Word]:
-        sources = [s for s in self._with_phrases(self._split(text)) if self._entries.get(s, True)]
-        return [self._word(source, index, candidates) for source in sources]
-
-    def check_direction(self, words: Sequence[Word], index: Index) -> None:
-        """Refuse a lexicon whose sources match the documents and whose targets the queries."""
-        known = sum(word.known for word in words)
-        if 2 * known >= len(words):
-            return
-        targets = {entry[0][0] for entry in self._entries.values() if entry}
-        if sum(word.source in targets for word in words) <= 2 * known:
-            return
-        held = [
-            sum(index.analyzer.stem(word) in index.terms for word in side)
-            for side in (self._entries, targets)
+        readings = self._readings(text, index)
+        words = [part for word in self._split(text) for part in self._known_parts(word)]
+        return [
+            self._word(readings.get(source, [source]), index, candidates)
+            for source in self._with_phrases(words)
+            if self._entries.get(source, True)
         ]
-        if held[0] > 2 * held[1]:
-            cause = "the columns are the wrong way round: the topics' language must come first"
-            raise InputError(cause, self._path)
+
+    def check(self, words: Sequence[Word], index: Index) -> None:
+        """Refuse or warn of a lexicon that is not between the queries and the documents."""
+        pairs = {source: entry[0][0] for source, entry in self._entries.items() if entry}
+        queried = [(w.source, [t for t, _ in w.candidates] if w.known else []) for w in words]
+        check_lexicon(pairs, queried, index, self._path)
 
     def _split(self, text: str) -> list[str]:
         if not UNSPACED.search(text):
-            return tokenize(text)
-        runs = regex.findall(r"[\p{L}\p{M}\p{N}]+", normalize(text))
+            return self._normalizer.tokenize(text)
+        runs = [run for word in self._normalizer.split(text) for run in word.split("·")]
         return [word for run in runs for phrase in self._longest.phrases(run) for word in phrase]
+
+    def _readings(self, text: str, index: Index) -> dict[str, list[str]]:
+        """Turkish lowers I to ı, but not in `Intel`; the documents' language may differ too."""
+        found = {}
+        for typed in _WITH_CAPITAL_I.findall(text):
+            forms = self._normalizer.readings(typed)
+            found[forms[0]] = [*forms, index.analyzer.normalizer(typed)]
+        return found
+
+    def _known_parts(self, word: str) -> list[str]:
+        """A compound that the lexicon lacks is translated by its parts, less a clitic letter."""
+        parts = self._normalizer.parts(word)
+        if self._normalizer.version == 1 or len(parts) == 1 or self._look_up(word):
+            return [word]
+        clitics = [p for p in parts if len(p) == 1 and (f"'{p}" in word or f"{p}'" in word)]
+        return [part for part in parts if part not in clitics] or parts
 
     def _with_phrases(self, words: list[str]) -> Iterator[str]:
         """Adjacent words that the dictionary lists together are translated together."""
-        while words:
-            sizes = range(min(edict.LONGEST_PHRASE, len(words)), 1, -1)
-            size = next((n for n in sizes if " ".join(words[:n]) in self._entries), 1)
-            yield " ".join(words[:size])
-            words = words[size:]
+        start = 0
+        while start < len(words):
+            sizes = range(min(self._longest_phrase, len(words) - start), 1, -1)
+            joined = (
+                (n, mark.join(words[start : start + n])) for n in sizes for mark in self._marks
+            )
+            size, phrase = next((j for j in joined if j[1] in self._entries), (1, words[start]))
+            yield phrase
+            start += size
 
-    def _word(self, source: str, index: Index, most: int) -> Word:
+    def _word(self, readings: list[str], index: Index, most: int) -> Word:
+        source = readings[0]
         # Vectors cannot tell one number from the next, so numbers always stand for themselves.
-        entry = None if source.isdigit() else self._look_up(source)
+        entry = None if source.isdigit() else next(filter(None, map(self._look_up, readings)), None)
         if not entry:
-            return pass_through(source, index)
+            return pass_through(next(filter(index.documents_with, readings), source), index)
         if not self._scored:  # without scores, the collection is the only guide
             entry = [option for option in entry if index.documents_with(option[0])] or entry
         targets, scores = zip(*entry[:most], strict=True)
         weights = np.array(scores)
-        if self._scored and not self._has_probabilities:
+        are_probabilities = self._scored and self._has_probabilities(most)
+        if self._scored and not are_probabilities:
             weights = np.exp((weights - weights.max()) / TEMPERATURE)
-        weights = np.maximum(weights, 1e-9)
+        weights = np.maximum(weights, _LEAST_WEIGHT)
         shares = (weights / weights.sum()).tolist()
-        confidence = scores[0] if self._scored and self._has_probabilities else shares[0]
+        confidence = scores[0] if are_probabilities and 0 <= scores[0] <= 1 else shares[0]
         return Word(source, list(zip(targets, shares, strict=True)), True, confidence)
 
     def _look_up(self, word: str) -> Sequence[tuple[str, float]] | None:
-        """The word itself; else without a clitic such as `'s`; else a word with the same stem."""
-        entry = self._entries.get(word) or self._entries.get(_SUFFIX.sub("", word))
+        """The word itself, or else a word with the same stem."""
+        entry = self._entries.get(word)
+        if not entry and self._normalizer.version == 1:
+            entry = self._entries.get(_VERSION_1_CLITIC.sub("", word))
         if entry or not self._stemmer:
             return entry
         return self._entries.get(self._by_stem.get(self._stemmer.stemWord(word), ""))
+
+    def _has_probabilities(self, most: int) -> bool:
+        """Unless it is stated, they are if they can be. Rows that no query uses have no say."""
+        if self._stated_probabilities is not None:
+            return self._stated_probabilities
+        if most not in self._assumed_probabilities:
+            self._assumed_probabilities[most] = self._assume_probabilities(most)
+        return self._assumed_probabilities[most]
+
+    def _assume_probabilities(self, most: int) -> bool:
+        is_version_1 = self._normalizer.version == 1
+        entries = islice(self._entries.values(), _SAMPLE_WORDS)
+        scores = [[s for _, s in entry[: None if is_version_1 else most]] for entry in entries]
+        if not all(0 <= score <= 1 for word in scores for score in word):
+            return False
+        is_plausible = median(map(sum, scores)) < _IMPLAUSIBLE_SUM
+        if is_version_1:  # as an index of that version always searched
+            return is_plausible
+        if not is_plausible:
+            log.warning(
+                "%s: its scores are read as probabilities, but a word's add up to far more than 1. "
+                "If they are cosines, give lexicon_scores=similarities",
+                self._path,
+            )
+        return True
 
     @cached_property
     def _by_stem(self) -> dict[str, str]:
@@ -150,7 +205,11 @@ class QueryTranslator:
         return LongestMatch(filter(UNSPACED.fullmatch, self._entries))
 
     @cached_property
-    def _has_probabilities(self) -> bool:
-        """Cosines lie between 0 and 1 too, but a word's cosines add up to far more than 1."""
-        scores = [[s for _, s in entry] for entry in islice(self._entries.values(), _SAMPLE_WORDS)]
-        return all(0 <= s <= 1 for word in scores for s in word) and median(map(sum, scores)) < 2
+    def _marks(self) -> str:
+        """What may stand between the words of an entry that a query has apart."""
+        return " " if self._normalizer.version == 1 else " -"
+
+    @cached_property
+    def _longest_phrase(self) -> int:
+        lengths = (word.count(" ") + word.count("-") + 1 for word in self._entries)
+        return max(lengths, default=1)

@@ -13,7 +13,7 @@ from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
 
 
-def ranked(index, text, **keys):
+def scores(index, text, **keys):
     searcher = Searcher(index, RankingOptions(**keys))
     return searcher.named(searcher.search(text).hits)
 
@@ -21,13 +21,13 @@ def ranked(index, text, **keys):
 def test_bm25_is_the_formula(index_of):
     index = index_of("cat cat dog", "dog", "bird fish")
     expected = math.log(1 + 2.5 / 1.5) * 2 * 2.2 / (2 + 1.2 * (0.25 + 0.75 * 3 / 2))
-    assert ranked(index, "cats") == {"d0": pytest.approx(expected)}
+    assert scores(index, "cats") == {"d0": pytest.approx(expected)}
 
 
 def test_the_default_idf_is_positive_even_for_a_term_in_every_document(index_of):
     index = index_of("a b", "a c", "a d")
-    assert len(ranked(index, "a")) == 3
-    assert ranked(index, "a", idf="robertson") == {}
+    assert len(scores(index, "a")) == 3
+    assert scores(index, "a", idf="robertson") == {}
 
 
 @pytest.mark.parametrize("idf", ["lucene", "robertson"])
@@ -40,7 +40,7 @@ def test_rankings_agree_with_bm25s(index_of, idf):
     index = index_of(*map(" ".join, texts))
     for query in texts[:10]:
         theirs = peer.get_scores(query) * 2.2
-        ours = ranked(index, " ".join(query), idf=idf, depth=20)
+        ours = scores(index, " ".join(query), idf=idf, depth=20)
         np.testing.assert_allclose(
             list(ours.values()), -np.sort(-theirs[theirs > 0])[:20], rtol=1e-5
         )
@@ -48,19 +48,24 @@ def test_rankings_agree_with_bm25s(index_of, idf):
 
 
 def test_ties_go_to_the_greater_id_even_at_the_cut(index_of):
-    assert list(ranked(index_of(*["same"] * 12), "same", depth=3)) == ["d9", "d8", "d7"]
+    assert list(scores(index_of(*["same"] * 12), "same", depth=3)) == ["d9", "d8", "d7"]
 
 
-def test_map_matches_the_reference(data, clir, tmp_path):
+@pytest.mark.parametrize("normalization", [1, 2])
+def test_map_matches_the_reference(data, clir, tmp_path, normalization):
+    """The reference cuts words as version 1 does. Version 2 keeps more whole, and may gain."""
     with (data / "reference_map.tsv").open() as stream:
         references = list(csv.DictReader(stream, delimiter="\t"))
     assert len(references) == 6
     for row in references:
         files = {name: data / "ntrex" / f"{name}.{row['lang']}.tsv" for name in ("docs", "topics")}
-        clir("search", **files, lang=row["lang"], idf="robertson", stem=False, out=tmp_path / "r")
+        keys = {"lang": row["lang"], "idf": "robertson", "stem": False}
+        clir("search", **files, **keys, normalization=normalization, out=tmp_path / "r")
         lines = clir("eval", run=tmp_path / "r", qrels=data / "ntrex/qrels.txt", per_topic=False)
         found = dict(line.split()[::2] for line in lines.splitlines())
-        assert float(found["map"]) == pytest.approx(float(row["map"]), abs=0.0002)
+        gain = float(found["map"]) - float(row["map"])
+        is_same = normalization == 1 or row["lang"] in ("en", "es", "ta")
+        assert -0.0002 <= gain <= (0.0002 if is_same else 0.01), row["lang"]
 
 
 def test_feedback_weights_are_robertson_and_sparck_jones():
@@ -72,7 +77,7 @@ def test_feedback_boosts_a_chosen_term_and_adds_a_new_one(index_of):
     index = index_of("cat purr the", "cat purr the", "dog the", "fish the", "purr")
     cat, purr, dog = (plain(index.terms[word]) for word in ("cat", "purr", "dog"))
     assert expand({cat: 2, dog: 1}, np.array([0, 1]), index, 2) == {cat: 3, dog: 1, purr: 0.5}
-    assert "d4" in ranked(index, "cat", feedback=True).keys() - ranked(index, "cat")
+    assert "d4" in scores(index, "cat", feedback=True).keys() - scores(index, "cat")
 
 
 def test_longest_match_keeps_unknown_strings_and_forms_compounds():
@@ -84,7 +89,7 @@ def test_longest_match_keeps_unknown_strings_and_forms_compounds():
 
 
 def test_other_tokens():
-    assert Analyzer("ja").terms("東京都、京") == ["東京", "京都", "京"]
+    assert Analyzer("ja").words("東京都、京") == ["東京", "京都", "京"]
     assert Analyzer("ta", stem=False).terms("தமிழ் மொழி") == ["தமிழ்", "மொழி"]
     assert Analyzer("en").terms("Running_dogs") == ["run", "dog"]
 

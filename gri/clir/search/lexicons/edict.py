@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gri.core.files import read_lines, reading
-from gri.text.tokens import normalize
+from gri.text.normalizer import Normalizer
 
-LONGEST_PHRASE = 3  # words
+LONGEST_PHRASE = 3  # words; a longer gloss is an explanation
 
 _REMARK = re.compile(r"\([^()]*\)|\{[^{}]*\}")
 _KANA = re.compile("[ぁ-ヿ]")
@@ -27,18 +27,20 @@ def is_edict(path: Path) -> bool:
     return b" /EDICT" in _opening(path)
 
 
-def headwords(path: Path) -> set[str]:
+def headwords(path: Path, normalization: int = 2) -> set[str]:
     """All but lone kana: the paper's rule drops particles by not finding them in the dictionary."""
-    return {word for words, _ in _entries(path) for word in words if not _KANA.fullmatch(word)}
+    entries = _entries(path, normalization)
+    return {word for words, _ in entries for word in words if not _KANA.fullmatch(word)}
 
 
-def translations(path: Path, into_japanese: bool) -> dict[str, list[str]]:
+def translations(path: Path, into_japanese: bool, normalization: int = 2) -> dict[str, list[str]]:
     """Each word's or phrase's translations: common words first, then those whose first gloss it is.
 
     English function words have an empty list.
     """
     ranked: dict[str, list[tuple[bool, int, str]]] = {}
-    for words, glosses in _entries(path):
+    normalize = Normalizer("en", normalization)
+    for words, glosses in _entries(path, normalization):
         rare = "(P)" not in glosses
         plain = _REMARK.sub("", _REMARK.sub("", glosses))  # remarks nest one deep
         for place, gloss in enumerate(plain.split("/")):
@@ -66,10 +68,11 @@ def _is_term(english: str) -> bool:
     return len(words) <= LONGEST_PHRASE and _FUNCTION_WORDS.isdisjoint((words[0], words[-1]))
 
 
-def _entries(path: Path) -> Iterator[tuple[list[str], str]]:
+def _entries(path: Path, normalization: int) -> Iterator[tuple[list[str], str]]:
     """Lines are `word;variant [reading] /(remarks) gloss/gloss/`, in EUC-JP unless converted."""
     lines = read_lines(path, "euc-jp" if _opening(path).startswith(_EUC_OPENING) else None)
     next(lines)
+    normalize = Normalizer("ja", normalization)
     for _, line in lines:
         head, _, glosses = line.partition(" /")
         words = normalize(_REMARK.sub("", head.partition(" [")[0]))

@@ -1,0 +1,1 @@
+"""What `lexicon=` may name: a lexicon, a dictionary, EDICT or a run."""

@@ -1,0 +1,83 @@
+import subprocess
+import sys
+
+import pytest
+
+from gri.commands.clir import main
+from gri.core.errors import InputError
+
+
+@pytest.fixture
+def files(write):
+    docs = write("мої, docs", "a\tcat cat dog fish\nb\tcat\nc\tbird")
+    return {"docs": docs, "topics": write("t", "1\tcat")}
+
+
+@pytest.fixture
+def search(capsys):
+    def search(**keys):
+        main(["search", *(f"{key}={value}" for key, value in keys.items())])
+        return capsys.readouterr().out
+
+    return search
+
+
+def test_typed_text_stays_text():
+    typed = "runs.C-J.topics=007 runs.укр.topics=a,b runs.укр.columns=[2,слово] lang=no"
+    settings = main.commands["study"].read([*typed.split(), "text_fields=[title,тіло]"])
+    assert {name: str(run.topics) for name, run in settings.runs.items()} == {
+        "C-J": "007",
+        "укр": "a,b",
+    }
+    assert (settings.runs["укр"].columns, settings.text_fields) == ([2, "слово"], ["title", "тіло"])
+    assert (settings.lang, settings.model_fields_set) == ("no", {"runs", "lang", "text_fields"})
+    query = "землетрус, цунамі (2018) ${out}"
+    assert main.commands["predict"].read(["model=m", f"query={query}"]).query == query
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("serch", "no command"),
+        ("search topics=t doc=d", "did you mean docs"),
+        ("search topics=t docs=d out=t", "would overwrite topics="),
+        ("study docs=d", "topics= is required"),
+        ("study docs=d topics=t qrels=q", "source_topics="),
+        ("study runs.monolingual.topics=t", "already named"),
+        ("predict model=m x=0.5", "both x= and v="),
+    ],
+)
+def test_mistaken_keys_are_explained(line, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=cause):
+        main(line.split())
+
+
+def test_help_loads_nothing_heavy():
+    calls = "; ".join(f"main([{name!r}, '--help'])" for name in main.commands)
+    script = f"import sys; from gri.commands.clir import main; {calls}; print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed.count("usage: gri clir") == len(main.commands)
+    assert not {"numpy", "pandas", "torch"} & set(printed.splitlines()[-1].split())
+
+
+def test_a_sweep_writes_a_run_for_each_job(files, search, tmp_path):
+    keys = [f"{key}={path}" for key, path in files.items()]
+    main(["search", "-m", *keys, "k1=0.9,1.2", f"out={tmp_path / 'bm25'}"])
+    runs = [path.read_text() for path in sorted((tmp_path / "bm25").glob("*.run"))]
+    search(**files)  # passes over the sweep's table
+    assert runs == [search(**files, k1=k1) for k1 in (0.9, 1.2)]
+    assert runs[0] != runs[1]
+
+
+def test_a_ranking_sets_its_keys_and_typed_ones_win(files, search):
+    assert search(**files, ranking="anserini") == search(**files, k1=0.9, b=0.4)
+    assert search(**files, ranking="anserini", b=1) == search(**files, k1=0.9, b=1)
+    settings = main.commands["study"].read(["ranking=kishida"])
+    assert (settings.idf, settings.feedback, settings.translation) == ("robertson", True, "best")
+
+
+@pytest.mark.parametrize("command", ["search", "study", "index", "fit"])
+def test_the_slurm_launcher_composes(command, capsys):
+    main([command, "hydra/launcher=slurm", "hydra.launcher.partition=short", "--cfg", "hydra"])
+    assert "partition: short" in capsys.readouterr().out
