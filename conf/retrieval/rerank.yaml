@@ -1,13 +1,36 @@
-# A reranker over vectors, spelling and known pairs. Its score is the chance of being right.
+# A reranker over vectors, spelling and known pairs. Its score is the probability of being right.
 _target_: gri.induction.reranking.Reranking
 withheld_words: 1000  # seed words kept from training, to fit the reranker on
 withheld_share: 0.2  # but no more than this share of them
+withheld_lateness: 2  # a word's weight in that draw is its place in the file to this power
 rounds: 1  # times that sure translations join the seeds
 words: 30000  # the most frequent source words may join
-confidence: 0.5  # the least chance of a pair that joins
-clues: [vectors, frequency, spelling, precedents, endings]  # what the reranker reads
-encoder: null  # a pretrained model as one more clue, such as google-bert/bert-base-multilingual-cased
+confidence: 0.5  # the least probability of a pair that joins
+seed: ${seed}
+
+# Each class has its tuned numbers as fields, as in +retrieval.candidates.vectors.count=48.
+# Leave one out with retrieval.features.endings=null; add yours with +retrieval.features.NAME._target_=CLASS.
+shortlist: 80  # the most candidates from the target's vocabulary; earlier sources go first
+candidates:
+  transliteration: {_target_: gri.induction.candidates.Transliteration}
+  copy: {_target_: gri.induction.candidates.Copy}
+  vectors: {_target_: gri.induction.candidates.NearestVectors}
+  spelling: {_target_: gri.induction.candidates.SimilarSpellings}
+  encoder: {_target_: gri.induction.candidates.EncoderNeighbors}
+  precedents: {_target_: gri.induction.candidates.PrecedentTranslations}
+  forms: {_target_: gri.induction.candidates.OtherForms}
+features:
+  word: {_target_: gri.induction.features.WordFeatures}
+  vectors: {_target_: gri.induction.features.VectorFeatures}
+  frequency: {_target_: gri.induction.features.FrequencyFeatures}
+  spelling: {_target_: gri.induction.features.SpellingFeatures}
+  precedents: {_target_: gri.induction.features.PrecedentFeatures}
+  endings: {_target_: gri.induction.features.EndingFeatures}
+  encoder: {_target_: gri.induction.features.EncoderFeatures}
+clues: [vectors, frequency, spelling, precedents, endings]  # which of these five groups are read
+
+encoder: null  # a pretrained model, such as google-bert/bert-base-multilingual-cased
+encoder_revision: null  # its branch or commit on the hub; the run records the commit
 encoder_layers: 6  # only its first layers are used
 encoder_epochs: 2  # over the seeds
 encoder_words: 30000  # it scores this many of the most frequent target words
-seed: ${seed}

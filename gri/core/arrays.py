@@ -5,12 +5,14 @@ A folder has a memory-mapped `.npy` file for each array, and a manifest for the 
 """
 
 import json
+import mmap
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -21,8 +23,10 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 Array: TypeAlias = "np.ndarray | Tensor"
+Record = TypeVar("Record")
 
 MANIFEST = "manifest.json"
+BLOCK_ROWS = 8192  # 10 MB of vectors with 300 dimensions
 _PLAIN = "json"  # the member of an `.npz` file that stands for the manifest
 
 
@@ -92,6 +96,40 @@ def open_folder(folder: Path, version: int) -> dict[str, Any]:
             folder / MANIFEST,
             manifest["values"] | arrays | {"format_version": manifest["format_version"]},
         )
+
+
+def save_fields(folder: Path, version: int, record: Any, leave_out: Collection[str] = ()) -> None:
+    """A dataclass as a folder. A field that is a dataclass too gets a folder inside."""
+    parts = {}
+    for field in fields(record):
+        if field.name in leave_out:
+            continue
+        if is_dataclass(field.type):
+            save_fields(folder / field.name, version, getattr(record, field.name))
+        else:
+            parts[field.name] = getattr(record, field.name)
+    save_folder(folder, version, **parts)
+
+
+def open_fields(folder: Path, version: int, kind: type[Record], /, **left_out: Any) -> Record:
+    """The inverse of `save_fields`."""
+    parts, values = open_folder(folder, version), dict(left_out)
+    for field in fields(kind):  # type: ignore[arg-type]
+        if field.name in left_out:
+            continue
+        if isinstance(field.type, type) and is_dataclass(field.type):
+            values[field.name] = open_fields(folder / field.name, version, field.type)
+        else:
+            values[field.name] = parts[field.name]
+    return kind(**values)
+
+
+def row_blocks(array: np.ndarray) -> Iterator[np.ndarray]:
+    """One pass over an array. The pages of a stored one are let go as the pass leaves them."""
+    for start in range(0, len(array), BLOCK_ROWS):
+        yield array[start : start + BLOCK_ROWS]
+        if hasattr(array, "file_status") and isinstance(array.base, mmap.mmap):
+            array.base.madvise(mmap.MADV_DONTNEED)
 
 
 def save_arrays(path: Path, version: int, /, **parts: Any) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gri.core.moved import former_names
 from gri.data.dictionary import Dictionary
 from gri.data.vocabulary import Vocabulary
 from gri.induction.retrieval import Candidates, CosineTranslator, CslsTranslator, Translator
-from gri.text.tokens import normalize
+
+__getattr__ = former_names(__name__)
 
 DEPTH = 10  # candidates that are scored; a translation further down counts as not found
 
@@ -22,7 +24,7 @@ class Outcome:
     rank: int | None  # of the first right candidate, from 1
 
 
-def judge(
+def compare_with_gold(
     translations: dict[str, list[str]],
     ranked: Sequence[Candidates],
     source: Vocabulary,
@@ -32,10 +34,14 @@ def judge(
     outcomes = []
     for (word, gold), candidates in zip(translations.items(), ranked, strict=True):
         rows = [row for row in map(target.find, gold) if row is not None]
+        listed = {target[row] for row in rows}
         # A candidate from outside the vocabulary, such as a copied name, can be right too.
-        right = {target[row] for row in rows}
-        right |= {normalize(answer) for answer in gold if target.find(answer) is None}
-        ranks = (rank for rank, (guess, _) in enumerate(candidates[:DEPTH], 1) if guess in right)
+        unlisted = {target.normalizer(answer) for answer in gold if target.find(answer) is None}
+        ranks = (
+            rank
+            for rank, (guess, _) in enumerate(candidates[:DEPTH], 1)
+            if guess in listed or (unlisted and target.normalizer(guess) in unlisted)
+        )
         covered = bool(rows) and source.find(word) is not None
         outcomes.append(Outcome(word, gold, candidates, covered, next(ranks, None)))
     return outcomes
@@ -44,7 +50,9 @@ def judge(
 def outcomes_of(translator: Translator, dictionary: Dictionary) -> list[Outcome]:
     source, target = translator.space.source.vocabulary, translator.space.target.vocabulary
     translations = dictionary.translations(source)
-    return judge(translations, translator.rank(list(translations), DEPTH), source, target)
+    return compare_with_gold(
+        translations, translator.rank(list(translations), DEPTH), source, target
+    )
 
 
 def summarize(outcomes: Sequence[Outcome]) -> dict[str, float]:

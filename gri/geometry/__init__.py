@@ -1,1 +1,1 @@
-"""Normalising, Procrustes and nearest neighbours, as pure functions on tensors."""
+"""Normalising, Procrustes and nearest neighbours, as pure functions on tensors or arrays."""

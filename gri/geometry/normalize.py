@@ -1,14 +1,26 @@
 """Length normalisation and centring. Rows are words throughout."""
 
-from torch import Tensor
-from torch.nn import functional
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Rows = TypeVar("Rows", np.ndarray, "Tensor")
+
+SHORTEST = 1e-12  # a shorter row is divided by this, as in torch
 
 
-def unit(rows: Tensor) -> Tensor:
+def unit(rows: Rows) -> Rows:
     """Scale each row to length 1. A row of zeros stays zero."""
-    return functional.normalize(rows, dim=-1)
+    if isinstance(rows, np.ndarray):
+        return rows / np.linalg.norm(rows, axis=-1, keepdims=True).clip(SHORTEST)
+    from torch.nn import functional
+
+    return functional.normalize(rows, dim=-1, eps=SHORTEST)
 
 
-def unit_center_unit(rows: Tensor) -> Tensor:
+def unit_center_unit(rows: Rows) -> Rows:
     rows = unit(rows)
-    return unit(rows - rows.mean(dim=0))
+    return unit(rows - rows.mean(0))

@@ -9,6 +9,7 @@ from gri.formats.lexicon import COLUMNS
 from gri.induction.retrieval import Translator
 
 BATCH = 8192
+_READ_BY_SPREADSHEETS = tuple('=+-@"')  # a formula, or a quoted cell
 _SEPARATORS = re.compile("[\t\r\n]")
 
 
@@ -27,14 +28,14 @@ def write_lexicon(
         for start in range(0, len(sources), BATCH):
             batch = sources[start : start + BATCH]
             stream.writelines(
-                f"{_cell(word)}\t{rank}\t{_cell(target)}\t{score:.4f}\n"
+                f"{as_cell(word)}\t{rank}\t{as_cell(target)}\t{score:.4f}\n"
                 for word, candidates in zip(batch, translator.rank(batch, k), strict=True)
                 for rank, (target, score) in enumerate(candidates, 1)
             )
             bar.update(task, advance=len(batch), note=f"{start + len(batch):,} words")
 
 
-def _cell(word: str) -> str:
+def as_cell(word: str) -> str:
     """Words from a corpus are letters and digits; those from a vector file may be anything.
 
     A spreadsheet would run `=1+1`, so it gets a space in front, which our readers strip.
@@ -42,4 +43,4 @@ def _cell(word: str) -> str:
     if word.isalnum():
         return word
     word = _SEPARATORS.sub(" ", word)
-    return f" {word}" if word[0] in '=+-@"' else word
+    return f" {word}" if word.startswith(_READ_BY_SPREADSHEETS) else word

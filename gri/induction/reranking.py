@@ -1,4 +1,4 @@
-"""`retrieval=rerank`: weigh vectors, spelling and precedents, and state the chance of being right.
+"""`retrieval=rerank`: weigh vectors, spelling and precedents, and give probabilities.
 
 1. Map by the seeds that training saw, and learn from them how words are transliterated.
 2. Fit the reranker on the withheld seeds, which are as new to all of that as a user's words are.
@@ -8,120 +8,106 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import astuple
-from functools import partial
+from dataclasses import KW_ONLY, field, replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, TypeAdapter
 from pydantic.dataclasses import dataclass
 
-from gri.core.arrays import load_arrays, save_arrays
+from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary
-from gri.induction.encoder import EncodedTargets, WordEncoder
-from gri.induction.precedents import Pair
-from gri.induction.reranker import Reranker, TooFewExamples
-from gri.induction.retrieval import Candidates, CslsTranslator, Evidence, Retrieval, Translator
+from gri.induction import candidates as sources
+from gri.induction import features as groups
+from gri.induction.components import CandidateSource, FeatureGroup, check_storable
+from gri.induction.knowledge.encoder import EncodedTargets, WordEncoder, locate
+from gri.induction.knowledge.orthographies import Orthographies
+from gri.induction.knowledge.precedents import Pair
+from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
+from gri.induction.knowledge.tables import Knowledge
+from gri.induction.reranked import RerankingTranslator
+from gri.induction.reranker_training import RerankerSettings, TooFewExamples, fit_reranker
+from gri.induction.retrieval import CslsTranslator, Evidence, Retrieval, Translator
 from gri.induction.shortlist import Shortlist, Shortlister
-from gri.induction.space import SharedSpace
-from gri.induction.transliteration.spelling import Spellings
-from gri.induction.transliteration.transliterator import Transliterator
+from gri.induction.transliteration.settings import TransliterationSettings
+from gri.induction.transliteration.training import fit_transliterator
+from gri.induction.tuning import Share
 from gri.induction.withholding import split_seeds
-from gri.text.tokens import normalize
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
-BATCH = 1024  # words
-FEWEST_WITHHELD = 20  # words
-HUB_WORDS = 20_000  # the source words from which hubness is measured
+FEWEST_WITHHELD = 20  # words: fewer cannot fill the reranker's folds
+MOST_INDUCED = 0.999  # a probability of 1 marks a seed
 
-Clue = Literal["vectors", "frequency", "spelling", "precedents", "endings"]
+OptionalGroup = Literal["vectors", "frequency", "spelling", "precedents", "endings"]
+Name = Annotated[str, Field(pattern=r"^[\w-]+$")]  # it names a folder of the run
 
 
-class RerankingTranslator(Translator):
-    kind = "rerank"
-    calibrated = True
+def default_sources() -> dict[str, CandidateSource | None]:
+    return {
+        "transliteration": sources.Transliteration(),
+        "copy": sources.Copy(),
+        "vectors": sources.NearestVectors(),
+        "spelling": sources.SimilarSpellings(),
+        "encoder": sources.EncoderNeighbors(),
+        "precedents": sources.PrecedentTranslations(),
+        "forms": sources.OtherForms(),
+    }
 
-    def __init__(self, shortlister: Shortlister, reranker: Reranker) -> None:
-        super().__init__(shortlister.space)
-        self.shortlister, self.reranker = shortlister, reranker
-        self._given: dict[str, list[str]] = {}
-        for pair in shortlister.pairs:
-            if pair.chance == 1:
-                self._given.setdefault(normalize(pair.word), []).append(pair.translation)
 
-    def rank(self, words: Sequence[str], k: int) -> list[Candidates]:
-        """A seed's own translations come first, as certain."""
-        ranked = []
-        for word, guesses in zip(words, self.guess(words, k), strict=True):
-            if given := self._given.get(normalize(word)):
-                chances = dict(guesses)
-                given = sorted(given, key=lambda target: -chances.get(target, 0))
-                guesses = [(target, 1.0) for target in given] + [
-                    guess for guess in guesses if guess[0] not in given
-                ]
-            ranked.append(guesses[:k])
-        return ranked
-
-    def guess(self, words: Sequence[str], k: int) -> list[Candidates]:
-        ranked = []
-        for start in range(0, len(words), BATCH):
-            shortlist = self.shortlister(words[start : start + BATCH])
-            chances = self.reranker.chances(shortlist)
-            best = np.lexsort((-chances, ~shortlist.real))[:, :k]
-            columns = shortlist.candidates, chances, shortlist.real
-            for line in zip(
-                *(np.take_along_axis(c, best, 1).tolist() for c in columns), strict=True
-            ):
-                ranked.append([(word, p) for word, p, real in zip(*line, strict=True) if real])
-        return ranked
-
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        save_arrays(
-            folder / "reranker.npz",
-            FORMAT_VERSION,
-            pairs=[astuple(pair) for pair in self.shortlister.pairs],
-            **self.shortlister.transliterator.parts(),
-            **self.reranker.parts(),
-        )
-        if self.shortlister.encoded:
-            self.shortlister.encoded.save(folder / "encoder")
-
-    @classmethod
-    def restore(cls, space: SharedSpace, folder: Path) -> Self:
-        parts = load_arrays(folder / "reranker.npz", FORMAT_VERSION)
-        spellings = Spellings(space.target.vocabulary.words)
-        pairs = [Pair(*pair) for pair in parts["pairs"]]
-        reranker, transliterator = Reranker.of_parts(parts), Transliterator.of_parts(parts)
-        encoded = (
-            EncodedTargets.load(folder / "encoder") if "encoder/csls" in reranker.names else None
-        )
-        return cls(Shortlister(space, spellings, transliterator, pairs, encoded), reranker)
+def default_groups() -> dict[str, FeatureGroup | None]:
+    return {
+        "word": groups.WordFeatures(),
+        "vectors": groups.VectorFeatures(),
+        "frequency": groups.FrequencyFeatures(),
+        "spelling": groups.SpellingFeatures(),
+        "precedents": groups.PrecedentFeatures(),
+        "endings": groups.EndingFeatures(),
+        "encoder": groups.EncoderFeatures(),
+    }
 
 
 @dataclass(frozen=True)
 class Reranking(Retrieval):
+    """`conf/retrieval/rerank.yaml` explains each key."""
+
     withheld_words: Annotated[int, Field(ge=FEWEST_WITHHELD)] = 1000
-    withheld_share: Annotated[float, Field(gt=0, lt=1)] = 0.2
+    withheld_share: Share = 0.2
     rounds: NonNegativeInt = 1
     words: PositiveInt = 30_000
-    confidence: Annotated[float, Field(gt=0, lt=1)] = 0.5
-    clues: tuple[Clue, ...] = ("vectors", "frequency", "spelling", "precedents", "endings")
+    confidence: Share = 0.5
+    clues: tuple[OptionalGroup, ...] = get_args(OptionalGroup)
     encoder: str | None = None
     encoder_layers: PositiveInt = 6
     encoder_epochs: NonNegativeInt = 2
     encoder_words: PositiveInt = 30_000
     seed: NonNegativeInt = 1
+    _: KW_ONLY
+    encoder_revision: str | None = None
+    withheld_lateness: Annotated[NonNegativeFloat, Field(le=10)] = 2
+    shortlist: Annotated[int, Field(ge=2, le=1000)] = 80
+    candidates: dict[Name, CandidateSource | None] = field(default_factory=default_sources)
+    features: dict[Name, FeatureGroup | None] = field(default_factory=default_groups)
+    knowledge: KnowledgeSettings = field(default_factory=KnowledgeSettings)
+    transliteration: TransliterationSettings = field(default_factory=TransliterationSettings)
+    reranker: RerankerSettings = field(default_factory=RerankerSettings)
+    encoder_tuning: EncoderSettings = field(default_factory=EncoderSettings)
 
     def __post_init__(self) -> None:
+        """What can be found wrong now must not wait for training."""
+        for key, chosen in ("candidates", self._sources), ("features", self._groups):
+            if not chosen:
+                raise InputError(f"retrieval.{key} must list at least one")
+            for component in chosen.values():
+                check_storable(component)
         if self.encoder:
-            WordEncoder.open(self.encoder, layers=1)  # a wrong name must not wait for training
+            WordEncoder.open(self._encoder_files[0], self.encoder_tuning, layers=1)
 
     def withhold(self, train: Dictionary) -> tuple[Dictionary, Dictionary]:
-        seeds, withheld = split_seeds(train, self.withheld_words, self.withheld_share)
+        how = self.withheld_words, self.withheld_share, self.withheld_lateness
+        seeds, withheld = split_seeds(train, *how)
         if len(withheld.translations()) < FEWEST_WITHHELD:
             return super().withhold(train)
         return seeds, withheld
@@ -132,73 +118,110 @@ class Reranking(Retrieval):
         except TooFewExamples:
             log.warning(
                 "Too few seeds to fit a reranker: give some hundreds of words that the corpora "
-                "have. Translations are ranked by CSLS, and their scores are not chances"
+                "have. Translations are ranked by CSLS, and their scores are not probabilities"
             )
-            everything = Dictionary(evidence.seeds.pairs + evidence.withheld.pairs)
-            return CslsTranslator(evidence.space(everything))
+            everything = evidence.seeds.pairs + evidence.withheld.pairs
+            return CslsTranslator(evidence.space(replace(evidence.seeds, pairs=everything)))
 
     def _fit(self, evidence: Evidence) -> Translator:
-        vocabularies = evidence.source.vocabulary, evidence.target.vocabulary
-        if not all(len(part.rows(*vocabularies)) for part in (evidence.seeds, evidence.withheld)):
+        source, target = evidence.source.vocabulary, evidence.target.vocabulary
+        if not all(part.known(source, target) for part in (evidence.seeds, evidence.withheld)):
             raise TooFewExamples
-        spellings = Spellings(evidence.target.vocabulary.words)
-        learn = partial(self._learn, evidence, spellings)
+        learn = partial(self._learn, evidence, Orthographies.of(source, target, self.knowledge))
         seeds, withheld = _pairs(evidence.seeds), _pairs(evidence.withheld)
         induced: list[Pair] = []
         for _ in range(self.rounds):
-            induced = self._induce(self._reranked(learn(seeds + induced), evidence.withheld), seeds)
+            induced = self._induce(self._reranked(learn(seeds + induced), evidence.withheld))
         encoded = self._encode(evidence)
         reranker = self._reranked(learn(seeds + induced, encoded), evidence.withheld).reranker
-        known = {normalize(pair.word) for pair in withheld}
-        induced = [pair for pair in induced if normalize(pair.word) not in known]
-        return RerankingTranslator(learn(seeds + withheld + induced, encoded), reranker)
+        known = {source.normalizer(pair.word) for pair in withheld}
+        induced = [pair for pair in induced if source.normalizer(pair.word) not in known]
+        shortlister = learn(seeds + withheld + induced, encoded)
+        return RerankingTranslator(shortlister, reranker, self._record())
 
     def _learn(
         self,
         evidence: Evidence,
-        spellings: Spellings,
+        orthographies: Orthographies,
         pairs: list[Pair],
         encoded: EncodedTargets | None = None,
     ) -> Shortlister:
-        known = Dictionary(tuple((pair.word, pair.translation) for pair in pairs))
-        words = evidence.source.vocabulary.words
-        transliterator = Transliterator.fit(known.pairs, spellings.language, words, self.seed)
-        space = evidence.space(known, HUB_WORDS).cpu()
-        return Shortlister(space, spellings, transliterator, pairs, encoded)
+        known = replace(evidence.seeds, pairs=tuple((p.word, p.translation) for p in pairs))
+        transliterator = fit_transliterator(
+            _normalized(known, evidence),
+            orthographies.target_spellings.language,
+            evidence.source.vocabulary.normalized,
+            self.transliteration,
+            self.seed,
+        )
+        space = evidence.space(known, self.knowledge.hub_words).cpu()
+        knowledge = Knowledge.of(
+            space, self.knowledge, orthographies, transliterator, pairs, encoded
+        )
+        return Shortlister.fit(knowledge, self._sources, self._groups, self.shortlist)
 
     def _encode(self, evidence: Evidence) -> EncodedTargets | None:
         if not self.encoder:
             return None
-        encoder = WordEncoder.open(self.encoder, self.encoder_layers)
-        encoder.tune(evidence.seeds.pairs, self.encoder_epochs, self.seed)
-        targets = evidence.target.vocabulary.words[: self.encoder_words]
-        return EncodedTargets.of(encoder, targets, list(evidence.seeds.translations()))
+        encoder = WordEncoder.open(self._encoder_files[0], self.encoder_tuning, self.encoder_layers)
+        pairs = _normalized(evidence.seeds, evidence)
+        encoder.tune(pairs, self.encoder_epochs, self.seed)
+        targets = evidence.target.vocabulary.normalized[: self.encoder_words]
+        return EncodedTargets.of(encoder, targets, list(dict(pairs)))
 
     def _reranked(self, shortlister: Shortlister, withheld: Dictionary) -> RerankingTranslator:
         translations = withheld.translations()
-        shortlist = shortlister(list(translations))
-        right = judged(shortlist, list(translations.values()))
-        groups = {"word", "encoder", *self.clues}
-        names = [name for name in shortlist.features if name.partition("/")[0] in groups]
-        return RerankingTranslator(shortlister, Reranker.fit(shortlist, right, names, self.seed))
+        shortlist = shortlister.shortlist(list(translations))
+        features, right = (
+            shortlister.features(shortlist),
+            _right(shortlist, [*translations.values()]),
+        )
+        reranker = fit_reranker(features, shortlist.present, right, self.reranker, self.seed)
+        return RerankingTranslator(shortlister, reranker)
 
-    def _induce(self, translator: RerankingTranslator, seeds: list[Pair]) -> list[Pair]:
-        known = {normalize(pair.word) for pair in seeds}
-        frequent = translator.space.source.vocabulary.words[: self.words]
-        words = [word for word in frequent if normalize(word) not in known]
+    def _induce(self, translator: RerankingTranslator) -> list[Pair]:
+        source, seeds = translator.space.source.vocabulary, translator.shortlister.knowledge.seeds
+        frequent = zip(source.words[: self.words], source.normalized, strict=False)
+        words = [word for word, normalized in frequent if normalized not in seeds]
         return [
-            Pair(word, translation, min(chance, 0.999))
+            Pair(word, translation, min(probability, MOST_INDUCED))
             for word, guesses in zip(words, translator.guess(words, 1), strict=True)
-            for translation, chance in guesses
-            if chance >= self.confidence
+            for translation, probability in guesses
+            if probability >= self.confidence
         ]
 
+    @property
+    def _sources(self) -> dict[str, CandidateSource]:
+        return {name: source for name, source in self.candidates.items() if source}
 
-def judged(shortlist: Shortlist, answers: Sequence[Sequence[str]]) -> np.ndarray:
+    @property
+    def _groups(self) -> dict[str, FeatureGroup]:
+        off = set(get_args(OptionalGroup)) - set(self.clues)
+        return {name: group for name, group in self.features.items() if group and name not in off}
+
+    @cached_property
+    def _encoder_files(self) -> tuple[Path, str | None]:
+        assert self.encoder
+        return locate(self.encoder, self.encoder_revision)
+
+    def _record(self) -> dict[str, Any]:
+        """The settings that a stored translator does not need, with the encoder's commit."""
+        needed = {"candidates", "features", "shortlist", "knowledge"}
+        record = TypeAdapter(Reranking).dump_python(self, mode="json", exclude=needed)
+        return record | {"encoder_revision": self._encoder_files[1] if self.encoder else None}
+
+
+def _right(shortlist: Shortlist, answers: Sequence[Sequence[str]]) -> np.ndarray:
     """Whether each candidate (n, k) is among its word's answers."""
-    gold = [set(map(normalize, each)) for each in answers]
-    lines = zip(shortlist.candidates, gold, strict=True)
-    return shortlist.real & [[normalize(word) in right for word in line] for line, right in lines]
+    normalize = shortlist.knowledge.space.target.vocabulary.normalizer.each
+    golds = [set(normalize(each)) for each in answers]
+    lines = zip(shortlist.candidates.tolist(), golds, strict=True)
+    return shortlist.present & [[word in gold for word in normalize(line)] for line, gold in lines]
+
+
+def _normalized(dictionary: Dictionary, evidence: Evidence) -> list[tuple[str, str]]:
+    source, target = evidence.source.vocabulary.normalizer, evidence.target.vocabulary.normalizer
+    return [(source(word), target(translation)) for word, translation in dictionary.pairs]
 
 
 def _pairs(dictionary: Dictionary) -> list[Pair]:

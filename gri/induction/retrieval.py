@@ -1,21 +1,26 @@
 """From two sets of vectors to something that translates."""
 
 import json
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from gri.core.errors import InputError
+from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text
-from gri.data.dictionary import Dictionary
+from gri.data.ngrams import NgramVectors
 from gri.data.vectors import Vectors
 from gri.induction.space import SharedSpace
-from gri.mapping.alignment import Mapping
-from gri.skipgram.subwords import NgramVectors
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:
+    from gri.data.dictionary import Dictionary
+    from gri.mapping.alignment import Mapping
+
+FORMAT_VERSION = 2
+PLUGINS = "GRI_PLUGINS"
 
 Candidates = list[tuple[str, float]]  # (translation, score), the best first
 
@@ -25,7 +30,7 @@ class Translator(ABC):
 
     kinds: ClassVar[dict[str, type["Translator"]]] = {}
     kind: ClassVar[str]
-    calibrated: ClassVar[bool] = False  # whether a score is the chance of being right
+    calibrated: ClassVar[bool] = False  # whether a score is the probability of being right
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
@@ -40,8 +45,12 @@ class Translator(ABC):
         """Up to k candidates for each word as typed; none for one that cannot be translated."""
 
     def save(self, folder: Path) -> None:
-        self.space.save(folder / "space.npz")
-        manifest = {"format_version": FORMAT_VERSION, "kind": self.kind}
+        self.space.save(folder / "space")
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "kind": self.kind,
+            "calibrated": self.calibrated,
+        }
         write_text(folder / "translator.json", json.dumps(manifest) + "\n")
 
     @classmethod
@@ -51,22 +60,52 @@ class Translator(ABC):
 
     @staticmethod
     def load(folder: Path) -> "Translator":
-        return Translator.class_of(folder).restore(SharedSpace.load(folder / "space.npz"), folder)
+        kind, one_file = Translator.class_of(folder), folder / "space.npz"
+        in_one_file = one_file.exists() and not (folder / "space").exists()
+        return kind.restore(SharedSpace.load(one_file if in_one_file else folder / "space"), folder)
 
     @staticmethod
     def class_of(folder: Path) -> type["Translator"]:
         """Which translator is stored, without reading its vectors."""
-        path = folder / "translator.json"
-        with reading(path) as stream:
-            try:
-                manifest = json.load(stream)
-                version, kind = manifest["format_version"], manifest["kind"]
-            except (ValueError, KeyError, TypeError):
-                raise InputError("the file is damaged", path) from None
-        if version > FORMAT_VERSION or kind not in Translator.kinds:
-            cause = f"cannot open a '{kind}' translator; import what defines it, or upgrade"
-            raise InputError(cause, path)
+        kind = read_manifest(folder)["kind"]
+        if kind == "rerank":
+            import_module("gri.induction.reranked")  # late, as the other kinds start faster without
+        if kind not in Translator.kinds:
+            import_plugins()
+        if kind not in Translator.kinds:
+            raise not_loaded(f"the translator '{kind}'", folder / "translator.json")
         return Translator.kinds[kind]
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """A stored translator's `format_version`, `kind` and, from version 2, `calibrated`."""
+    path = folder / "translator.json"
+    with reading(path) as stream:
+        try:
+            manifest = json.load(stream)
+            if manifest["format_version"] > FORMAT_VERSION:
+                raise newer_format(path)
+            return manifest | {"kind": str(manifest["kind"])}
+        except (ValueError, KeyError, TypeError):
+            raise InputError("the file is damaged", path) from None
+
+
+def import_plugins() -> None:
+    """The user's environment says which modules to import. A run's files never do."""
+    for module in os.environ.get(PLUGINS, "").replace(",", " ").split():
+        try:
+            import_module(module)
+        except (ImportError, TypeError) as error:  # the second, for a path such as ./mine.py
+            cause = f"cannot import {module} ({error}); name a module that is on PYTHONPATH"
+            raise InputError(f"{PLUGINS}: {cause}") from None
+
+
+def not_loaded(what: str, path: Path) -> InputError:
+    return InputError(
+        f"this run needs {what}, which is not loaded. If you trust the module that defines it, "
+        f"import that first, or name it in the environment: {PLUGINS}=MODULE",
+        path,
+    )
 
 
 class CslsTranslator(Translator):
@@ -74,7 +113,7 @@ class CslsTranslator(Translator):
     csls = True
 
     def rank(self, words: Sequence[str], k: int) -> list[Candidates]:
-        queries, known = self.space.embed(words)
+        queries, known = self.space.look_up(words)
         scores, rows = self.space.search(queries, k, self.csls)
         targets = self.space.target.vocabulary.words
         return [
@@ -96,12 +135,12 @@ class Evidence:
 
     source: Vectors  # not yet mapped
     target: Vectors
-    mapping: Mapping
-    seeds: Dictionary  # which training may have seen
-    withheld: Dictionary  # which it has not
+    mapping: "Mapping"
+    seeds: "Dictionary"  # which training may have seen
+    withheld: "Dictionary"  # which it has not
     ngrams: NgramVectors | None = None
 
-    def space(self, seeds: Dictionary, hub_words: int | None = None) -> SharedSpace:
+    def space(self, seeds: "Dictionary", hub_words: int | None = None) -> SharedSpace:
         rows = seeds.rows(self.source.vocabulary, self.target.vocabulary)
         alignment = self.mapping(self.source, self.target, rows.to(self.source.matrix.device))
         return SharedSpace.aligned(
@@ -110,9 +149,9 @@ class Evidence:
 
 
 class Retrieval(ABC):
-    def withhold(self, train: Dictionary) -> tuple[Dictionary, Dictionary]:
+    def withhold(self, train: "Dictionary") -> tuple["Dictionary", "Dictionary"]:
         """The seeds that training may see, and those that are kept from it for `fit`."""
-        return train, Dictionary(())
+        return train, replace(train, pairs=(), path=None)
 
     @abstractmethod
     def fit(self, evidence: Evidence) -> Translator: ...

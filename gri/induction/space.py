@@ -1,30 +1,45 @@
 """Both languages in one space, and the search for translations there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import torch
-from torch import Tensor
+import numpy as np
 
-from gri.core.arrays import load_arrays, save_arrays
+from gri.core.arrays import (
+    LazyTensor,
+    as_numpy,
+    as_tensor,
+    held,
+    open_folder,
+    read_arrays,
+    save_arrays,
+    save_folder,
+)
+from gri.data.ngrams import NgramVectors
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.neighbors import hubness, nearest
-from gri.geometry.normalize import unit
-from gri.mapping.alignment import Alignment, Projection
-from gri.skipgram.subwords import NgramVectors
+from gri.geometry.normalize import Rows, unit
+from gri.geometry.projection import Projection
+from gri.text.normalizer import Normalizer
 
-FORMAT_VERSION = 1
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from gri.mapping.alignment import Alignment
+
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
 class SharedSpace:
-    """Mapped vectors of unit length."""
+    """Mapped vectors of unit length. `hubness` is CSLS's r of each target word."""
 
     source: Vectors
     target: Vectors
-    hubness: Tensor  # (targets,), CSLS's r
+    hubness: LazyTensor = LazyTensor()  # noqa: RUF009 (a descriptor)
     projection: Projection | None = None  # of the source, for words that `ngrams` spells out
     ngrams: NgramVectors | None = None
 
@@ -38,7 +53,7 @@ class SharedSpace:
         cls,
         source: Vectors,
         target: Vectors,
-        alignment: Alignment,
+        alignment: "Alignment",
         ngrams: NgramVectors | None = None,
         hub_sample: int = 1,
         hub_words: int | None = None,
@@ -49,57 +64,84 @@ class SharedSpace:
         return cls(*mapped, hubness(z, x[:hub_words:hub_sample]), alignment.source, ngrams)
 
     def cpu(self) -> "SharedSpace":
-        cpu, projection = torch.device("cpu"), self.projection
+        projection = self.projection
         if projection:
             projection = Projection(projection.center.cpu(), projection.matrix.cpu())
-        sides = self.source.to(cpu), self.target.to(cpu)
-        return SharedSpace(*sides, self.hubness.cpu(), projection, self.ngrams)
+        source, target = (Vectors(s.vocabulary, s.array) for s in (self.source, self.target))
+        return SharedSpace(source, target, self.hubness_array, projection, self.ngrams)
 
-    def embed(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
+    @property
+    def hubness_array(self) -> np.ndarray:
+        return as_numpy(held(self, "hubness"))
+
+    def look_up(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Source words' vectors (n, d), and whether each has one (n,). The others' rows are 0."""
-        found = [self.source.vocabulary.find(word) for word in words]
-        matrix = self.source.matrix
-        rows = torch.tensor([-1 if row is None else row for row in found], device=matrix.device)
+        vocabulary = self.source.vocabulary
+        rows = rows_in(vocabulary, words)
         known = rows >= 0
-        vectors = matrix[rows.long()] * known[:, None]
-        unseen = [word for word, row in zip(words, found, strict=True) if row is None]
-        if unseen and self.ngrams and self.projection:
-            spelt = self.ngrams.embed(unseen).to(matrix.device)
-            vectors[~known] = unit(self.projection(spelt)) * spelt.any(dim=1, keepdim=True)
-            known = known | vectors.any(dim=1)
+        vectors = as_numpy(held(self.source, "matrix")[rows]) * known[:, None]
+        if self.ngrams and self.projection and not known.all():
+            unseen = [word for word, found in zip(words, known, strict=True) if not found]
+            spelt = self.ngrams.compose(vocabulary.normalizer.each(unseen))
+            projection = Projection(*_arrays_of(self.projection))
+            vectors[~known] = unit(projection(spelt)) * spelt.any(axis=1, keepdims=True)
+            known |= vectors.any(axis=1)
         return vectors, known
 
-    def search(self, queries: Tensor, k: int, csls: bool = True) -> tuple[Tensor, Tensor]:
+    def embed(self, words: Sequence[str]) -> tuple["Tensor", "Tensor"]:
+        """`look_up`, as tensors on the space's device."""
+        vectors, known = (as_tensor(each).to(self.hubness.device) for each in self.look_up(words))
+        return vectors, known
+
+    def search(self, queries: Rows, k: int, csls: bool = True) -> tuple[Rows, Rows]:
         """Scores and target rows (n, k), by 2 · cosine − hubness, or by cosine."""
+        if not isinstance(queries, np.ndarray):
+            keys, hubs = self.target.matrix, self.hubness
+        elif getattr(held(self.target, "matrix"), "is_cpu", True):
+            keys, hubs = self.target.array, self.hubness_array
+        else:
+            found = self.search(as_tensor(queries).to(self.hubness.device), k, csls)
+            return as_numpy(found[0]), as_numpy(found[1])
         if not csls:
-            return nearest(queries, self.target.matrix, k)
-        scores, rows = nearest(queries, self.target.matrix, k, self.hubness / 2)
+            return nearest(queries, keys, k)
+        scores, rows = nearest(queries, keys, k, hubs / 2)
         return 2 * scores, rows
 
     def save(self, path: Path) -> None:
-        parts = {
-            "source_words": self.source.vocabulary.words,
-            "target_words": self.target.vocabulary.words,
-            "source": self.source.matrix,
-            "target": self.target.matrix,
-            "hubness": self.hubness,
-        }
-        if self.ngrams and self.projection:
+        """As a memory-mapped folder, or as one file if `path` ends in `.npz`."""
+        parts: dict[str, Any] = {"hubness": self.hubness_array}
+        for name, side in ("source", self.source), ("target", self.target):
             parts |= {
-                "center": self.projection.center,
-                "projection": self.projection.matrix,
-                "ngrams": self.ngrams.ngrams,
-                "ngram_vectors": self.ngrams.matrix,
+                name: side.array,
+                f"{name}_words": side.vocabulary.words,
+                f"{name}_normalizer": asdict(side.vocabulary.normalizer),
             }
-        save_arrays(path, FORMAT_VERSION, **parts)
+        if self.ngrams and self.projection:
+            parts["center"], parts["projection"] = _arrays_of(self.projection)
+            parts |= {"ngrams": list(self.ngrams.ngrams), "ngram_vectors": self.ngrams.array}
+        (save_arrays if path.suffix == ".npz" else save_folder)(path, FORMAT_VERSION, **parts)
 
     @classmethod
     def load(cls, path: Path) -> "SharedSpace":
-        parts = load_arrays(path, FORMAT_VERSION)
-        source = Vectors(Vocabulary(parts["source_words"]), parts["source"])
-        target = Vectors(Vocabulary(parts["target_words"]), parts["target"])
+        parts = (read_arrays if path.suffix == ".npz" else open_folder)(path, FORMAT_VERSION)
+        source, target = _side(parts, "source"), _side(parts, "target")
         if "ngrams" not in parts:
             return cls(source, target, parts["hubness"])
         projection = Projection(parts["center"], parts["projection"])
         ngrams = NgramVectors(parts["ngrams"], parts["ngram_vectors"])
         return cls(source, target, parts["hubness"], projection, ngrams)
+
+
+def rows_in(vocabulary: Vocabulary, words: Sequence[str]) -> np.ndarray:
+    """Each word's row, or -1."""
+    found = map(vocabulary.find, words)
+    return np.array([-1 if row is None else row for row in found], dtype=np.int64)
+
+
+def _arrays_of(projection: Projection) -> tuple[np.ndarray, np.ndarray]:
+    return as_numpy(held(projection, "center")), as_numpy(held(projection, "matrix"))
+
+
+def _side(parts: dict[str, Any], name: str) -> Vectors:
+    stored = parts[f"{name}_normalizer"] if parts["format_version"] > 1 else {"version": 1}
+    return Vectors(Vocabulary(parts[f"{name}_words"], Normalizer(**stored)), parts[name])

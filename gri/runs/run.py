@@ -1,26 +1,33 @@
 """A finished run, opened. Nothing in its folder is executed."""
 
 import json
+import logging
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 import yaml
-from torch import Tensor
 
 from gri.core.arrays import load_arrays, save_arrays
 from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text
 from gri.data.vectors import Vectors
-from gri.evaluation.scores import Outcome
 from gri.geometry.normalize import unit_center_unit
-from gri.graph.similarity import Graph
-from gri.induction import reranking  # noqa: F401 (it defines a kind of translator)
-from gri.induction.retrieval import Candidates, Translator
-from gri.isomorphism.measures import SEEDS, one_to_one
+from gri.induction.retrieval import Candidates, Translator, read_manifest
 from gri.runs.folder import FORMAT_VERSION
+
+if TYPE_CHECKING:  # a look-up needs none of these, and would wait seconds for them
+    import pandas as pd
+    from torch import Tensor
+
+    from gri.evaluation.scores import Outcome
+    from gri.graph.similarity import Graph
+
+log = logging.getLogger(__name__)
+
+LONGEST_QUERY = 1000  # characters: far more than any word or term has
+_SCORES = "p1", "p5", "p10", "mrr", "p1_all", "covered", "total"
 
 
 class Run:
@@ -34,12 +41,17 @@ class Run:
             cause = "this run is not finished; run its command again" if started else "no run here"
             raise InputError(cause, self.path)
         self.metrics: dict[str, Any] = metrics or self._read("metrics.json")
+        if metrics is None and (missing := _missing_metric(self.metrics)):
+            raise InputError(
+                f"the file is damaged: it has no {missing}", self.path / "metrics.json"
+            )
 
     def translate(self, word: str, k: int = 5) -> Candidates:
         """Up to k (translation, score) pairs, the best first; none for an unknown word."""
         if k < 1:
             raise InputError(f"k={k}: must be 1 or more")
-        return self.translator.rank([word.strip()], k)[0]
+        word = word.strip()
+        return self.translator.rank([word], k)[0] if len(word) <= LONGEST_QUERY else []
 
     @cached_property
     def translator(self) -> Translator:
@@ -47,42 +59,58 @@ class Run:
 
     @property
     def calibrated(self) -> bool:
-        """Whether a score is the chance that the translation is right."""
-        return Translator.class_of(self.path / "model").calibrated
+        """Whether a score is the probability that the translation is right."""
+        stored = read_manifest(self.path / "model").get("calibrated")
+        return Translator.class_of(self.path / "model").calibrated if stored is None else stored
 
     @cached_property
     def config(self) -> dict[str, Any]:
         return self._read("config.yaml")
 
     @cached_property
-    def outcomes(self) -> dict[str, list[Outcome]]:
+    def outcomes(self) -> dict[str, list["Outcome"]]:
         """Each dev and test word with its gold translations and its candidates."""
-        return {
-            split: [
-                Outcome(**row | {"candidates": list(map(tuple, row["candidates"]))}) for row in rows
-            ]
-            for split, rows in self._read("outcomes.json")["splits"].items()
-        }
+        from gri.evaluation.scores import Outcome
+
+        try:
+            return {
+                split: [
+                    Outcome(**row | {"candidates": list(map(tuple, row["candidates"]))})
+                    for row in rows
+                ]
+                for split, rows in self._read("outcomes.json")["splits"].items()
+            }
+        except (KeyError, TypeError, AttributeError):
+            raise InputError("the file is damaged", self.path / "outcomes.json") from None
 
     @cached_property
-    def history(self) -> pd.DataFrame:
+    def history(self) -> "pd.DataFrame":
         """What was logged in training, one row a step. It is empty after `gri map`."""
+        import pandas as pd
+
         path = self.path / "history.csv"
-        return pd.read_csv(path, index_col="step") if path.exists() else pd.DataFrame()
+        try:
+            if path.exists():
+                return pd.read_csv(path, dtype=float).astype({"step": int}).set_index("step")
+        except (OSError, ValueError, KeyError):
+            log.warning("%s: the file is damaged, so the curves of training are left out", path)
+        return pd.DataFrame()
 
     @property
-    def seeds(self) -> Tensor:
+    def seeds(self) -> "Tensor":
         """The (n, 2) source and target rows of the training pairs."""
         return self._shape["seeds"]
 
     @property
-    def seed_vectors(self) -> tuple[Tensor, Tensor]:
+    def seed_vectors(self) -> tuple["Tensor", "Tensor"]:
         """The normalised, unmapped rows of each side on which isometry was measured."""
         return self._shape["source"], self._shape["target"]
 
     @property
-    def graphs(self) -> dict[str, Graph]:
+    def graphs(self) -> dict[str, "Graph"]:
         """The `training` graph and the `output` graph, where the run had them."""
+        from gri.graph.similarity import Graph
+
         parts = self._shape
         return {
             name: Graph(*(parts[f"{name}_{part}"] for part in ("words", "edges", "weights")))
@@ -106,16 +134,31 @@ class Run:
         return content
 
 
-def save_outcomes(folder: Path, outcomes: dict[str, list[Outcome]]) -> None:
+def _missing_metric(metrics: dict[str, Any]) -> str | None:
+    """A run without dev or test is whole, but not one that has them without their scores."""
+    for name, kind in ("saw_test_dictionary", bool), ("isometry", dict), ("seconds", dict):
+        if not isinstance(metrics.get(name), kind):
+            return name
+    for split in filter(metrics.__contains__, ("dev", "test")):
+        scores = metrics[split] if isinstance(metrics[split], dict) else {}
+        for name in _SCORES:
+            if not isinstance(scores.get(name), int | float):
+                return f"{split}.{name}"
+    return None
+
+
+def save_outcomes(folder: Path, outcomes: dict[str, list["Outcome"]]) -> None:
     splits = {split: list(map(asdict, rows)) for split, rows in outcomes.items()}
     content = {"format_version": FORMAT_VERSION, "splits": splits}
     write_text(folder / "outcomes.json", json.dumps(content, ensure_ascii=False) + "\n")
 
 
 def save_shape(
-    folder: Path, source: Vectors, target: Vectors, seeds: Tensor, graphs: dict[str, Graph]
+    folder: Path, source: Vectors, target: Vectors, seeds: "Tensor", graphs: dict[str, "Graph"]
 ) -> None:
     """Keep what the reports need of the spaces before mapping, and of the graphs."""
+    from gri.isomorphism.measures import SEEDS, one_to_one
+
     measured = one_to_one(seeds)[:SEEDS]
     save_arrays(
         folder / "model" / "shape.npz",

@@ -4,7 +4,7 @@ import torch
 from gri.data.dictionary import Dictionary
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.evaluation.scores import judge, score, summarize
+from gri.evaluation.scores import compare_with_gold, score, summarize
 from gri.formats.lexicon import read_lexicon
 from gri.induction.lexicon import write_lexicon
 from gri.induction.retrieval import CosineTranslator, CslsTranslator, Translator
@@ -20,7 +20,9 @@ def space(source, target):
 def test_scores_of_a_worked_example():
     gold = {"a": ["x", "y"], "b": ["z"], "c": ["x"], "unknown": ["x"], "d": ["unknown"]}
     ranked = [[(word, 0) for word in words] for words in ("yx", "xyz", "yz", "", "x")]
-    assert summarize(judge(gold, ranked, Vocabulary("abcd"), Vocabulary("xyz"))) == pytest.approx(
+    assert summarize(
+        compare_with_gold(gold, ranked, Vocabulary("abcd"), Vocabulary("xyz"))
+    ) == pytest.approx(
         {
             "p1": 1 / 3,
             "p5": 2 / 3,
@@ -34,7 +36,7 @@ def test_scores_of_a_worked_example():
 
 
 def test_a_right_answer_for_an_uncovered_word_counts_only_over_all_words():
-    outcomes = judge(
+    outcomes = compare_with_gold(
         {"a": ["y"], "new": ["x"]}, [[("x", 0)]] * 2, Vocabulary("a"), Vocabulary("xy")
     )
     scores = summarize(outcomes)

@@ -41,3 +41,19 @@ def test_more_neighbors_than_keys_gives_all_keys():
 
 def test_a_row_of_zeros_gives_no_nan():
     assert unit_center_unit(torch.cat([rows(3, 0), torch.zeros(1, 12)])).isfinite().all()
+
+
+@pytest.mark.parametrize("queries, keys", [(3, 20_000), (2100, 1111)])
+def test_arrays_have_the_neighbors_that_tensors_have(queries, keys):
+    x, z, penalty = rows(queries, 0), rows(keys, 1), rows(keys, 2)[:, 0]
+    expected = (x @ z.T - penalty).topk(5)
+    scores, found = nearest(x.numpy(), z.numpy(), 5, penalty.numpy())
+    np.testing.assert_allclose(scores, expected.values, atol=1e-5)
+    assert (found == expected.indices.numpy()).mean() > 0.999
+    np.testing.assert_allclose(unit_center_unit(x.numpy()), unit_center_unit(x), atol=1e-6)
+
+
+@pytest.mark.parametrize("queries", [1, 2100])
+def test_of_equal_keys_the_earlier_is_nearer_in_a_batch_of_any_size(queries):
+    x, z = (np.ones((count, 2), dtype=np.float32) for count in (queries, 1111))
+    assert nearest(x, z, 3)[1].tolist() == [[0, 1, 2]] * queries

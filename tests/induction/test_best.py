@@ -1,13 +1,17 @@
 """`experiment=best` as a user meets it."""
 
-import string
+import json
+import os
+import select
+import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
 
 import gri
-from gri.core.errors import InputError
 from gri.data.dictionary import read_dictionary
 from gri.data.sources.toy import toy
 from gri.formats.lexicon import read_lexicon
@@ -44,8 +48,9 @@ def test_a_reopened_run_gives_the_lexicon_and_holds_no_pickle(run):
         found, listed = (dict(each) for each in (opened.translate(word, 3), lexicon[word][:3]))
         assert found == pytest.approx(listed, abs=2e-4)
     assert all(0 <= score <= 1 for candidates in lexicon.values() for _, score in candidates)
-    with np.load(run.path / "model" / "reranker.npz", allow_pickle=False) as arrays:
-        assert all(arrays[name].dtype != object for name in arrays)
+    files = [path for path in (run.path / "model").rglob("*") if path.is_file()]
+    assert {path.suffix for path in files} == {".json", ".npy", ".npz"}
+    assert all(np.load(path).dtype != object for path in files if path.suffix == ".npy")
 
 
 def test_a_seed_keeps_its_translation(run):
@@ -87,29 +92,34 @@ def test_with_a_few_seeds_it_warns_and_ranks_by_csls(run, tmp_path, caplog):
     assert run.calibrated and not few.calibrated
 
 
-def test_an_encoder_is_tuned_and_stored_with_the_run(run, tmp_path):
-    transformers = pytest.importorskip("transformers")
-    letters = string.ascii_lowercase + "бвдзклмнпрстаеіоу"
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16}
-    config = transformers.BertConfig(vocab_size=len(tokens), num_hidden_layers=2, **sizes)
-    model, folder = transformers.BertModel(config), tmp_path / "bert"
-    model.save_pretrained(folder)
-    transformers.BertTokenizer({t: n for n, t in enumerate(tokens)}).save_pretrained(folder)
+def test_a_stored_run_answers_by_its_stored_numbers(run, tmp_path):
+    words, copy = [each.word for each in run.outcomes["test"][:20]], tmp_path / "copy"
+    path = shutil.copytree(run.path, copy) / "model/settings/manifest.json"
+    stored = json.loads(path.read_text())
+    assert stored["values"]["fitted_by"]["transliteration"]["discount"] == 0.7
+    assert stored["values"]["candidates"]["vectors"]["settings"] == {"count": 32}
+    stored["values"]["features"]["vectors"]["settings"]["sharpness"] = 1
+    path.write_text(json.dumps(stored))
+    before, after = (gri.load(each).translator.rank(words, 3) for each in (run.path, copy))
+    assert before != after
 
-    keys = f"retrieval.encoder={folder}", "retrieval.encoder_layers=1", "retrieval.rounds=0"
-    mapped = remap(run, tmp_path / "run", *keys)
-    folder.rename(tmp_path / "gone")
-    opened, word = gri.load(mapped.path), mapped.outcomes["test"][0]
-    assert dict(opened.translate(word.word, 3)) == pytest.approx(
-        dict(word.candidates[:3]), abs=1e-4
+
+def test_translate_answers_each_line_as_it_comes_and_loads_nothing_heavy(run):
+    program = (
+        "import sys; from gri.cli import main; main(sys.argv[1:]);"
+        "print({'torch', 'numba', 'pandas', 'sklearn'} & set(sys.modules))"
     )
-    assert "encoder/csls" in opened.translator.reranker.names
-    (tuned,) = opened.translator.shortlister.encoded.encoder.model.encoder.layer
-    assert not torch.equal(tuned.output.dense.weight, model.encoder.layer[0].output.dense.weight)
-
-
-def test_an_encoder_that_cannot_be_opened_is_refused_before_training(tmp_path):
-    with pytest.raises(InputError, match=r"retrieval\.encoder"):
-        train(tmp_path / "run", f"retrieval.encoder={tmp_path}")
-    assert not (tmp_path / "run").exists()
+    command = [sys.executable, "-c", program, "translate", f"run={run.path}", "k=1"]
+    buffered = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, **pipes, env=buffered, encoding="utf-8") as process:
+        for word in (run.outcomes["test"][0].word, run.outcomes["test"][1].word[:5] + "ами"):
+            print(word, file=process.stdin, flush=True)
+            assert select.select([process.stdout], [], [], 60)[0], (
+                "no answer while the pipe is open"
+            )
+            ((translation, score),) = run.translate(word, k=1)
+            row = process.stdout.readline().split("\t")
+            assert row[:3] == [word, "1", translation]
+            assert float(row[3]) == pytest.approx(score, abs=2e-4)
+        assert process.communicate()[0] == "set()\n"

@@ -20,17 +20,14 @@ from gri.induction.transliteration.letters import (
     encode,
     sound,
 )
-
-ROUNDS = 8
-DISCOUNT = 0.7  # taken off every count, so that no pair can explain itself
-PRIOR_COUNTS = 5.0
-# Before any evidence, the chance of a given run of 0, 1, 2 or 3 letters, and of the usual sound.
-_BY_SIZE = np.array([0.1, 0.25, 0.12, 0.03]) / float(SYMBOLS) ** np.arange(LONGEST_CHUNK + 1)
-_USUAL = 0.5
+from gri.induction.transliteration.settings import TransliterationSettings
 
 
 def align(
-    sources: Sequence[str], targets: Sequence[str], language: LetterTrigrams
+    sources: Sequence[str],
+    targets: Sequence[str],
+    language: LetterTrigrams,
+    settings: TransliterationSettings,
 ) -> list[list[str] | None]:
     """For each pair, the target letters that each source letter wrote, or None if not spelt alike.
 
@@ -40,31 +37,34 @@ def align(
         return []
     codes, lengths = encode(targets)
     unrelated = np.exp(language.prefixes(codes)[np.arange(len(codes)), lengths].astype(float))
-    rules, lattices, letter_of, prior = _rules(sources, chunk_codes(codes), lengths)
+    rules, lattices, letter_of, prior = _rules(sources, chunk_codes(codes), lengths, settings)
     sizes = np.array([len(word) for word in sources])
-    chances, share = prior, 0.3
-    for _ in range(ROUNDS):
-        counts, alike = _expect(rules, lattices, sizes, lengths, chances, unrelated, share)
-        counts = np.maximum(counts - DISCOUNT, 0)
+    probabilities, share = prior, settings.share_alike
+    for _ in range(settings.alignment_rounds):
+        counts, alike = _expect(rules, lattices, sizes, lengths, probabilities, unrelated, share)
+        counts = np.maximum(counts - settings.discount, 0)
         totals = np.bincount(letter_of, counts)[letter_of]
-        chances = (counts + PRIOR_COUNTS * prior) / (totals + PRIOR_COUNTS)
+        probabilities = (counts + settings.prior_counts * prior) / (totals + settings.prior_counts)
         share = (alike.sum() + 1) / (len(alike) + 2)
 
     found: list[list[str] | None] = [None] * len(sources)
     for pair in np.flatnonzero(alike > 0.5).tolist():
         lattice = rules[lattices[pair] : lattices[pair + 1]]
-        cuts = _best_cuts(chances[lattice].reshape(sizes[pair], lengths[pair] + 1, -1))
+        cuts = _best_cuts(probabilities[lattice].reshape(sizes[pair], lengths[pair] + 1, -1))
         found[pair] = [targets[pair][cuts[i] : cuts[i + 1]] for i in range(sizes[pair])]
     return found
 
 
 def _rules(
-    sources: Sequence[str], chunks: np.ndarray, lengths: np.ndarray
+    sources: Sequence[str],
+    chunks: np.ndarray,
+    lengths: np.ndarray,
+    settings: TransliterationSettings,
 ) -> tuple[np.ndarray, ...]:
     """Number each (letter, chunk) that some pair could use.
 
     Returns the rule at every [letter, target position, size] of every pair, flattened; where each
-    pair starts in that; and each rule's letter and prior chance.
+    pair starts in that; and each rule's letter and prior probability.
     """
     alphabet = {letter: n for n, letter in enumerate(sorted({*"".join(sources)}))}
     keys = [
@@ -75,7 +75,9 @@ def _rules(
     letter_of, chunk_of = np.divmod(distinct, CHUNK_CODES)
     size_of = np.searchsorted(np.cumsum(SYMBOLS ** np.arange(LONGEST_CHUNK)), chunk_of, "right")
     usual = chunk_numbers([sound(letter) for letter in alphabet])[letter_of] == chunk_of
-    return rules, np.cumsum([0, *map(len, keys)]), letter_of, _BY_SIZE[size_of] + _USUAL * usual
+    by_size = np.array(settings.prior_by_size) / float(SYMBOLS) ** np.arange(LONGEST_CHUNK + 1)
+    prior = by_size[size_of] + settings.prior_of_usual_sound * usual
+    return rules, np.cumsum([0, *map(len, keys)]), letter_of, prior
 
 
 @njit(cache=True)
@@ -84,12 +86,12 @@ def _expect(
     lattices: np.ndarray,
     sizes: np.ndarray,
     lengths: np.ndarray,
-    chances: np.ndarray,
+    probabilities: np.ndarray,
     unrelated: np.ndarray,
     share: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each rule's expected count, and each pair's chance of being spelt alike."""
-    counts, alike = np.zeros(len(chances)), np.zeros(len(sizes))
+    """Each rule's expected count, and each pair's probability of being spelt alike."""
+    counts, alike = np.zeros(len(probabilities)), np.zeros(len(sizes))
     for pair in range(len(sizes)):
         size, length = sizes[pair], lengths[pair]
         lattice = rules[lattices[pair] : lattices[pair + 1]].reshape(size, length + 1, -1)
@@ -98,13 +100,13 @@ def _expect(
         for i in range(size):
             for j in range(length + 1):
                 for n in range(min(LONGEST_CHUNK, length - j) + 1):
-                    before[i + 1, j + n] += before[i, j] * chances[lattice[i, j, n]]
+                    before[i + 1, j + n] += before[i, j] * probabilities[lattice[i, j, n]]
         weight = share / (share * before[size, length] + (1 - share) * unrelated[pair])
         alike[pair] = weight * before[size, length]
         for i in range(size - 1, -1, -1):
             for j in range(length + 1):
                 for n in range(min(LONGEST_CHUNK, length - j) + 1):
-                    onward = chances[lattice[i, j, n]] * after[i + 1, j + n]
+                    onward = probabilities[lattice[i, j, n]] * after[i + 1, j + n]
                     after[i, j] += onward
                     counts[lattice[i, j, n]] += weight * before[i, j] * onward
     return counts, alike

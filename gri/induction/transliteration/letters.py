@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
+from typing import Self
 
 import numpy as np
 from anyascii import anyascii
 
-from gri.text.tokens import normalize
-
+# These define the stored tables: a change to one needs a new format version.
 ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789'"  # of romanised words
 OTHER = len(ALPHABET)  # the code of any other character
 SYMBOLS = OTHER + 1
@@ -16,21 +17,25 @@ LONGEST_WORD = 40  # letters; the rest of a longer word is ignored
 LONGEST_CHUNK = 3  # romanised target letters that one source letter can stand for
 END = "\n"  # a last letter of every source word, which may add an ending
 
-_CODES = np.full(128, OTHER, dtype=np.int64)
+_CODES = np.full(128, OTHER, dtype=np.int8)
 _CODES[[*map(ord, ALPHABET)]] = np.arange(OTHER)
 
 
 def romanize(word: str) -> str:
     """
     >>> romanize("Київ"), romanize("García")
-    ('kiyiv', 'garcia')
+    ('kiiv', 'garcia')
     """
-    return anyascii(normalize(word)).lower()[:LONGEST_WORD]
+    return anyascii(word).lower()[:LONGEST_WORD]
 
 
-def source_letters(word: str) -> str:
+def romanized_array(romanized: Sequence[str]) -> np.ndarray:
+    return np.array(romanized, dtype=np.bytes_)
+
+
+def source_letters(normalized: str) -> str:
     """A word's letters with their marks apart, and `END`. A whole syllable's sign is spelt out."""
-    parts = unicodedata.normalize("NFD", normalize(word))
+    parts = unicodedata.normalize("NFD", normalized)
     return "".join(map(_letters_of, parts))[:LONGEST_WORD] + END
 
 
@@ -46,38 +51,40 @@ def _letters_of(character: str) -> str:
     return spelt if len(spelt) >= LONGEST_CHUNK else character
 
 
-def encode(romanized: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Codes (n, longest) and lengths (n,). Past a word's end the code is `OTHER`."""
-    lengths = np.array([len(word) for word in romanized], dtype=np.int64)
-    codes = np.full((len(romanized), lengths.max(initial=0) + 1), OTHER, dtype=np.int8)
-    flat = np.frombuffer("".join(romanized).encode("ascii"), dtype=np.uint8)
-    codes[np.arange(codes.shape[1]) < lengths[:, None]] = _CODES[flat]
-    return codes, lengths
+def encode(romanized: Sequence[str] | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Codes (n, longest + 1) and lengths (n,). Past a word's end the code is `OTHER`."""
+    words = np.asarray(romanized, dtype=np.bytes_)
+    lengths = np.strings.str_len(words)
+    width = lengths.max(initial=0) + 1
+    return _CODES[words.astype(f"S{width}").view(np.uint8).reshape(-1, width)], lengths
 
 
+@dataclass(frozen=True)
 class LetterTrigrams:
-    """The chance of a romanised spelling, whatever the word means."""
+    """The probability of a romanised spelling, whatever the word means."""
 
-    SMOOTHING = 5.0  # counts lent by the model of one order less
+    log_probabilities: np.ndarray  # of a letter after two others, by `_trigrams`
 
-    def __init__(self, codes: np.ndarray, lengths: np.ndarray) -> None:
+    @classmethod
+    def fit(cls, codes: np.ndarray, lengths: np.ndarray, smoothing: float) -> Self:
+        """Each order borrows `smoothing` counts from the order below."""
         inside = np.arange(codes.shape[1]) <= lengths[:, None]
-        counts = np.bincount(self._trigrams(codes)[inside], minlength=SYMBOLS**3)
+        counts = np.bincount(_trigrams(codes)[inside], minlength=SYMBOLS**3)
         triples = counts.reshape(SYMBOLS, SYMBOLS, SYMBOLS)
-        chance = np.full(SYMBOLS, 1 / SYMBOLS)
+        probabilities = np.full(SYMBOLS, 1 / SYMBOLS)
         for seen in (triples.sum(axis=(0, 1)), triples.sum(axis=0), triples):
             total = seen.sum(axis=-1, keepdims=True)
-            chance = (seen + self.SMOOTHING * chance) / (total + self.SMOOTHING)
-        self._log_chance = np.log(chance).astype(np.float32).ravel()
+            probabilities = (seen + smoothing * probabilities) / (total + smoothing)
+        return cls(np.log(probabilities).astype(np.float32).ravel())
 
     def prefixes(self, codes: np.ndarray) -> np.ndarray:
         """[w, j] is log P of word w's first j + 1 letters; at j = its length, of the whole word."""
-        return self._log_chance[self._trigrams(codes)].cumsum(axis=1)
+        return self.log_probabilities[_trigrams(codes)].cumsum(axis=1)
 
-    @staticmethod
-    def _trigrams(codes: np.ndarray) -> np.ndarray:
-        padded = np.pad(codes.astype(np.int32), ((0, 0), (2, 0)), constant_values=OTHER)
-        return (padded[:, :-2] * SYMBOLS + padded[:, 1:-1]) * SYMBOLS + padded[:, 2:]
+
+def _trigrams(codes: np.ndarray) -> np.ndarray:
+    padded = np.pad(codes.astype(np.int32), ((0, 0), (2, 0)), constant_values=OTHER)
+    return (padded[:, :-2] * SYMBOLS + padded[:, 1:-1]) * SYMBOLS + padded[:, 2:]
 
 
 def chunk_codes(codes: np.ndarray) -> np.ndarray:

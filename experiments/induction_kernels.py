@@ -1,0 +1,111 @@
+"""Why induction keeps its compiled kernels: each one's time beside the way without it."""
+
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from time import process_time
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from pydantic import PositiveInt
+from threadpoolctl import threadpool_limits
+
+import gri
+from gri.commands.system import Command
+from gri.core.errors import InputError
+from gri.core.options import Options
+from gri.geometry.neighbors import nearest
+from gri.induction.candidates import SimilarSpellings
+from gri.induction.knowledge.tables import Knowledge
+from gri.induction.reranked import RerankingTranslator
+from gri.induction.transliteration import letter_alignment, spelling
+from gri.induction.transliteration.letters import romanize, source_letters
+from gri.induction.transliteration.settings import TransliterationSettings
+
+NEIGHBORS = 32
+INTERPRETED = 64  # words or pairs, which are enough to time Python
+
+Row = tuple[str, float, str, float]
+
+
+class Kernels(Options):
+    """usage: python -m experiments.induction_kernels run=FOLDER
+
+    Prints microseconds of one core for each word.
+    """
+
+    run: Path
+    """a run with retrieval=rerank"""
+    words: PositiveInt = 2048
+    """queries for nearest neighbours"""
+
+
+def microseconds(work: Callable[[], object], words: int) -> float:
+    """The better of two tries, as the first may compile."""
+    times = []
+    for _ in range(2):
+        start = process_time()
+        work()
+        times.append(process_time() - start)
+    return 1e6 * min(times) / words
+
+
+def neighbors(knowledge: Knowledge, words: int) -> Row:
+    space = knowledge.space
+    queries, keys, penalty = (
+        torch.tensor(np.asarray(each))
+        for each in (space.source.array[:words], space.target.array, knowledge.penalty / 2)
+    )
+
+    def plain() -> object:
+        return [torch.addmm(-penalty, each, keys.T).topk(NEIGHBORS) for each in queries.split(512)]
+
+    tiled = microseconds(lambda: nearest(queries, keys, NEIGHBORS, penalty), len(queries))
+    return "Nearest neighbours", tiled, "torch's topk", microseconds(plain, len(queries))
+
+
+def spellings(translator: RerankingTranslator) -> Iterator[Row]:
+    shortlist = translator.shortlister.shortlist(
+        translator.space.source.vocabulary.words[-INTERPRETED:]
+    )
+    queries, targets = shortlist.queries, shortlist.knowledge.orthographies.target_spellings
+    for name, work in (
+        ("Search by spelling", lambda: SimilarSpellings().propose(queries, {})),
+        ("Score spellings", lambda: targets.score(queries.readings, shortlist.romanized)),
+    ):
+        compiled = microseconds(work, INTERPRETED)
+        with patch.object(spelling, "INTERPRETED_WORDS", sys.maxsize):
+            yield name, compiled, "Python", microseconds(work, INTERPRETED)
+
+
+def alignment(knowledge: Knowledge) -> Row:
+    pairs = knowledge.precedents
+    sources = [source_letters(word) for word in pairs.words[-INTERPRETED:]]
+    targets = [romanize(word) for word in knowledge.target_words[pairs.targets[-INTERPRETED:]]]
+    language = knowledge.orthographies.target_spellings.language
+
+    def work() -> object:
+        return letter_alignment.align(sources, targets, language, TransliterationSettings())
+
+    compiled = microseconds(work, len(sources))
+    plain = {name: getattr(letter_alignment, name).py_func for name in ("_expect", "_best_cuts")}
+    with patch.multiple(letter_alignment, **plain):
+        return "Align letters", compiled, "Python", microseconds(work, len(sources))
+
+
+def compare(settings: Kernels) -> None:
+    translator = gri.load(settings.run).translator
+    if not isinstance(translator, RerankingTranslator):
+        raise InputError("this run has no reranker", settings.run)
+    knowledge = translator.shortlister.knowledge
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        rows = neighbors(knowledge, settings.words), *spellings(translator), alignment(knowledge)
+    print("| Kernel | µs a word | Beside | µs a word |\n|---|---|---|---|")
+    for name, ours, peer, theirs in rows:
+        print(f"| {name} | {ours:,.0f} | {peer} | {theirs:,.0f} |")
+
+
+if __name__ == "__main__":
+    Command("induction_kernels", Kernels, compare)(sys.argv[1:])

@@ -1,0 +1,163 @@
+"""A pretrained multilingual encoder, tuned on the seeds, as one more view of what words mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from gri.core.arrays import as_numpy, open_folder, save_folder
+from gri.core.console import progress_bar
+from gri.core.errors import InputError
+from gri.core.extras import missing_extra
+from gri.geometry.neighbors import hubness
+from gri.geometry.normalize import unit
+from gri.induction.knowledge.settings import EncoderSettings
+from gri.induction.space import FORMAT_VERSION
+
+_WEIGHTS = "model*.safetensors"
+_NO_WEIGHTS = "it has no model.safetensors, and weights in a pickle could run code"
+_HUB_FILES = [_WEIGHTS, "*.json", "*.txt", "*.model"]  # with the config, and any tokenizer's
+
+
+@dataclass(frozen=True)
+class WordEncoder:
+    """A normalised word's vector is the mean of its tokens' states."""
+
+    tokenizer: Any
+    model: Any
+    settings: EncoderSettings
+
+    @classmethod
+    def open(cls, folder: Path, settings: EncoderSettings, layers: int | None = None) -> Self:
+        """The first `layers` of a model, in single precision. None of its code is run."""
+        if not any(folder.glob(_WEIGHTS)):
+            raise InputError(f"retrieval.encoder: {_NO_WEIGHTS}", folder)
+        transformers, safe = _transformers(), {"trust_remote_code": False, "local_files_only": True}
+        from safetensors import SafetensorError
+
+        verbosity = transformers.logging.get_verbosity()
+        transformers.logging.set_verbosity_error()  # it would list the weights that we leave out
+        try:
+            config = transformers.AutoConfig.from_pretrained(folder, **safe)
+            if layers:
+                config.num_hidden_layers = min(config.num_hidden_layers, layers)
+            model = transformers.AutoModel.from_pretrained(
+                folder,
+                config=config,
+                use_safetensors=True,
+                dtype=torch.float32,
+                attn_implementation="eager",  # the config might name a kernel on the hub
+                **safe,
+            )
+            return cls(
+                transformers.AutoTokenizer.from_pretrained(folder, **safe), model.eval(), settings
+            )
+        except (OSError, ValueError, SafetensorError) as error:
+            raise _unopened(folder, error) from None
+        finally:
+            transformers.logging.set_verbosity(verbosity)
+
+    def tune(self, pairs: Sequence[tuple[str, str]], epochs: int, seed: int) -> None:
+        """InfoNCE in both directions, with the batch's other pairs as negatives."""
+        rate, temperature = self.settings.rate, self.settings.temperature
+        self.model.get_input_embeddings().requires_grad_(False)  # the seeds show few of its rows
+        optimizer = torch.optim.AdamW([p for p in self.model.parameters() if p.requires_grad], rate)
+        generator = torch.Generator().manual_seed(seed)
+        orders = [torch.randperm(len(pairs), generator=generator) for _ in range(epochs)]
+        batches = [batch.tolist() for order in orders for batch in order.split(self.settings.batch)]
+        with progress_bar() as bar:
+            task = bar.add_task("Tune the encoder", total=len(batches), note="")
+            for step, batch in enumerate(batches):
+                words, translations = zip(*(pairs[at] for at in batch), strict=True)
+                logits = self._states(words) @ self._states(translations).T / temperature
+                right = torch.arange(len(batch))
+                (cross_entropy(logits, right) + cross_entropy(logits.T, right)).backward()
+                optimizer.param_groups[0]["lr"] = rate * (1 - step / len(batches))
+                optimizer.step()
+                optimizer.zero_grad()
+                bar.advance(task)
+
+    @torch.no_grad()
+    def embed(self, words: Sequence[str]) -> np.ndarray:
+        """Unit vectors (n, d)."""
+        return as_numpy(self._states(words))
+
+    def _states(self, words: Sequence[str]) -> Tensor:
+        """Words of equally many tokens go through the model together, so nothing is padded."""
+        longest = self.settings.tokens
+        ids = self.tokenizer(list(words), truncation=True, max_length=longest)["input_ids"]
+        sizes = torch.tensor([len(each) for each in ids])
+        states = torch.zeros(len(words), self.model.config.hidden_size)
+        for size in sizes.unique():
+            for places in (sizes == size).nonzero()[:, 0].split(self.settings.batch):
+                tokens = torch.tensor([ids[at] for at in places.tolist()])
+                states[places] = self.model(input_ids=tokens).last_hidden_state.mean(dim=1)
+        return unit(states)
+
+
+@dataclass(frozen=True)
+class EncodedTargets:
+    """The most frequent target words, in the space of a tuned encoder."""
+
+    encoder: WordEncoder
+    matrix: np.ndarray
+    hubness: np.ndarray
+
+    @classmethod
+    def of(cls, encoder: WordEncoder, targets: Sequence[str], sources: Sequence[str]) -> Self:
+        """Hubness is measured from `sources`."""
+        matrix = encoder.embed(targets)
+        return cls(encoder, matrix, hubness(matrix, encoder.embed(sources)))
+
+    def csls(self, words: Sequence[str]) -> np.ndarray:
+        """(words, targets)."""
+        return 2 * self.encoder.embed(words) @ self.matrix.T - self.hubness
+
+    def save(self, folder: Path) -> None:
+        self.encoder.model.save_pretrained(folder)
+        self.encoder.tokenizer.save_pretrained(folder)
+        save_folder(folder / "targets", FORMAT_VERSION, keys=self.matrix, hubness=self.hubness)
+
+    @classmethod
+    def open(cls, folder: Path, settings: EncoderSettings) -> Self:
+        parts = open_folder(folder / "targets", FORMAT_VERSION)
+        return cls(WordEncoder.open(folder, settings), parts["keys"], parts["hubness"])
+
+
+def locate(name: str, revision: str | None) -> tuple[Path, str | None]:
+    """The folder of a model, and its commit if it is from the hub.
+
+    Given a hub's name, transformers would ask the hub to convert a model that has no safetensors.
+    """
+    _transformers()
+    from huggingface_hub import snapshot_download
+
+    if (folder := Path(name).expanduser()).is_dir():
+        return folder, None
+    try:
+        files: dict[str, Any] = {"allow_patterns": _HUB_FILES, "ignore_patterns": "*/*"}
+        folder = Path(snapshot_download(name, revision=revision, **files))
+    except (OSError, ValueError) as error:
+        raise _unopened(name, error) from None
+    if not any(folder.glob(_WEIGHTS)):
+        raise InputError(f"retrieval.encoder={name}: {_NO_WEIGHTS}")
+    return folder, folder.name
+
+
+def _unopened(name: str | Path, error: Exception) -> InputError:
+    cause = str(error).strip().partition("\n")[0]
+    return InputError(f"retrieval.encoder={name}: cannot be opened: {cause}")
+
+
+def _transformers() -> ModuleType:
+    try:
+        import transformers
+    except ImportError:
+        raise missing_extra("retrieval.encoder", "encoder") from None
+    return transformers

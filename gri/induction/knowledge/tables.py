@@ -1,0 +1,101 @@
+"""All that is known of two languages, once they are mapped by some pairs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from gri.core.arrays import open_fields, save_fields
+from gri.data.vectors import Vectors
+from gri.induction.knowledge.orthographies import Orthographies
+from gri.induction.knowledge.precedents import Pair, Precedents
+from gri.induction.knowledge.relatives import Relatives
+from gri.induction.knowledge.settings import KnowledgeSettings
+from gri.induction.space import FORMAT_VERSION, SharedSpace
+from gri.induction.transliteration.transliterator import Transliterator
+
+if TYPE_CHECKING:
+    from gri.induction.knowledge.encoder import EncodedTargets
+
+BLOCK = 2048  # words whose relatives' vectors are held at once
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    space: SharedSpace
+    settings: KnowledgeSettings
+    orthographies: Orthographies
+    transliterator: Transliterator
+    precedents: Precedents
+    seeds: dict[str, list[str]]  # the given translations of each normalised word
+    forms: np.ndarray  # (targets, forms): the rows of each target word's other forms, or -1
+    penalty: np.ndarray  # (targets,): CSLS's hubness, and more for a rare word
+    encoded: "EncodedTargets | None" = None
+
+    @classmethod
+    def of(
+        cls,
+        space: SharedSpace,
+        settings: KnowledgeSettings,
+        orthographies: Orthographies,
+        transliterator: Transliterator,
+        pairs: Sequence[Pair],
+        encoded: "EncodedTargets | None" = None,
+    ) -> Self:
+        seeds: dict[str, list[str]] = {}
+        for pair in pairs:
+            if pair.probability == 1:
+                word = space.source.vocabulary.normalizer(pair.word)
+                seeds.setdefault(word, []).append(pair.translation)
+        ranks = np.arange(len(space.target.vocabulary), dtype=np.float32)
+        penalty = space.hubness_array + settings.rarity * np.log1p(ranks / settings.common_words)
+        precedents, forms = Precedents.of(pairs, space, settings), _forms(space.target, settings)
+        tables = orthographies, transliterator, precedents, seeds, forms, penalty
+        return cls(space, settings, *tables, encoded)
+
+    @cached_property
+    def target_words(self) -> np.ndarray:
+        return np.array(self.space.target.vocabulary.words, dtype=object)
+
+    def could_be_target(self, word: str) -> bool:
+        """Whether the target has the word, or at least all of its letters."""
+        in_alphabet = all(letter in self.orthographies.target_alphabet for letter in word)
+        return in_alphabet or self.space.target.vocabulary.find(word) is not None
+
+    def log_rank(self, rows: np.ndarray) -> np.ndarray:
+        return np.log(rows + self.settings.rank_offset)
+
+    def save(self, folder: Path) -> None:
+        save_fields(folder, FORMAT_VERSION, self, leave_out=("space", "settings", "encoded"))
+
+    @classmethod
+    def open(
+        cls,
+        folder: Path,
+        space: SharedSpace,
+        settings: KnowledgeSettings,
+        encoded: "EncodedTargets | None",
+    ) -> Self:
+        return open_fields(
+            folder, FORMAT_VERSION, cls, space=space, settings=settings, encoded=encoded
+        )
+
+
+def _forms(target: Vectors, settings: KnowledgeSettings) -> np.ndarray:
+    """The words that are spelt and used most like each."""
+    words, matrix = target.vocabulary.normalized, target.array
+    relatives, blocks = Relatives.of(words, settings.stem_letters, settings.shortest_stem), []
+    for start in range(0, len(words), BLOCK):
+        block = slice(start, start + BLOCK)
+        rows, kinship = relatives.find(words[block], settings.relatives)
+        cosines = np.vecdot(matrix[rows], matrix[block, None])
+        is_form = (kinship > settings.form_kinship) & (cosines > settings.form_cosine)
+        closeness = np.where(
+            is_form, kinship + cosines - settings.form_rarity * np.log1p(rows), -np.inf
+        )
+        best = (-closeness).argsort(axis=1, kind="stable")[:, : settings.forms]
+        blocks.append(np.take_along_axis(np.where(is_form, rows, -1), best, axis=1))
+    return np.vstack(blocks)

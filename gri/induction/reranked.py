@@ -1,0 +1,129 @@
+"""The translator of `retrieval=rerank`: a shortlist for each word, in order of probability."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import ValidationError
+
+from gri.core.arrays import MANIFEST, open_fields, open_folder, save_fields, save_folder
+from gri.core.errors import InputError
+from gri.induction import candidates, features  # only classes that are loaded can be opened
+from gri.induction.components import Kind, Learnt, describe, from_description
+from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
+from gri.induction.knowledge.tables import Knowledge
+from gri.induction.reranker import Reranker
+from gri.induction.retrieval import FORMAT_VERSION, Candidates, Translator, read_manifest
+from gri.induction.shortlist import Shortlister
+from gri.induction.space import SharedSpace
+
+BATCH = 512  # words; their candidates' vectors take 50 MB
+
+
+class RerankingTranslator(Translator):
+    kind = "rerank"
+    calibrated = True
+
+    def __init__(
+        self, shortlister: Shortlister, reranker: Reranker, fitted_by: dict[str, Any] | None = None
+    ) -> None:
+        """`fitted_by` is a record of the settings that mattered only in fitting."""
+        super().__init__(shortlister.knowledge.space)
+        self.shortlister, self.reranker, self.fitted_by = shortlister, reranker, fitted_by
+
+    def rank(self, words: Sequence[str], k: int) -> list[Candidates]:
+        """A seed's own translations come first, as certain."""
+        normalized = self.space.source.vocabulary.normalizer.each(words)
+        seeds, ranked = self.shortlister.knowledge.seeds, self.guess(words, k)
+        for word, guesses in zip(normalized, ranked, strict=True):
+            if given := seeds.get(word):
+                guessed = dict(guesses)
+                given = sorted(given, key=lambda target: -guessed.get(target, 0))
+                others = [guess for guess in guesses if guess[0] not in given]
+                guesses[:] = ([(target, 1.0) for target in given] + others)[:k]
+        return ranked
+
+    def guess(self, words: Sequence[str], k: int) -> list[Candidates]:
+        """The reranker's own answers, even for a seed."""
+        ranked = []
+        for start in range(0, len(words), BATCH):
+            shortlist = self.shortlister.shortlist(words[start : start + BATCH])
+            columns, present = self.shortlister.features(shortlist), shortlist.present
+            probabilities = self.reranker.probabilities(columns, present)
+            best = np.lexsort((-probabilities, ~present))[:, :k]
+            tables = shortlist.candidates, probabilities, present
+            lines = [np.take_along_axis(table, best, axis=1).tolist() for table in tables]
+            for line in zip(*lines, strict=True):
+                ranked.append([(word, p) for word, p, there in zip(*line, strict=True) if there])
+        return ranked
+
+    def save(self, folder: Path) -> None:
+        knowledge = self.shortlister.knowledge
+        knowledge.save(folder / "knowledge")
+        save_fields(folder / "reranker", FORMAT_VERSION, self.reranker)
+        if knowledge.encoded:
+            knowledge.encoded.save(folder / "encoder")
+        save_folder(
+            folder / "settings",
+            FORMAT_VERSION,
+            candidates=_save_components(folder / "candidates", self.shortlister.sources),
+            features=_save_components(folder / "features", self.shortlister.groups),
+            shortlist=self.shortlister.width,
+            knowledge=knowledge.settings.model_dump(),
+            encoder=knowledge.encoded and knowledge.encoded.encoder.settings.model_dump(),
+            fitted_by=self.fitted_by,
+        )
+        super().save(folder)  # last, as its manifest says that the folder is whole
+
+    @classmethod
+    def restore(cls, space: SharedSpace, folder: Path) -> Self:
+        if read_manifest(folder)["format_version"] == 1:
+            from gri.induction.version1 import open_reranker
+
+            return cls(*open_reranker(space, folder))
+        stored = open_folder(folder / "settings", FORMAT_VERSION)
+        try:
+            settings = KnowledgeSettings.model_validate(stored["knowledge"])
+            tuning = stored["encoder"] and EncoderSettings.model_validate(stored["encoder"])
+            sources = _open_components(folder, "candidates", stored, candidates.CandidateSource)
+            groups = _open_components(folder, "features", stored, features.FeatureGroup)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            cause = f"{error.title} does not take this setting: {fault['loc']}: {fault['msg']}"
+            raise InputError(cause, folder / "settings" / MANIFEST) from None
+        encoded = None
+        if tuning:
+            from gri.induction.knowledge.encoder import EncodedTargets
+
+            encoded = EncodedTargets.open(folder / "encoder", tuning)
+        knowledge = Knowledge.open(folder / "knowledge", space, settings, encoded)
+        shortlister = Shortlister(knowledge, sources, groups, stored["shortlist"])
+        reranker = open_fields(folder / "reranker", FORMAT_VERSION, Reranker)
+        return cls(shortlister, reranker, stored["fitted_by"])
+
+
+def _save_components(folder: Path, fitted: Mapping[str, tuple[Kind, Learnt]]) -> dict[str, Any]:
+    for name, (_, learnt) in fitted.items():
+        if learnt:
+            save_folder(folder / name, FORMAT_VERSION, **learnt)
+    return {
+        name: describe(component) | {"learnt": list(learnt)}
+        for name, (component, learnt) in fitted.items()
+    }
+
+
+def _open_components(
+    folder: Path, key: str, stored: Mapping[str, Any], protocol: Any
+) -> dict[str, tuple[Any, Learnt]]:
+    path = folder / "settings" / MANIFEST
+    opened: dict[str, tuple[Any, Learnt]] = {}
+    try:
+        for name, description in stored[key].items():
+            component = from_description(description, protocol, path)
+            names = description["learnt"]
+            parts = open_folder(folder / key / name, FORMAT_VERSION) if names else {}
+            opened[name] = component, {each: parts[each] for each in names}
+    except (AttributeError, KeyError, TypeError):
+        raise InputError("the file is damaged", path) from None
+    return opened

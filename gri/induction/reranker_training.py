@@ -1,0 +1,142 @@
+"""Fitting the reranker on words whose right candidates are known."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+import numpy as np
+import torch
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, dropout
+
+from gri.core.arrays import as_numpy
+from gri.induction.network import Network
+from gri.induction.reranker import ABSENT, OPEN_INTERVAL, Reranker, joined, table_of, two_scores
+from gri.induction.tuning import Tuned
+
+FEWEST_SOLVABLE = 10  # words with a right candidate and a wrong one
+
+
+class RerankerSettings(Tuned):
+    folds: Annotated[int, Field(ge=2, le=FEWEST_SOLVABLE)] = 5  # a network each, which are averaged
+    units: PositiveInt = 32  # twice as many rank no better
+    steps: PositiveInt = 150  # nor do 400 steps
+    batch: PositiveInt = 64  # words
+    rate: PositiveFloat = 0.02  # Adam's, falling to 0; high, as the steps are few
+    prior: NonNegativeFloat = 1  # weight decay times the number of words: fewer are held back more
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.25  # of features, so that none is relied on
+    pointwise_weight: PositiveFloat = 0.1  # that loss sums over candidates, and would dominate
+    least_spread: PositiveFloat = 1e-3  # added to a feature's, as one may be constant
+    calibrated: PositiveInt = 3  # of each word's best candidates; the rest would swamp them
+    trust: PositiveFloat = (
+        20  # imagined words that bear the calibration out, to steady its correction
+    )
+    correction_c: PositiveFloat = 100  # scikit-learn's C: nearly no penalty, since `trust` is one
+    harder: float = 0.15  # log odds by which other words, being rarer, fall short of the seeds
+
+
+class TooFewExamples(Exception):
+    """Too few words have both a right candidate and a wrong one."""
+
+
+def fit_reranker(
+    features: Mapping[str, np.ndarray],
+    present: np.ndarray,
+    right: np.ndarray,
+    settings: RerankerSettings,
+    seed: int,
+) -> Reranker:
+    """The network is a mean over folds, calibrated on the words that each fold did not see."""
+    solvable = right.any(axis=1) & (present & ~right).any(axis=1)
+    if solvable.sum() < FEWEST_SOLVABLE:
+        raise TooFewExamples
+    table = table_of(features, list(features))
+    mean, spread = table.mean(axis=0), table.std(axis=0) + settings.least_spread
+    inputs = np.zeros((*present.shape, len(features)), dtype=np.float32)
+    inputs[present] = (table - mean) / spread
+
+    networks, unseen = [], np.zeros((*present.shape, 2))
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        for seen, out in _folds(solvable, settings.folds):
+            networks.append(_fit_network(inputs[seen], present[seen], right[seen], settings))
+            unseen[out] = two_scores(networks[-1].logits(inputs[out][present[out]]), present[out])
+
+    best = present & ((-unseen[..., 1]).argsort(axis=1).argsort(axis=1) < settings.calibrated)
+    scale = LogisticRegression().fit(unseen[best], right[best])
+    calibration = np.append(scale.coef_, scale.intercept_)
+    correction = fit_correction(joined(unseen, present, calibration), right, settings)
+    return Reranker(list(features), merged(networks, mean, spread), calibration, correction)
+
+
+def fit_correction(
+    probabilities: np.ndarray, right: np.ndarray, settings: RerankerSettings
+) -> np.ndarray:
+    """Platt's scaling of the first candidates, which the joint regression draws to the middle."""
+    words = np.flatnonzero(probabilities.any(axis=1))
+    first = words, probabilities[words].argmax(axis=1)
+    stated = probabilities[first].clip(*OPEN_INTERVAL)
+    share_right = right[first] + settings.trust / len(words) * stated
+    share_wrong = ~right[first] + settings.trust / len(words) * (1 - stated)
+    scale = LogisticRegression(C=settings.correction_c).fit(
+        np.tile(logit(stated), 2)[:, None],
+        np.repeat([True, False], len(words)),
+        np.concatenate([share_right, share_wrong]),
+    )
+    return np.append(scale.coef_, scale.intercept_ - settings.harder)
+
+
+def merged(networks: Sequence[Network], mean: np.ndarray, spread: np.ndarray) -> Network:
+    """One wide network that gives, for x, the mean of their logits for (x − mean) / spread."""
+    hidden = np.hstack([network.hidden for network in networks])
+    weights = hidden[:-1] / spread[:, None]
+    output = np.vstack([network.output[:-1] for network in networks]) / len(networks)
+    bias = np.mean([network.output[-1] for network in networks], axis=0)
+    return Network.of_layers([(weights, hidden[-1] - mean @ weights), (output, bias)])
+
+
+def _folds(solvable: np.ndarray, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    with warnings.catch_warnings():  # it does no harm if nearly every word is solvable
+        warnings.filterwarnings("ignore", "The least populated class")
+        return list(StratifiedKFold(count).split(solvable, solvable))
+
+
+def _fit_network(
+    inputs: np.ndarray, present: np.ndarray, right: np.ndarray, settings: RerankerSettings
+) -> Network:
+    """`inputs` are (words, candidates, features)."""
+    layers = nn.Linear(inputs.shape[-1], settings.units), nn.Linear(settings.units, 2)
+    model = nn.Sequential(layers[0], nn.ReLU(), layers[1])
+    nn.init.constant_(layers[1].bias, logit(right.sum() / present.sum()))  # or units would learn it
+    weights, biases = ([getattr(layer, name) for layer in layers] for name in ("weight", "bias"))
+    groups: list[dict[str, Any]] = [
+        {"params": weights, "weight_decay": settings.prior / len(inputs)},
+        {"params": biases},
+    ]
+    optimizer = torch.optim.Adam(groups, settings.rate)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, settings.steps)
+    for _ in range(settings.steps):
+        words = torch.randperm(len(inputs))[: settings.batch].numpy()
+        x, there, correct = (torch.from_numpy(each[words]) for each in (inputs, present, right))
+        # A word loses a feature for all its candidates, which can then still be compared.
+        kept = dropout(torch.ones(len(x), 1, x.shape[-1]), settings.dropout)
+        pointwise, listwise = _losses(model(x * kept), there, correct)
+        optimizer.zero_grad()
+        (settings.pointwise_weight * pointwise + listwise).backward()
+        optimizer.step()
+        schedule.step()
+    return Network.of_layers((as_numpy(layer.weight).T, as_numpy(layer.bias)) for layer in layers)
+
+
+def _losses(logits: Tensor, present: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
+    """For a word: its candidates' cross-entropies, and −log of the right ones' softmax share."""
+    alone, among = logits.unbind(dim=-1)
+    pointwise = binary_cross_entropy_with_logits(
+        alone, right.float(), present.float(), reduction="sum"
+    )
+    of_all, of_right = (among.masked_fill(~mask, ABSENT).logsumexp(1) for mask in (present, right))
+    return pointwise / len(logits), ((of_all - of_right) * right.any(dim=1)).mean()

@@ -1,0 +1,25 @@
+"""The numbers by which transliteration is learnt."""
+
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+
+from gri.induction.tuning import Share, Tuned
+
+
+class TransliterationSettings(Tuned):
+    alignment_rounds: PositiveInt = 8  # of EM, which settles fast as it starts from romanisation
+    share_alike: Share = 0.3  # EM's first guess at the share of pairs that are spelt alike
+    discount: NonNegativeFloat = 0.7  # taken off every count, so that no pair can explain itself
+    prior_counts: PositiveFloat = 5  # the prior's weight: a few loanwords overrule it
+    # Half of the prior is on a letter's usual sound, and half on any 0, 1, 2 or 3 letters.
+    prior_of_usual_sound: Share = 0.5
+    prior_by_size: tuple[Share, Share, Share, Share] = (0.1, 0.25, 0.12, 0.03)
+
+    reach: PositiveInt = 3  # letters that are read to each side: enough to see an ending
+    units: PositiveInt = 128  # about as many as there are runs of target letters to tell apart
+    batch: PositiveInt = 128  # letters; there are few, and so steps must be small
+    epochs: PositiveInt = 10
+    least_steps: PositiveInt = 400  # few pairs get more epochs, or nothing would be learnt
+    most_epochs: PositiveInt = 100  # but not so many that they are learnt by heart
+    rate: PositiveFloat = 0.004  # above Adam's usual, as training is short
+    decay: NonNegativeFloat = 0.03  # on the squared weights, since some alignments are wrong
+    stray: Share = 0.01  # shared by any one letter or none, so that no spelling is impossible

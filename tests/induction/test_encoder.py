@@ -1,0 +1,76 @@
+import json
+import shutil
+
+import pytest
+import torch
+
+import gri
+from gri.core.errors import InputError
+from gri.induction.reranking import Reranking
+from gri.induction.retrieval import Translator
+
+transformers = pytest.importorskip("transformers")
+
+COMMIT = "0123456789abcdef0123456789abcdef01234567"
+BRIEF = {"rounds": 0, "encoder_layers": 1, "reranker": {"steps": 5}}
+
+
+def tiny_bert(folder, dtype=torch.float32):
+    letters = "бкмаоdrsue"
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16}
+    config = transformers.BertConfig(vocab_size=len(tokens), num_hidden_layers=2, **sizes)
+    model = transformers.BertModel(config).to(dtype)
+    model.save_pretrained(folder)
+    transformers.BertTokenizer({t: n for n, t in enumerate(tokens)}).save_pretrained(folder)
+    return model
+
+
+@pytest.fixture
+def hub_snapshot(tmp_path, monkeypatch):
+    """Where the hub's client, kept offline, finds the model `maker/tiny`."""
+    repository = tmp_path / "hub" / "models--maker--tiny"
+    (repository / "refs").mkdir(parents=True)
+    (repository / "refs" / "main").write_text(COMMIT)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    return repository / "snapshots" / COMMIT
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+def test_an_encoder_of_any_precision_is_tuned_and_stored(evidence, tmp_path, dtype):
+    given = tiny_bert(tmp_path / "bert", dtype).encoder.layer[0].output.dense.weight
+    fitted = Reranking(encoder=str(tmp_path / "bert"), **BRIEF).fit(evidence)
+    fitted.save(tmp_path / "model")
+    shutil.rmtree(tmp_path / "bert")
+    opened, word = Translator.load(tmp_path / "model"), evidence.source.vocabulary[-1]
+    assert dict(opened.rank([word], 3)[0]) == pytest.approx(dict(fitted.rank([word], 3)[0]))
+    assert "encoder/csls" in opened.reranker.names
+    (tuned,) = opened.shortlister.knowledge.encoded.encoder.model.encoder.layer
+    assert 0 < (tuned.output.dense.weight - given).abs().max() < 1e-3
+
+
+def test_a_run_records_the_commit_of_a_hub_model(evidence, hub_snapshot, tmp_path):
+    tiny_bert(hub_snapshot)
+    Reranking(encoder="maker/tiny", **BRIEF).fit(evidence).save(tmp_path / "model")
+    stored = json.loads((tmp_path / "model/settings/manifest.json").read_text())["values"]
+    assert stored["fitted_by"]["encoder"] == "maker/tiny"
+    assert stored["fitted_by"]["encoder_revision"] == COMMIT
+
+
+def test_a_hub_model_without_safetensors_never_reaches_transformers(hub_snapshot, monkeypatch):
+    torch.save(tiny_bert(hub_snapshot).state_dict(), hub_snapshot / "pytorch_model.bin")
+    (hub_snapshot / "model.safetensors").unlink()
+    monkeypatch.setattr(transformers.AutoModel, "from_pretrained", None)
+    with pytest.raises(InputError, match=r"encoder=maker/tiny: it has no model\.safetensors"):
+        Reranking(encoder="maker/tiny")
+
+
+@pytest.mark.parametrize("name", ["config.json", "model.safetensors"])
+def test_a_damaged_encoder_is_refused_before_training(name, tmp_path):
+    tiny_bert(tmp_path / "bert")
+    (tmp_path / "bert" / name).write_text("cut off")
+    keys = f"retrieval.encoder={tmp_path / 'bert'}", f"out={tmp_path / 'run'}"
+    with pytest.raises(InputError, match=r"retrieval\.encoder=.*cannot be opened"):
+        gri.train("data=toy", "experiment=best", *keys)
+    assert not (tmp_path / "run").exists()
