@@ -16,7 +16,7 @@ from omegaconf import DictConfig, OmegaConf
 from gri.commands.sweeps.ledger import Ledger, is_search
 from gri.commands.system import Outputs
 from gri.commands.system.composer import Composer, default_out, task_overrides
-from gri.commands.system.mistakes import MISTAKES, explain
+from gri.commands.system.mistakes import MISTAKES, explain, first_line
 from gri.commands.system.overrides import quote, single_values
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
@@ -65,9 +65,8 @@ def _configure(composer: Composer, outputs: Outputs) -> tuple[DictConfig, Path]:
     config = composer.load([*_QUIET, *typed], mode)
     try:
         root = Path(str(config.get("out") or fallback)).expanduser()
-    except MISTAKES:
-        cause = "out= holds every job of the sweep, so it cannot refer to a swept or missing key"
-        raise InputError(cause) from None
+    except MISTAKES as error:
+        raise InputError(f"out= cannot be read: {first_line(error)}") from None
     # A lone job's `out` may be a file, and Hydra and SLURM need a folder for their own.
     folder = root if multirun or not outputs.suffix else root.with_name(f"{root.name}.logs")
     config = composer.load(

@@ -17,13 +17,7 @@ from gri.commands.sweeps import slurm_keys
 from gri.commands.system import keys
 from gri.commands.system.arguments import Arguments
 from gri.commands.system.mistakes import MISTAKES, explain, first_line
-from gri.commands.system.overrides import (
-    as_typed,
-    in_grammar,
-    parsed,
-    quote,
-    single_values,
-)
+from gri.commands.system.overrides import as_typed, in_grammar, parsed, quote, single_values
 from gri.core.errors import InputError
 from gri.core.interpolation import literally
 

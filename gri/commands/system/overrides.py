@@ -57,11 +57,8 @@ def in_grammar(argument: str, command: "Command[Any]", sweep: bool = False) -> s
     if may_be_many and _is_written_sweep(value):
         return f"{key}={value}"
     values = value.split(",") if may_be_many and not _in_quotes(value) else [value]
-    bare = is_text and not always_quoted
-    return f"{key}=" + ",".join(
-        each if each == "null" or (bare and _WORD.fullmatch(each)) else _as_text(each, settings)
-        for each in values
-    )
+    may_be_bare = is_text and not always_quoted
+    return f"{key}=" + ",".join(_as_text(each, settings, may_be_bare) for each in values)
 
 
 def parsed(override: str, loader: ConfigLoader | None = None) -> Override | None:
@@ -99,8 +96,11 @@ def _as_key(name: str) -> str:
     return name if is_plain else _HEXADECIMAL + name.encode(errors="replace").hex()
 
 
-def _as_text(value: str, settings: type[Options]) -> str:
-    """Quoted. `${...}` is an interpolation only where it names a key or a resolver."""
+def _as_text(value: str, settings: type[Options], may_be_bare: bool) -> str:
+    """`${...}` is an interpolation only where it names a key or a resolver."""
+    is_reference = value in (f"${{{key}}}" for key in settings.model_fields)
+    if value == "null" or (may_be_bare and (_WORD.fullmatch(value) or is_reference)):
+        return value
     if _names_a_file(value):
         return quote(literal(value))
     written = _in_quotes(value)
