@@ -5,6 +5,7 @@ import hashlib
 import lzma
 import os
 import re
+import time
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -24,6 +25,10 @@ _DECOMPRESSOR_ERRORS = ("IsalError", "ZstdError")  # by name: xopen has these on
 WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip, and so xlsx and ods; xls
 _WILDCARD = re.compile(r"[*?[]")
 _WINDOWS_LITTER = ("Thumbs.db", "desktop.ini")
+_TIMESTAMP_SECONDS = 2  # a second edit within this time may leave a file's timestamps as they were
+_WORTH_REMEMBERING = 1 << 20  # bytes
+
+_digests: dict[tuple[int, ...], str] = {}
 
 
 @contextmanager
@@ -107,12 +112,19 @@ def checksum(path: str | Path) -> str:
 
 
 def _digest(path: Path) -> str:
+    """Remembered, as a sweep asks for each corpus several times a job."""
     refuse_pipe(path)
     try:
         with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+            stat = os.fstat(stream.fileno())
+            state = stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+            is_settled = time.time() - stat.st_ctime > _TIMESTAMP_SECONDS
+            digest = _digests.get(state) or hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         raise _unreadable(error, path) from None
+    if is_settled and stat.st_size >= _WORTH_REMEMBERING:
+        _digests[state] = digest
+    return digest
 
 
 def refuse_pipe(path: str | Path) -> None:

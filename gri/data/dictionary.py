@@ -25,7 +25,7 @@ _TRAIN_WORDS, _TEST_WORDS, _DEV_WORDS = 5000, 1500, 1500
 # Identical strings match either way round, so only a reverse that fits far better is a fault.
 _REVERSED_FACTOR = 2
 # A column of readings, tags or another language meets a vocabulary only by accident.
-_LEAST_KNOWN_SHARE = 0.1
+_FEW_KNOWN, _HARDLY_ANY_KNOWN, _MOST_KNOWN = 0.1, 0.05, 0.5  # shares of a column's words
 
 
 @dataclass(frozen=True)
@@ -167,21 +167,23 @@ def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabul
             "or give dictionary_columns=[2,1]",
             part.path,
         )
-    counts, is_foreign = [], False
+    counts, shares = [], []
     for side, (normalized, vocabulary) in enumerate([(sources, source), (targets, target)]):
         typed = {word: pair[side] for word, pair in zip(normalized, part.pairs, strict=True)}
         found = sum(vocabulary.find(word) is not None for word in typed.values())
         counts.append(f"{found} of {len(typed)}")
-        is_foreign |= found < _LEAST_KNOWN_SHARE * min(len(typed), len(vocabulary))
-    if known and not is_foreign:
+        shares.append(found / max(min(len(typed), len(vocabulary)), 1))
+    if known and min(shares) > _FEW_KNOWN:
         return
+    # Held-out words are rare ones, of which a small source corpus rightly has few.
+    is_foreign = shares[0] >= _MOST_KNOWN or (name == "train" and min(shares) < _HARDLY_ANY_KNOWN)
     cause = (
         f"{f'few {name} words are' if known else f'no {name} word is'} covered: {known} of {pairs} "
         f"pairs are in the vocabularies, which know {counts[0]} source words and {counts[1]} "
         f"target words; the pairs start with '{' '.join(part.pairs[0])}', "
         f"and the source vocabulary with '{' '.join(source.words[:3])}'"
     )
-    if known and part.has_chosen_columns:
+    if known and (part.has_chosen_columns or not is_foreign):
         log.warning("%s: %s", part.path, cause)
     else:
         advice = "; if these are the right ones, [1,2] lets the run go on" if known else ""

@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import hashlib
 import lzma
 import os
 import tarfile
@@ -150,3 +151,14 @@ def test_a_folders_checksum_follows_its_files_and_not_its_place(tmp_path):
 def test_a_folder_or_glob_with_no_files_is_named(name, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         checksum(tmp_path / name)
+
+
+def test_a_remembered_checksum_does_not_outlive_an_edit(tmp_path, monkeypatch):
+    monkeypatch.setattr("gri.core.files._TIMESTAMP_SECONDS", -1)
+    path = tmp_path / "corpus"
+    for seconds, letter in enumerate([b"a", b"b"]):
+        path.write_bytes(letter * 2**20)
+        os.utime(path, (seconds, seconds))
+        assert checksum(path) == hashlib.sha256(letter * 2**20).hexdigest()
+    monkeypatch.delattr(hashlib, "file_digest")
+    assert checksum(path) == hashlib.sha256(b"b" * 2**20).hexdigest()

@@ -143,3 +143,11 @@ def test_a_column_of_another_language_is_refused_unless_it_was_chosen(tmp_path, 
     assert not caplog.text
     check_coverage(read_splits(tmp_path / "train", columns=[1, 2]), SOURCE, TARGET)
     assert "few train words" in caplog.text
+
+
+def test_few_known_source_words_refuse_seeds_but_only_warn_of_a_test(caplog):
+    rare = Dictionary((("s1", "t1"), *((f"rare{n}", f"t{n}") for n in range(50))))
+    check_coverage(Splits(Dictionary((("s2", "t2"),)), test=rare), SOURCE, TARGET)
+    assert "few test words are covered: 1 of 51" in caplog.text
+    with pytest.raises(InputError, match="few train words"):
+        check_coverage(Splits(rare), SOURCE, TARGET)
