@@ -7,18 +7,7 @@ import torch
 from torch import Tensor
 
 from gri.data.vectors import Vectors
-from gri.geometry.normalize import unit
-
-
-@dataclass(frozen=True)
-class Projection:
-    """Unit length, centre, unit length, then a linear map. It serves unseen words too."""
-
-    center: Tensor  # (d,)
-    matrix: Tensor  # (d, d')
-
-    def __call__(self, rows: Tensor) -> Tensor:
-        return unit(unit(rows) - self.center) @ self.matrix
+from gri.geometry.projection import Projection
 
 
 @dataclass(frozen=True)

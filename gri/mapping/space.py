@@ -4,7 +4,7 @@ from torch import Tensor
 
 from gri.data.vectors import Vectors
 from gri.geometry.normalize import unit
-from gri.mapping.alignment import Projection
+from gri.geometry.projection import Projection
 from gri.mapping.checks import require_same_dimensions
 
 
