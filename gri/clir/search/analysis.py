@@ -1,7 +1,7 @@
 """From text to index terms. Documents and queries pass through the same `Analyzer`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import regex
@@ -9,6 +9,7 @@ import Stemmer
 
 from gri.clir.search.segmentation import LongestMatch, sudachi_words
 from gri.core.errors import InputError
+from gri.text import word_breaks
 from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
@@ -19,7 +20,6 @@ UNSPACED_LANGUAGES = {"ja", "zh", "ko", "th", "lo", "km", "my"}
 CHARACTER_MARK = "*"
 # Korean has spaces, and its particles follow the noun, so there only a first syllable may be one.
 _WORD_CHARACTER = regex.compile(r"\p{Han}|(?<!\p{Hangul})\p{Hangul}")
-_INNER_MARK = regex.compile("['·]")
 
 
 def stemmer(lang: str) -> Stemmer.Stemmer | None:
@@ -64,34 +64,33 @@ class Analyzer:
 
     def characters(self, text: str) -> list[str]:
         """The terms that a document has beside its `unstemmed` ones."""
-        if not self.counts_characters:
-            return []
-        return [CHARACTER_MARK + each for each in _WORD_CHARACTER.findall(self.normalizer(text))]
+        return self._characters(self.normalizer(text))
+
+    def document_tokens(self, texts: Sequence[str]) -> Iterator[list[str]]:
+        """Each text's `unstemmed` and `characters`. Normalising many at once is far faster."""
+        if self.normalizer.version == 1 or self.tokens == "sudachi":
+            yield from map(self.unstemmed, texts)
+            return
+        slow = [text.replace("\n", " ") for text in texts if not text.isascii()]
+        ready = iter(self.normalizer.each(slow))
+        for text in texts:
+            normalized = self.normalizer(text) if text.isascii() else next(ready)
+            words = word_breaks.split(normalized, self.normalizer.language)
+            yield self._segmented(words, compounds=True) + self._characters(normalized)
 
     def stem(self, token: str) -> str:
         return self.snowball.stemWord(token) if self.snowball and self.stems else token
 
     def unstemmed(self, text: str) -> list[str]:
         """The words and, under longest match, a compound of each two adjacent ones."""
-        if self.tokens != "longest":
+        if self.tokens == "sudachi":
             return self.words(text)
-        phrases = self._phrases(text)
-        compounds = [left + right for phrase in phrases for left, right in pairwise(phrase)]
-        return [word for phrase in phrases for word in phrase] + compounds
+        return self._segmented(self.normalizer.split(text), compounds=True)
 
     def words(self, text: str) -> list[str]:
-        if self.tokens == "words":
-            return self.normalizer.split(text)
-        if self.tokens == "bigram":
-            runs = self.runs(text)
-            return [run[i : i + 2] for run in runs for i in range(max(len(run) - 1, 1))]
         if self.tokens == "sudachi":
             return sudachi_words(self.normalizer(text))
-        return [word for phrase in self._phrases(text) for word in phrase]
-
-    def runs(self, text: str) -> list[str]:
-        """What segmentation starts from. Without spaces, a mark between letters parts words."""
-        return [run for word in self.normalizer.split(text) for run in _INNER_MARK.split(word)]
+        return self._segmented(self.normalizer.split(text), compounds=False)
 
     def components(self, term: str) -> list[str]:
         """The parts of a compound or phrase; a simple word is its own only part."""
@@ -102,6 +101,17 @@ class Analyzer:
             return self._longest.components(words[0])
         return words
 
-    def _phrases(self, text: str) -> list[list[str]]:
-        runs = self.runs(text)
-        return [phrase for run in runs for phrase in self._longest.phrases(run)]
+    def _segmented(self, words: list[str], compounds: bool) -> list[str]:
+        if self.tokens == "words":
+            return words
+        # In text without spaces, a mark between two letters parts words.
+        runs = " ".join(words).replace("'", " ").replace("·", " ").split()
+        if self.tokens == "bigram":
+            return [run[i : i + 2] for run in runs for i in range(max(len(run) - 1, 1))]
+        phrases = [phrase for run in runs for phrase in self._longest.phrases(run)]
+        joined = [a + b for phrase in phrases for a, b in pairwise(phrase)] if compounds else []
+        return [word for phrase in phrases for word in phrase] + joined
+
+    def _characters(self, normalized: str) -> list[str]:
+        found = _WORD_CHARACTER.findall(normalized) if self.counts_characters else ()
+        return [CHARACTER_MARK + character for character in found]

@@ -21,6 +21,7 @@ from gri.text.normalizer import Normalizer
 
 FORMAT_VERSION = 2  # version 1 records no normalisation, and has the first
 _BATCH_DOCUMENTS = 5_000  # whose tokens are in memory at once
+_NORMALIZED_TOGETHER = 200  # documents; enough to share the cost of each rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,16 +166,23 @@ class _Numbering(dict[str, int]):
         return self[token]
 
 
+def _tokenized(
+    documents: Iterator[tuple[str, str]], analyzer: Analyzer
+) -> Iterator[tuple[str, list[str]]]:
+    while batch := list(islice(documents, _NORMALIZED_TOGETHER)):
+        names, texts = zip(*batch, strict=True)
+        yield from zip(names, analyzer.document_tokens(texts), strict=True)
+
+
 def _count(
     documents: Iterator[tuple[str, str]], names: list[str], numbering: _Numbering
 ) -> Iterator[sparse.csr_array]:
     """Term counts, a batch of documents at a time. Each document's id is added to `names`."""
-    analyzer = numbering.analyzer
+    tokenized = _tokenized(documents, numbering.analyzer)
     while True:
         terms, ends = array("i"), array("i", [0])
-        for name, text in islice(documents, _BATCH_DOCUMENTS):
+        for name, tokens in islice(tokenized, _BATCH_DOCUMENTS):
             names.append(name)
-            tokens = analyzer.unstemmed(text) + analyzer.characters(text)
             terms.fromlist(list(map(numbering.__getitem__, tokens)))
             ends.append(len(terms))
         if len(ends) == 1:

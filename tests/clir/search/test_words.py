@@ -59,6 +59,17 @@ def test_index_terms_are_the_parts_of_a_corpus_s_words(lang):
         assert Analyzer(lang, stem=False).terms(text) == parts, ascii(text)
 
 
+@pytest.mark.parametrize(
+    "keys", [{}, {"lang": "tr"}, {"lang": "ko"}, {"dictionary": ["猫", "公园"]}]
+)
+def test_documents_are_cut_as_queries_are(keys):
+    random, analyzer = np.random.default_rng(0), Analyzer(**keys)
+    letters = list("aIΣ '·-\n\r\u0301\u200d猫公园물이Ａ")
+    texts = ["".join(random.choice(letters, 10)) for _ in range(300)]
+    expected = [analyzer.unstemmed(text) + analyzer.characters(text) for text in texts]
+    assert list(analyzer.document_tokens(texts)) == expected
+
+
 @pytest.mark.parametrize(("version", "expected"), [(1, {}), (2, {"1": ["d1"]})])
 def test_an_index_keeps_its_normalisation(write, clir, ranked, tmp_path, version, expected):
     saved, topics = tmp_path / "index", write("t", "1\tısınma")
