@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from gri.clir.forecast.model import Forecaster, Validation
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
 from gri.clir.options import RankingOptions
+from gri.clir.search.lexicons.runs import RunQueryTranslator
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text
@@ -32,6 +33,8 @@ class Source(BaseModel):
         """`into` is the documents' normaliser."""
         if not self.lexicon:
             return None
+        if (folder / self.lexicon).is_dir():
+            return RunQueryTranslator(folder / self.lexicon, self.lang, into.version, self.scores)
         keys = self.lang, self.encoding, into.version, self.columns, self.scores
         return QueryTranslator.read(folder / self.lexicon, into.lang or "", *keys)
 

@@ -1,10 +1,18 @@
 """The keys of `gri clir`'s commands. Nothing heavy is imported, so that help is instant."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    WrapValidator,
+    model_validator,
+)
 
 from gri.core.moved import former_names
 from gri.core.options import Options, Verbatim
@@ -17,9 +25,13 @@ DATASET_PREFIX = "irds:"  # before a name of ir_datasets, wherever a file is due
 
 def _language(name: str) -> str:
     code = name.lower().replace("_", "-").partition("-")[0]
-    if not re.fullmatch("[a-z]{2}", code):
-        raise ValueError("must be a two-letter language code, such as en, uk or ja")
-    return code
+    if re.fullmatch("[a-z]{2}", code):
+        return code
+    from iso639 import Lang, is_language  # late, as it loads its tables
+
+    if len(code) != 3 or not is_language(code):
+        raise ValueError("must be a language code, such as en, uk, ja or ckb")
+    return Lang(code).pt1 or code
 
 
 def _columns(value: object) -> object:
@@ -30,11 +42,19 @@ def _columns(value: object) -> object:
     return [int(name) if name.isdecimal() else name for name in names]
 
 
+def _feedback(value: object, check: Callable[[object], object]) -> object:
+    try:
+        return check(value)
+    except ValueError:
+        raise ValueError("must be true, false or rm3") from None
+
+
 File = Annotated[Path, AfterValidator(Path.expanduser)]
 Language = Annotated[str, AfterValidator(_language)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 Columns = Annotated[list[int | str], Field(min_length=2, max_length=3), BeforeValidator(_columns)]
+Feedback = Annotated[bool | Literal["rm3"], WrapValidator(_feedback)]
 Scores = Literal["probabilities", "similarities"]
 
 
@@ -103,12 +123,14 @@ class RankingOptions(_Keys):
     """lucene (always positive) or robertson"""
     depth: Count = 1000
     """documents a topic"""
-    feedback: bool = False
-    """pseudo-relevance feedback"""
+    feedback: Feedback = False
+    """pseudo-relevance feedback: true for the paper's, or rm3"""
     feedback_documents: Count = 10
     """top documents that feedback reads"""
     feedback_terms: Count = 30
     """terms that feedback takes from them"""
+    feedback_weight: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    """the share of the query that rm3 gives to those terms"""
     translation: Literal["weighted", "best"] = "weighted"
     """weighted (a probabilistic structured query) or best (one candidate)"""
     candidates: Count = 10
@@ -126,7 +148,7 @@ class _Topics(_Keys):
 
 class _Translating(_Keys):
     lexicon: File | None = None
-    """translates the topics: a run's lexicon.tsv, any dictionary, or EDICT"""
+    """translates the topics: a run, its lexicon.tsv, any dictionary, or EDICT"""
     source_lang: Language | None = None
     """the topics' language; words that the lexicon lacks are then looked up by stem"""
     dictionary_columns: Columns | None = None
@@ -141,7 +163,7 @@ class _Searching(RankingOptions, _Translating, _Topics, Indexing):
 
     @model_validator(mode="after")
     def _one_collection(self) -> Self:
-        if self.docs and self.index:
+        if self.docs and self.index and not getattr(self, "query", None):
             raise ValueError("give docs= or index=, not both")
         return self
 
@@ -166,17 +188,29 @@ class IndexOptions(Indexing):
 
 
 class SearchOptions(_Searching):
-    """usage: gri clir search docs=docs.tsv topics=topics.tsv lang=en [lexicon=FILE] out=FILE
+    """usage: gri clir search docs=docs.tsv topics=topics.tsv lang=en [lexicon=RUN] out=FILE
+           gri clir search docs=docs.tsv lang=en [lexicon=RUN] query="..."
 
-    Rank the documents for each topic with BM25, and write a TREC run.
+    Rank the documents for each topic with BM25, and write a TREC run. For one query, print its
+    translation and the top 10 hits (or depth=) with their text, which comes from docs=.
     """
 
-    topics: File
-    """a table (id, text), JSON Lines, or TREC, CLEF, NTCIR or NeuCLIR topics"""
+    query: Verbatim | None = None
+    """one query, in place of topics"""
     tag: Annotated[str, Field(pattern=r"^\S+$")] = "gri"
     """the run's name, in its last column"""
     out: File | None = None
     """the run file (default: standard output)"""
+
+    @model_validator(mode="after")
+    def _topics_or_query(self) -> Self:
+        if bool(self.topics) == bool(self.query):
+            raise ValueError(
+                "give topics= or query=, not both"
+                if self.query
+                else "topics= is required, or query="
+            )
+        return self
 
 
 class _RunFiles(_Keys):
@@ -265,8 +299,8 @@ class StudyOptions(_Relevance, _Searching):
     language. With no collection, run a small generated demo.
     """
 
-    feedback: bool = True
-    """pseudo-relevance feedback, as in every run of the paper"""
+    feedback: Feedback = True
+    """pseudo-relevance feedback: true, as in every run of the paper, false or rm3"""
     qrels: File | None = None
     """judgments: topic, 0, document, grade; or columns under a header"""
     source_topics: File | None = None

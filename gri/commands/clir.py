@@ -15,10 +15,13 @@ from gri.clir.options import (
 )
 from gri.commands.system import Command, CommandGroup, Outputs
 from gri.core.errors import InputError
-from gri.core.files import write_text
+from gri.core.files import refuse_pipe, write_text
 from gri.core.options import Options
 
 log = logging.getLogger(__name__)
+
+_QUERY = "query"  # the topic id of query=
+_SHOWN_HITS = 10
 
 
 def index(options: IndexOptions) -> None:
@@ -34,15 +37,27 @@ def search(options: SearchOptions) -> None:
     from gri.clir.collections.topics import read_topics
     from gri.clir.collections.trec import format_run
     from gri.clir.models import Source
-    from gri.clir.search.opening import documents_normalizer, open_index, wanted_topics
+    from gri.clir.search.opening import (
+        documents_normalizer,
+        open_documents,
+        open_index,
+        wanted_topics,
+    )
     from gri.clir.search.searcher import Searcher
+    from gri.clir.search.snippets import format_hits
 
     if options.out:
         _check_output(options.out, options)
     into = documents_normalizer(options, options.index)
     wanted = wanted_topics(options.source_lang, bool(options.lexicon), into)
     encoding = options.topics_encoding or options.encoding
-    topics = read_topics(options.topics, options.field, encoding, wanted)
+    topics = {_QUERY: options.query or ""}
+    if options.topics:
+        topics = read_topics(options.topics, options.field, encoding, wanted)
+    elif options.docs:
+        refuse_pipe(options.docs)  # it is read again for the hits' text
+    if options.query and "depth" not in options.model_fields_set:
+        options = options.model_copy(update={"depth": _SHOWN_HITS})
     translator = Source(
         lexicon=options.lexicon,
         lang=options.source_lang,
@@ -51,10 +66,15 @@ def search(options: SearchOptions) -> None:
         scores=options.lexicon_scores,
     ).translator(into)
     searcher = Searcher(open_index(options, options.index), options)
-    run = format_run(searcher.run(searcher.search_all(topics, translator)), options.tag)
+    searches = searcher.search_all(topics, translator)
+    run = format_run(searcher.run(searches), options.tag)
     if options.out:
         write_text(options.out, run)
-    else:
+    if options.query:
+        if not options.docs:
+            log.info("An index holds no text; add docs= to see that of the hits")
+        sys.stdout.write(format_hits(searches[_QUERY], searcher.index, open_documents(options)))
+    elif not options.out:
         sys.stdout.write(run)
 
 
@@ -95,6 +115,7 @@ def fit(options: FitOptions) -> None:
 def predict(options: PredictOptions) -> None:
     """a new query's expected average precision, and its most doubtful word"""
     from gri.clir.collections.topics import read_topics
+    from gri.clir.kishida.sheets import guarded
     from gri.clir.prediction import Predictor, predict_from_quality
     from gri.clir.search.opening import wanted_topics
 
@@ -112,14 +133,18 @@ def predict(options: PredictOptions) -> None:
             options.dictionary_columns,
             options.lexicon_scores,
         )
-        queries = {"query": options.query or ""}
+        queries = {_QUERY: options.query or ""}
         if options.topics:
             source = predictor.source
             wanted = wanted_topics(source.lang, bool(source.lexicon), predictor.normalizer)
             encoding = options.topics_encoding or options.encoding
             queries = read_topics(options.topics, options.field, encoding, wanted)
         table = predictor.predict(queries, options.level)
-    sys.stdout.write(table.to_csv(sep="\t", float_format="%.4f", lineterminator="\n"))
+    sys.stdout.write(
+        guarded(table.reset_index()).to_csv(
+            index=False, sep="\t", float_format="%.4f", lineterminator="\n"
+        )
+    )
 
 
 def study(options: StudyOptions) -> None:

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from gri.clir.options import StudyOptions
 from gri.commands.clir import main
 from gri.core.errors import InputError
 
@@ -41,6 +42,8 @@ def test_typed_text_stays_text():
         ("serch", "no command"),
         ("search topics=t doc=d", "did you mean docs"),
         ("search topics=t docs=d out=t", "would overwrite topics="),
+        ("search docs=d", "topics= is required"),
+        ("search docs=d topics=t feedback=rm4", "must be true, false or rm3"),
         ("study docs=d", "topics= is required"),
         ("study docs=d topics=t qrels=q", "source_topics="),
         ("study runs.monolingual.topics=t", "already named"),
@@ -59,6 +62,13 @@ def test_help_loads_nothing_heavy():
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.count("usage: gri clir") == len(main.commands)
     assert not {"numpy", "pandas", "torch"} & set(printed.splitlines()[-1].split())
+
+
+def test_a_language_may_have_three_letters():
+    named = ("tr-TR", "jpn", "ckb")
+    assert [StudyOptions(lang=name).lang for name in named] == ["tr", "ja", "ckb"]
+    with pytest.raises(InputError, match="must be a language code"):
+        StudyOptions.check({"lang": "english"})
 
 
 def test_a_sweep_writes_a_run_for_each_job(files, search, tmp_path):

@@ -21,10 +21,18 @@ _FORMULA = re.compile(r"^(?=\s*[=+\-@])")
 _GUARD = re.compile(r"^'(?=\s*[=+\-@])")
 
 
+def as_text(cell: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
+    return _FORMULA.sub("'", cell)
+
+
+def guarded(table: pd.DataFrame) -> pd.DataFrame:
+    return table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
+
+
 def write_sheet(path: Path, table: pd.DataFrame) -> None:
     """CSV that Excel reads as UTF-8, and in which no text can be taken for a formula."""
-    guarded = table.map(lambda cell: _FORMULA.sub("'", cell) if isinstance(cell, str) else cell)
-    write_text(path, "\ufeff" + guarded.to_csv(index=False, lineterminator="\n"))
+    write_text(path, "\ufeff" + guarded(table).to_csv(index=False, lineterminator="\n"))
 
 
 def read_observations(path: Path, encoding: str | None = None) -> pd.DataFrame:

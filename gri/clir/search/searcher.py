@@ -9,7 +9,7 @@ from gri.clir.collections.ids import some
 from gri.clir.collections.trec import Run
 from gri.clir.options import RankingOptions
 from gri.clir.search.bm25 import BM25, Concept, Hits, Query, plain
-from gri.clir.search.feedback import expand
+from gri.clir.search.feedback import expand, relevance_model
 from gri.clir.search.index import Index
 from gri.clir.search.translation import QueryTranslator, Word
 
@@ -36,12 +36,20 @@ class Searcher:
         return Search(words, query, self.bm25.search(final, ranking.depth))
 
     def expanded(self, query: Query) -> Query:
-        top = self.bm25.search(query, self.ranking.feedback_documents).documents
-        return expand(query, top, self.index, self.ranking.feedback_terms) if len(top) else query
+        ranking = self.ranking
+        top = self.bm25.search(query, ranking.feedback_documents)
+        if not len(top.documents):
+            return query
+        if ranking.feedback == "rm3":
+            size, weight = ranking.feedback_terms, ranking.feedback_weight
+            return relevance_model(query, top, self.index, size, weight)
+        return expand(query, top.documents, self.index, ranking.feedback_terms)
 
     def search_all(
         self, topics: Mapping[str, str], translator: QueryTranslator | None = None
     ) -> dict[str, Search]:
+        if translator:
+            translator.prepare(topics.values(), self.index, self.ranking.candidates)
         searches = {topic: self.search(text, translator) for topic, text in topics.items()}
         words = [word for search in searches.values() for word in search.words]
         if translator and words:

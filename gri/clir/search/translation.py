@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -91,6 +91,9 @@ class QueryTranslator:
         probabilities = scores == "probabilities" if scores else stated
         return cls(entries, scored, lang, path, normalization, probabilities)
 
+    def prepare(self, texts: Iterable[str], index: Index, candidates: int) -> None:
+        """Told of all the queries first, a subclass may translate their words together."""
+
     def translate(self, text: str, index: Index, candidates: int = 10) -> list[Word]:
         readings = self._readings(text, index)
         words = [part for word in self._split(text) for part in self._known_parts(word)]
@@ -105,6 +108,10 @@ class QueryTranslator:
         pairs = {source: entry[0][0] for source, entry in self._entries.items() if entry}
         queried = [(w.source, [t for t, _ in w.candidates] if w.known else []) for w in words]
         check_lexicon(pairs, queried, index, self._path)
+
+    def _listed(self) -> Collection[str]:
+        """The words and phrases that have a translation."""
+        return [word for word, entry in self._entries.items() if entry]
 
     def _split(self, text: str) -> list[str]:
         if not UNSPACED.search(text):
@@ -132,13 +139,16 @@ class QueryTranslator:
         """Adjacent words that the dictionary lists together are translated together."""
         start = 0
         while start < len(words):
-            sizes = range(min(self._longest_phrase, len(words) - start), 1, -1)
-            joined = (
-                (n, mark.join(words[start : start + n])) for n in sizes for mark in self._marks
-            )
-            size, phrase = next((j for j in joined if j[1] in self._entries), (1, words[start]))
+            listed = (each for each in self._phrases(words, start) if each[1] in self._entries)
+            size, phrase = next(listed, (1, words[start]))
             yield phrase
             start += size
+
+    def _phrases(self, words: list[str], start: int) -> Iterator[tuple[int, str]]:
+        """Each number of words from `start` that an entry could be, as it would be written."""
+        marks = " " if self._normalizer.version == 1 else " -"
+        for size in range(min(self._longest_phrase, len(words) - start), 1, -1):
+            yield from ((size, mark.join(words[start : start + size])) for mark in marks)
 
     def _word(self, readings: list[str], index: Index, most: int) -> Word:
         source = readings[0]
@@ -195,21 +205,16 @@ class QueryTranslator:
     @cached_property
     def _by_stem(self) -> dict[str, str]:
         """The shortest word with each stem, which is the likeliest dictionary form."""
-        words = sorted(filter(self._entries.get, self._entries), key=len, reverse=True)
+        words = sorted(self._listed(), key=len, reverse=True)
         return (
             dict(zip(self._stemmer.stemWords(words), words, strict=True)) if self._stemmer else {}
         )
 
     @cached_property
     def _longest(self) -> LongestMatch:
-        return LongestMatch(filter(UNSPACED.fullmatch, self._entries))
-
-    @cached_property
-    def _marks(self) -> str:
-        """What may stand between the words of an entry that a query has apart."""
-        return " " if self._normalizer.version == 1 else " -"
+        return LongestMatch(filter(UNSPACED.fullmatch, self._listed()))
 
     @cached_property
     def _longest_phrase(self) -> int:
-        lengths = (word.count(" ") + word.count("-") + 1 for word in self._entries)
+        lengths = (word.count(" ") + word.count("-") + 1 for word in self._listed())
         return max(lengths, default=1)

@@ -70,11 +70,12 @@ def test_clarity_is_the_divergence_over_the_whole_vocabulary(index_of):
     assert qpp.clarity(index, np.array([0, 1]), np.array([3.0, 1])) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("feedback", [True, "rm3"])
 @pytest.mark.parametrize("idf", ["lucene", "robertson"])
 @pytest.mark.parametrize("text", ["rare", "all rare", "all twin unknown", "unknown"])
-def test_every_predictor_is_finite_however_little_is_found(index_of, text, idf):
+def test_every_predictor_is_finite_however_little_is_found(index_of, text, idf, feedback):
     index = index_of("all rare", "all twin", "all twin", "all", "all x", "")
-    searcher = Searcher(index, RankingOptions(idf=idf, feedback=True))
+    searcher = Searcher(index, RankingOptions(idf=idf, feedback=feedback))
     values = qpp.predictors(searcher, text, searcher.search(text))
     assert list(values) == NAMES
     assert np.isfinite(list(values.values())).all()

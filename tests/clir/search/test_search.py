@@ -6,8 +6,8 @@ import pytest
 
 from gri.clir.options import RankingOptions
 from gri.clir.search.analysis import Analyzer
-from gri.clir.search.bm25 import plain
-from gri.clir.search.feedback import expand, selection_weights
+from gri.clir.search.bm25 import Hits, plain
+from gri.clir.search.feedback import SCORE_SCALE, expand, relevance_model, selection_weights
 from gri.clir.search.index import Index
 from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
@@ -78,6 +78,22 @@ def test_feedback_boosts_a_chosen_term_and_adds_a_new_one(index_of):
     cat, purr, dog = (plain(index.terms[word]) for word in ("cat", "purr", "dog"))
     assert expand({cat: 2, dog: 1}, np.array([0, 1]), index, 2) == {cat: 3, dog: 1, purr: 0.5}
     assert "d4" in scores(index, "cat", feedback=True).keys() - scores(index, "cat")
+
+
+def test_rm3_is_the_formula(index_of):
+    index = index_of("cat purr purr the", "cat fur the", "dog the", "fish the")
+    cat, purr, fur = (plain(index.terms[word]) for word in ("cat", "purr", "fur"))
+    top = Hits(np.array([0, 1]), np.array([1 + SCORE_SCALE * math.log(3), 1]))
+    model = {cat: 0.75 / 4 + 0.25 / 3, purr: 0.75 * 2 / 4, fur: 0.25 / 3}  # `the` is too common
+    expected = {term: 0.4 * 2 * p / sum(model.values()) for term, p in model.items()}
+    expected[cat] += 0.6 * 2
+    assert relevance_model({cat: 2}, top, index, 30, 0.4) == pytest.approx(expected)
+    assert list(relevance_model({cat: 2}, top, index, 1, 0.4)) == [cat, purr]
+
+
+def test_rm3_finds_a_document_without_the_query_s_word(index_of):
+    index = index_of("cat purr", "cat purr", "purr", *["dog"] * 30)
+    assert list(scores(index, "cat", feedback="rm3")) == ["d1", "d0", "d2"]
 
 
 def test_longest_match_keeps_unknown_strings_and_forms_compounds():

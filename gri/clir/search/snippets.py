@@ -1,0 +1,101 @@
+"""One query's hits for a person to read: the translation, and each text with its matches marked."""
+
+from bisect import bisect
+from collections.abc import Collection, Iterable
+from itertools import islice
+
+import regex
+
+from gri.clir.kishida.sheets import as_text
+from gri.clir.search.analysis import CHARACTER_MARK, Analyzer
+from gri.clir.search.index import Index
+from gri.clir.search.searcher import Search
+from gri.clir.search.segmentation import UNSPACED
+from gri.clir.search.translation import Word
+
+MARK = "**"
+_WIDTH = 300  # characters of a text: about three lines of a terminal
+_LEAD = 40  # of those, before the first match
+_LEAST_SHARE = 0.1  # of a word's best candidate; one below it is neither shown nor marked
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*(?:['’ʼ]\p{L}[\p{L}\p{M}]*)*")
+_SPACE_OR_CONTROL = regex.compile(r"[\s\p{Cc}]+")
+
+_Span = tuple[int, int]
+
+
+def format_hits(search: Search, index: Index, documents: Iterable[tuple[str, str]]) -> str:
+    """A `#` line for each translated word; then rank, id, score and text, between tabs.
+
+    `documents` is read only as far as the last hit. A hit that it lacks has no text.
+    """
+    names = [index.documents[number] for number in search.hits.documents]
+    texts, terms = _texts(set(names), documents), _terms(search, index)
+    lines = [f"# {_translation(word)}" for word in search.words]
+    for rank, (name, score) in enumerate(zip(names, search.hits.scores, strict=True), 1):
+        text = snippet(texts.get(name, ""), terms, index.analyzer)
+        lines.append("\t".join([str(rank), as_text(name), f"{score:.4f}", as_text(text)]).rstrip())
+    return "".join(f"{line}\n" for line in lines) + ("" if names else "# no hits\n")
+
+
+def snippet(text: str, terms: Collection[str], analyzer: Analyzer) -> str:
+    """The stretch of a text with most matches, on one line.
+
+    >>> snippet("Two cats,\\nand a dog.", {"cat", "dog"}, Analyzer())
+    'Two **cats**, and a **dog**.'
+    """
+    text = _SPACE_OR_CONTROL.sub(" ", text).strip()
+    spans = _matches(text, terms, analyzer)
+    starts = [max(min(start - _LEAD, len(text) - _WIDTH), 0) for start, _ in spans]
+    begins = [start for start, _ in spans]
+    start = max(
+        starts, key=lambda at: bisect(begins, at + _WIDTH) - bisect(begins, at - 1), default=0
+    )
+    end, pieces = start + _WIDTH, ["…" * (start > 0)]
+    for left, right in spans:
+        if start <= left < end:
+            pieces += [text[start:left], MARK, text[left:right], MARK]
+            start = right
+    return "".join([*pieces, text[start:end], "…" * (max(start, end) < len(text))])
+
+
+def _matches(text: str, terms: Collection[str], analyzer: Analyzer) -> list[_Span]:
+    """In order, and merged where they touch, as bigrams do."""
+    spans: list[_Span] = []
+    for word in _WORD.finditer(text):
+        for left, right in sorted(_matches_in(word[0], terms, analyzer)):
+            left, right = word.start() + left, word.start() + right
+            if spans and left <= spans[-1][1]:
+                left, right = spans[-1][0], max(right, spans.pop()[1])
+            spans.append((left, right))
+    return spans
+
+
+def _matches_in(word: str, terms: Collection[str], analyzer: Analyzer) -> list[_Span]:
+    """A run with no spaces is a whole clause, of which only the terms are marked."""
+    held = [term for term in analyzer.terms(word) + analyzer.characters(word) if term in terms]
+    if not UNSPACED.search(word):
+        return [(0, len(word))] if held else []
+    patterns = {regex.escape(term.removeprefix(CHARACTER_MARK)) for term in held}
+    return [found.span() for each in patterns for found in regex.finditer(each, word, regex.I)]
+
+
+def _terms(search: Search, index: Index) -> set[str]:
+    spellings = list(index.terms)
+    return {
+        spellings[term]
+        for concept in search.query
+        for term, probability in concept
+        if probability >= _LEAST_SHARE * max(p for _, p in concept)
+    }
+
+
+def _texts(names: set[str], documents: Iterable[tuple[str, str]]) -> dict[str, str]:
+    return dict(islice((each for each in documents if each[0] in names), len(names)))
+
+
+def _translation(word: Word) -> str:
+    if not word.known:
+        return f"{word.source} (not translated)"
+    shown = (each for each in word.candidates if each[1] >= _LEAST_SHARE * word.candidates[0][1])
+    targets = ", ".join(f"{target} {probability:.2f}" for target, probability in shown)
+    return _SPACE_OR_CONTROL.sub(" ", f"{word.source} → {targets}")
