@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +33,8 @@ def test_typed_text_stays_text():
     }
     assert (settings.runs["укр"].columns, settings.text_fields) == ([2, "слово"], ["title", "тіло"])
     assert (settings.lang, settings.model_fields_set) == ("no", {"runs", "lang", "text_fields"})
+    settings = main.commands["search"].read(["dataset=beir/scifact/test", "topics=irds:a/b"])
+    assert (settings.docs, settings.topics) == (Path("irds:beir/scifact/test"), Path("irds:a/b"))
     query = "землетрус, цунамі (2018) ${out}"
     assert main.commands["predict"].read(["model=m", f"query={query}"]).query == query
 

@@ -74,7 +74,8 @@ def _matches_in(word: str, terms: Collection[str], analyzer: Analyzer) -> list[_
     """A run with no spaces is a whole clause, of which only the terms are marked."""
     held = [term for term in analyzer.terms(word) + analyzer.characters(word) if term in terms]
     if not UNSPACED.search(word):
-        return [(0, len(word))] if held else []
+        has_clitic = len(analyzer.terms(word)) > 1  # the s of one possessive is not another's
+        return [(0, len(word))] if any(len(term) > has_clitic for term in held) else []
     patterns = {regex.escape(term.removeprefix(CHARACTER_MARK)) for term in held}
     return [found.span() for each in patterns for found in regex.finditer(each, word, regex.I)]
 

@@ -58,6 +58,10 @@ def test_a_long_text_is_cut_round_most_matches():
     assert len(shown) < 320
 
 
+def test_a_possessive_is_marked_for_its_noun_only():
+    assert snippet("Earth's, Mars's", {"earth", "s"}, Analyzer()) == "**Earth's**, Mars's"
+
+
 def test_without_spaces_only_the_terms_are_marked():
     terms = {"*猫", "公园", "园里"}
     assert snippet("我的猫在公园里跑。", terms, Analyzer("zh")) == "我的**猫**在**公园里**跑。"
