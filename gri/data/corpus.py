@@ -14,14 +14,12 @@ from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.data.corpus_files import corpus_blocks, is_json_lines
 from gri.data.spellings import Numbering, word_numbers
-from gri.data.tally import Tally
+from gri.data.tally import BOUNDARY, Tally
 from gri.data.vocabulary import Vocabulary
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import LINE_END
 
 FORMAT_VERSION = 1
-BOUNDARY = -1  # the id that ends a line
-_RARE = -2  # while encoding, the id of a word that is left out
 _BLOCK = 1 << 17  # characters, few enough to be worked on in the processor's cache
 
 Tokenizer = Callable[[str], list[str]]
@@ -133,7 +131,10 @@ def _store(
 
 
 def _write_ids(folder: Path, tally: Tally, kept: np.ndarray, normalizer: Normalizer) -> None:
-    _renumber(folder, tally, kept)
+    with (folder / "numbers.bin").open("rb") as source, (folder / "ids.bin").open("wb") as sink:
+        blocks = iter(lambda: source.read(1 << 20), b"")
+        sink.writelines(tally.to_ids((np.frombuffer(b, np.int32) for b in blocks), kept))
+    (folder / "numbers.bin").unlink()
     words = list(tally.numbering)
     index = {
         "words": [words[number] for number in kept.tolist()],
@@ -143,20 +144,3 @@ def _write_ids(folder: Path, tally: Tally, kept: np.ndarray, normalizer: Normali
         "checksum": checksum(folder / "ids.bin"),
     }
     (folder / "words.json").write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
-
-
-def _renumber(folder: Path, tally: Tally, kept: np.ndarray) -> None:
-    """Turn numbers into ids by frequency, less rare words and blank lines."""
-    id_of = np.full(len(tally.counts), _RARE, dtype=np.int32)
-    id_of[kept], id_of[0] = np.arange(len(kept)), BOUNDARY
-    id_of = tally.by_spelling(id_of)
-    last = BOUNDARY
-    with (folder / "numbers.bin").open("rb") as source, (folder / "ids.bin").open("wb") as sink:
-        while block := source.read(1 << 22):
-            ids = id_of.take(tally.with_parts(np.frombuffer(block, dtype=np.int32)))
-            ids = np.append(np.int32(last), ids[ids != _RARE])
-            sink.write(ids[1:][(ids[1:] != BOUNDARY) | (ids[:-1] != BOUNDARY)].tobytes())
-            last = ids[-1]
-        if last != BOUNDARY:
-            sink.write(np.int32(BOUNDARY).tobytes())
-    (folder / "numbers.bin").unlink()

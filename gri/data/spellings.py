@@ -46,7 +46,7 @@ def word_numbers(
         numbers, ends = _put(numbers, used, new), _put(ends, known + 1, new_ends)
         has_one = np.diff(new_ends, prepend=used) == 2
         sole = _put(sole, known + 1, np.where(has_one, numbers[new_ends - 2], -1))
-        yield _spell_out(found, sole.take(found), numbers, ends)
+        yield _spell_out(found, sole, numbers, ends)
 
 
 class _Found(NamedTuple):
@@ -176,12 +176,12 @@ def _spell_out(
 ) -> np.ndarray:
     """The numbers of each spelling's words, and 0 for a line end."""
     size = 0
-    for place, spelling in enumerate(found):
-        size += 1 if sole[place] >= 0 else ends[spelling] - ends[spelling - 1] - 1
+    for spelling in found:
+        size += 1 if sole[spelling] >= 0 else ends[spelling] - ends[spelling - 1] - 1
     words, size = np.empty(size, np.int32), 0
-    for place, spelling in enumerate(found):
-        if sole[place] >= 0:
-            words[size] = sole[place]
+    for spelling in found:
+        if sole[spelling] >= 0:
+            words[size] = sole[spelling]
             size += 1
         else:
             for at in range(ends[spelling - 1], ends[spelling] - 1):

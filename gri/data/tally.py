@@ -1,10 +1,16 @@
-"""From the spellings counted in a corpus to its words."""
+"""From the spellings counted in a corpus to its words and their ids."""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numba import njit
 
 from gri.data.spellings import Numbering
 from gri.text.normalizer import Normalizer
 from gri.text.orthography import FOLDABLE
+
+BOUNDARY = -1  # the id that ends a line
+_RARE = -2  # the id of a word that is left out
 
 
 class Tally:
@@ -13,9 +19,9 @@ class Tally:
     def __init__(self, numbering: Numbering, counts: np.ndarray) -> None:
         self.numbering, self.counts = numbering, counts
         self._same = np.arange(len(counts), dtype=np.int32)  # a word's commonest spelling
-        # A compound n is followed by the words `_parts[_ends[n] - _sizes[n] : _ends[n]]`.
+        # A compound n is followed by the words `_parts[_ends[n - 1] : _ends[n]]`.
         self._parts = np.zeros(0, dtype=np.int32)
-        self._sizes = self._ends = np.zeros(len(counts), dtype=np.int32)
+        self._ends = np.zeros(len(counts), dtype=np.int64)
         self._has_parts = np.zeros(len(counts), dtype=bool)
 
     def settle(self, normalizer: Normalizer, min_count: int, has_compounds: bool) -> None:
@@ -34,22 +40,23 @@ class Tally:
         numbers = np.flatnonzero(self.counts >= max(min_count, 1))
         return numbers[np.argsort(-self.counts[numbers], kind="stable")]
 
-    def by_spelling(self, values: np.ndarray) -> np.ndarray:
-        """From a value for each word to one for each spelling."""
-        return values[self._same]
-
-    def with_parts(self, numbers: np.ndarray) -> np.ndarray:
-        """A stretch of the corpus, with the parts that count placed after their compounds."""
-        places = np.flatnonzero(self._has_parts.take(numbers))
-        sizes = self._sizes[numbers[places]]
-        firsts = self._ends[numbers[places]] - np.cumsum(sizes)
-        parts = self._parts[np.repeat(firsts, sizes) + np.arange(sizes.sum())]
-        return np.insert(numbers, np.repeat(places + 1, sizes), parts) if len(parts) else numbers
+    def to_ids(self, blocks: Iterable[np.ndarray], kept: np.ndarray) -> Iterator[np.ndarray]:
+        """Numbers to places among the `kept` words, less other words and blank lines."""
+        id_of = np.full(len(self.counts), _RARE, dtype=np.int32)
+        id_of[kept], id_of[0] = np.arange(len(kept)), BOUNDARY
+        tables = id_of[self._same], self._has_parts, self._ends, id_of[self._parts]
+        is_in_line = False
+        for numbers in blocks:
+            ids, is_in_line = _to_ids(numbers, *tables, is_in_line)
+            yield ids
+        if is_in_line:
+            yield np.array([BOUNDARY], dtype=np.int32)
 
     def _merge(self, normalizer: Normalizer) -> None:
         self._same = np.arange(len(self.counts), dtype=np.int32)
         spellings: dict[str, set[int]] = {}
-        for word in filter(FOLDABLE.search, self.numbering):
+        letters = filter("".join(self.numbering).__contains__, FOLDABLE)
+        for word in {word for letter in letters for word in self.numbering if letter in word}:
             spellings.setdefault(normalizer.fold(word), set()).add(self.numbering[word])
         for folded, numbers in spellings.items():
             if folded in self.numbering:
@@ -80,5 +87,32 @@ class Tally:
         self.counts = counts_with(counted)
         self.counts[wholes[is_rare]] = 0
         self._parts = parts[counted]
-        self._sizes = np.bincount(wholes[counted], minlength=len(self.counts))
-        self._ends, self._has_parts = np.cumsum(self._sizes), self._sizes > 0
+        sizes = np.bincount(wholes[counted], minlength=len(self.counts))
+        self._ends, self._has_parts = np.cumsum(sizes), sizes > 0
+
+
+@njit(cache=True)
+def _to_ids(
+    numbers: np.ndarray,
+    id_of: np.ndarray,
+    has_parts: np.ndarray,
+    ends: np.ndarray,
+    part_ids: np.ndarray,
+    is_in_line: bool,
+) -> tuple[np.ndarray, bool]:
+    size = len(numbers)
+    for number in numbers:
+        if has_parts[number]:
+            size += ends[number] - ends[number - 1]
+    ids, size = np.empty(size, np.int32), 0
+    for number in numbers:
+        word = id_of[number]
+        if word >= 0 or (word == BOUNDARY and is_in_line):
+            ids[size] = word
+            size, is_in_line = size + 1, word >= 0
+        if has_parts[number]:
+            for at in range(ends[number - 1], ends[number]):
+                if part_ids[at] >= 0:
+                    ids[size] = part_ids[at]
+                    size, is_in_line = size + 1, True
+    return ids[:size], is_in_line

@@ -20,7 +20,7 @@ _TWO_YES = {"ps", "pus"}  # Pashto has the Arabic and the Persian ye as two lett
 _NO_ALEF_MAKSURA = {"fa", "fas", "ur", "urd"}  # there it is a ye from an Arabic keyboard
 
 JOINERS = "\u200c\u200d"
-FOLDABLE = re.compile(f"[{JOINERS}کیى]")  # `fold` changes no text that lacks these
+FOLDABLE = f"{JOINERS}کیى"  # `fold` changes no text that lacks these
 _ZERO_WIDTH_SPACE = "\u200b"
 _INVISIBLE = regex.compile(
     rf"(?V1)[[\p{{Default_Ignorable_Code_Point}}\N{{ARABIC TATWEEL}}]--[{JOINERS}\u200b]]"
@@ -34,7 +34,6 @@ _KEPT_SYMBOL = regex.compile(r"(?V1)[[\p{So}&&\p{Decomposition_Type=Super}]´]")
 _PUNCTUATION = {"’": "'", "ʼ": "'", "‐": "-", "־": "-", "׳": "'"}
 _COMPOSING = regex.compile(r"[\P{NFC_Quick_Check=Yes}\P{Canonical_Combining_Class=0}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_LAST_ASCII = 127
 _LONG_TEXT = 2000  # characters
 # Unicode 5.1 gave a letter of its own to each of these consonants with a virama and a joiner.
 _DEAD_CONSONANTS = dict(zip("ണനരലളകত", "ൺൻർൽൾൿৎ", strict=True))
@@ -99,13 +98,14 @@ def fold(spelt: str, language: str | None) -> str:
 
 
 def _distinct(text: str) -> Iterable[str]:
-    """The characters of a text, or at least those beyond ASCII."""
     if len(text) < _LONG_TEXT:
         return set(text)
     import numpy as np  # many times faster, and a word's look-up need not load it
 
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    return map(chr, np.unique(points[points > _LAST_ASCII]).tolist())
+    is_present = np.zeros(points.max() + 1, dtype=bool)
+    is_present[points] = True
+    return map(chr, np.flatnonzero(is_present).tolist())
 
 
 def _lower(text: str, language: str | None) -> str:
