@@ -1,5 +1,6 @@
 """A corpus, streamed once into word ids on disk."""
 
+import hashlib
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
@@ -131,9 +132,12 @@ def _store(
 
 
 def _write_ids(folder: Path, tally: Tally, kept: np.ndarray, normalizer: Normalizer) -> None:
+    digest = hashlib.sha256()
     with (folder / "numbers.bin").open("rb") as source, (folder / "ids.bin").open("wb") as sink:
         blocks = iter(lambda: source.read(1 << 20), b"")
-        sink.writelines(tally.to_ids((np.frombuffer(b, np.int32) for b in blocks), kept))
+        for ids in tally.to_ids((np.frombuffer(block, np.int32) for block in blocks), kept):
+            sink.write(ids.data)
+            digest.update(ids.data)
     (folder / "numbers.bin").unlink()
     words = list(tally.numbering)
     index = {
@@ -141,6 +145,6 @@ def _write_ids(folder: Path, tally: Tally, kept: np.ndarray, normalizer: Normali
         "counts": tally.counts[kept].tolist(),
         "tokens": int(tally.counts.sum()),
         "normalizer": asdict(normalizer),
-        "checksum": checksum(folder / "ids.bin"),
+        "checksum": digest.hexdigest(),
     }
     (folder / "words.json").write_text(json.dumps(index, ensure_ascii=False), encoding="utf-8")
