@@ -18,7 +18,7 @@ from gri.induction.retrieval import FORMAT_VERSION, Candidates, Translator, read
 from gri.induction.shortlist import Shortlister
 from gri.induction.space import SharedSpace
 
-BATCH = 512  # words; their candidates' vectors take 50 MB
+BATCH = 1024  # words; their candidates' vectors take 100 MB
 
 
 class RerankingTranslator(Translator):

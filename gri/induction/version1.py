@@ -3,16 +3,18 @@
 These are the numbers of release 0.1. They must never follow a change to the defaults.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag
 
-from gri.core.arrays import read_arrays
+from gri.core.arrays import as_numpy, as_tensor, read_arrays
+from gri.geometry.neighbors import nearest
 from gri.induction import candidates, features
 from gri.induction.knowledge.orthographies import Orthographies
-from gri.induction.knowledge.precedents import Pair
+from gri.induction.knowledge.precedents import Pair, Precedents
 from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
 from gri.induction.knowledge.tables import Knowledge
 from gri.induction.network import Network
@@ -74,6 +76,13 @@ RENAMED_FEATURES = {
 }
 
 
+class TorchPrecedents(Precedents):
+    """In a small batch, torch's `topk` chose among the pairs of one word, and not the earliest."""
+
+    def nearest_places(self, vectors: np.ndarray, k: int) -> np.ndarray:
+        return as_numpy(nearest(as_tensor(vectors), as_tensor(self.vectors), k)[1])
+
+
 def open_reranker(space: SharedSpace, folder: Path) -> tuple[Shortlister, Reranker]:
     parts = read_arrays(folder / "reranker.npz", 1)
     names = [RENAMED_FEATURES.get(name, name) for name in parts["names"]]
@@ -90,6 +99,7 @@ def open_reranker(space: SharedSpace, folder: Path) -> tuple[Shortlister, Rerank
     orthographies = Orthographies.of(space.source.vocabulary, space.target.vocabulary, SETTINGS)
     pairs = [Pair(*pair) for pair in parts["pairs"]]
     knowledge = Knowledge.of(space, SETTINGS, orthographies, transliterator, pairs, encoded)
+    knowledge = replace(knowledge, precedents=TorchPrecedents(**vars(knowledge.precedents)))
 
     both = _side_by_side(_network(parts, "judge"), _network(parts, "chooser"))
     reranker = Reranker(names, both, parts["calibration"], parts["correction"])

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 from hydra.utils import instantiate
 
 import gri
@@ -19,6 +20,7 @@ from gri.data.sources.toy import toy
 from gri.induction import version1
 from gri.induction.components import FeatureGroup
 from gri.induction.features import EndingFeatures
+from gri.induction.knowledge.precedents import Precedents
 from gri.induction.reranking import Reranking
 from gri.induction.retrieval import Translator
 
@@ -168,3 +170,11 @@ def test_an_ending_favours_the_endings_that_the_seeds_pair_it_with():
     prior = (4 * 30 + 4) / (8 * 30 + 3 * 4)  # each pair counts for four endings, in three classes
     assert plural[1] == pytest.approx(np.log((30 + 12 * prior) / (30 + 12) / prior))
     assert plural[0] < 0 < singular[0]
+
+
+@pytest.mark.parametrize("kind", [Precedents, version1.TorchPrecedents])
+def test_version_1_breaks_ties_between_precedents_as_it_did(kind):
+    vectors = np.ones((30, 2), dtype=np.float32)
+    found = kind.nearest_places(SimpleNamespace(vectors=vectors), vectors[:1], 8)[0].tolist()
+    expected = range(8) if kind is Precedents else torch.ones(30).topk(8).indices.tolist()
+    assert found == list(expected)

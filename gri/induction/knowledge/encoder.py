@@ -143,7 +143,9 @@ def locate(name: str, revision: str | None) -> tuple[Path, str | None]:
     try:
         files: dict[str, Any] = {"allow_patterns": _HUB_FILES, "ignore_patterns": "*/*"}
         folder = Path(snapshot_download(name, revision=revision, **files))
-    except (OSError, ValueError) as error:
+    except ValueError:
+        raise InputError(f"retrieval.encoder={name}: no such folder, nor a hub's name") from None
+    except OSError as error:
         raise _unopened(name, error) from None
     if not any(folder.glob(_WEIGHTS)):
         raise InputError(f"retrieval.encoder={name}: {_NO_WEIGHTS}")

@@ -58,7 +58,7 @@ class Precedents:
     ) -> FoundPrecedents:
         """The precedents of normalised `words`. No word is its own."""
         related, kinship = self.relatives.find(words, by_stem)
-        near = nearest(vectors, self.vectors, by_meaning)[1]
+        near = self.nearest_places(vectors, by_meaning)
         places = np.hstack([related, near])
         of_others = self._word_array[near] != np.array(words, dtype=object)[:, None]
         present = np.hstack([kinship > 0, of_others & vectors.any(axis=1, keepdims=True)])
@@ -70,6 +70,10 @@ class Precedents:
             np.vecdot(theirs, vectors[:, None]) * present,
             theirs,
         )
+
+    def nearest_places(self, vectors: np.ndarray, k: int) -> np.ndarray:
+        """The pairs of one word tie, and then the earlier wins."""
+        return nearest(vectors, self.vectors, k)[1]
 
     def claims(self, words: Sequence[str], rows: np.ndarray) -> np.ndarray:
         """How many other words are known to have each candidate `rows` (n, k) as a translation."""
