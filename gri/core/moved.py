@@ -58,6 +58,7 @@ MOVES = {
     "gri.induction.scores": "gri.evaluation.scores",
     "gri.induction.spelling": "gri.induction.transliteration.spelling",
     "gri.induction.transliteration": "gri.induction.transliteration.transliterator",
+    "gri.induction.withholding": "gri.induction.reranking",
     "gri.reporting.wandb_dashboard": "gri.reporting.wandb.dashboard",
     "gri.reporting.wandb_panels": "gri.reporting.wandb.panels",
     "gri.skipgram.cpu": "gri.skipgram.kernels.cpu",

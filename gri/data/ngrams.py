@@ -1,6 +1,6 @@
 """Character n-grams, whose vectors spell out one for a word that the corpus lacks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 
 from gri.core.arrays import LazyTensor, as_numpy, as_tensor, held, open_folder, save_folder
 from gri.text.tokens import normalize
+from gri.text.word_index import WordIndex
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -33,6 +34,7 @@ class NgramVectors:
     ngrams: Sequence[str]
     # (ngrams, dim), in half precision
     matrix: LazyTensor = LazyTensor()  # noqa: RUF009 (a descriptor)
+    order: np.ndarray | None = None  # alphabetical, which spares a look-up the making of a dict
 
     @property
     def array(self) -> np.ndarray:
@@ -44,7 +46,7 @@ class NgramVectors:
         vectors = np.zeros((len(normalized), table.shape[1]), dtype=np.float32)
         for vector, word in zip(vectors, normalized, strict=True):
             grams = character_ngrams(word, shortest, longest)
-            if rows := [row_of[gram] for gram in grams if gram in row_of]:
+            if rows := [row for row in map(row_of.get, grams) if row is not None]:
                 vector[:] = table[rows].mean(axis=0, dtype=np.float32)
         return vectors
 
@@ -61,9 +63,12 @@ class NgramVectors:
         return cls(parts["ngrams"], parts["vectors"])
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
+    def _rows(self) -> Mapping[str, int]:
+        if self.order is not None:
+            return WordIndex(self.ngrams, self.order)
         return {gram: row for row, gram in enumerate(self.ngrams)}
 
     @cached_property
     def _sizes(self) -> tuple[int, int]:
-        return min(map(len, self.ngrams)), max(map(len, self.ngrams))
+        sizes = set(map(len, self.ngrams))
+        return min(sizes), max(sizes)

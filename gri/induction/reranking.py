@@ -34,7 +34,6 @@ from gri.induction.shortlist import Shortlist, Shortlister
 from gri.induction.transliteration.settings import TransliterationSettings
 from gri.induction.transliteration.training import fit_transliterator
 from gri.induction.tuning import Share
-from gri.induction.withholding import split_seeds
 
 log = logging.getLogger(__name__)
 
@@ -209,6 +208,25 @@ class Reranking(Retrieval):
         needed = {"candidates", "features", "shortlist", "knowledge"}
         record = TypeAdapter(Reranking).dump_python(self, mode="json", exclude=needed)
         return record | {"encoder_revision": self._encoder_files[1] if self.encoder else None}
+
+
+def split_seeds(
+    train: Dictionary, words: int, share: float, lateness: float = 2
+) -> tuple[Dictionary, Dictionary]:
+    """The seeds to train on, and those of `words` source words, but at most `share` of them all.
+
+    A word is drawn in proportion to its place to the power `lateness`. Dictionaries tend to list
+    frequent words first: those are worth most in training, and are least like the words that are
+    left to translate.
+    """
+    normalize = train.normalizer
+    listed = list(dict.fromkeys(normalize(word) for word, _ in train.pairs))
+    weights = np.arange(1, len(listed) + 1, dtype=float) ** lateness
+    waits = np.random.default_rng(0).exponential(size=len(listed)) / weights
+    chosen = {listed[at] for at in waits.argsort()[: min(words, int(share * len(listed)))]}
+    kept = tuple(pair for pair in train.pairs if normalize(pair[0]) not in chosen)
+    withheld = tuple(pair for pair in train.pairs if normalize(pair[0]) in chosen)
+    return replace(train, pairs=kept), replace(train, pairs=withheld)
 
 
 def _right(shortlist: Shortlist, answers: Sequence[Sequence[str]]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Both languages in one space, and the search for translations there."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ from gri.geometry.neighbors import hubness, nearest
 from gri.geometry.normalize import Rows, unit
 from gri.geometry.projection import Projection
 from gri.text.normalizer import Normalizer
+from gri.text.word_index import WordIndex, alphabetical_order
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -111,14 +113,11 @@ class SharedSpace:
         """As a memory-mapped folder, or as one file if `path` ends in `.npz`."""
         parts: dict[str, Any] = {"hubness": self.hubness_array}
         for name, side in ("source", self.source), ("target", self.target):
-            parts |= {
-                name: side.array,
-                f"{name}_words": side.vocabulary.words,
-                f"{name}_normalizer": asdict(side.vocabulary.normalizer),
-            }
+            parts |= {name: side.array, **_StoredVocabulary.parts(side.vocabulary, name)}
         if self.ngrams and self.projection:
             parts["center"], parts["projection"] = _arrays_of(self.projection)
             parts |= {"ngrams": list(self.ngrams.ngrams), "ngram_vectors": self.ngrams.array}
+            parts["ngram_order"] = alphabetical_order(self.ngrams.ngrams)
         (save_arrays if path.suffix == ".npz" else save_folder)(path, FORMAT_VERSION, **parts)
 
     @classmethod
@@ -128,7 +127,7 @@ class SharedSpace:
         if "ngrams" not in parts:
             return cls(source, target, parts["hubness"])
         projection = Projection(parts["center"], parts["projection"])
-        ngrams = NgramVectors(parts["ngrams"], parts["ngram_vectors"])
+        ngrams = NgramVectors(parts["ngrams"], parts["ngram_vectors"], parts.get("ngram_order"))
         return cls(source, target, parts["hubness"], projection, ngrams)
 
 
@@ -143,5 +142,25 @@ def _arrays_of(projection: Projection) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _side(parts: dict[str, Any], name: str) -> Vectors:
-    stored = parts[f"{name}_normalizer"] if parts["format_version"] > 1 else {"version": 1}
-    return Vectors(Vocabulary(parts[f"{name}_words"], Normalizer(**stored)), parts[name])
+    if parts["format_version"] == 1:
+        return Vectors(Vocabulary(parts[f"{name}_words"], Normalizer(version=1)), parts[name])
+    return Vectors(_StoredVocabulary(parts, name), parts[name])
+
+
+class _StoredVocabulary(Vocabulary):
+    """It comes with what `find` would otherwise work out from every word."""
+
+    def __init__(self, parts: dict[str, Any], side: str) -> None:
+        super().__init__(parts[f"{side}_words"], Normalizer(**parts[f"{side}_normalizer"]))
+        exact: Any = WordIndex(self.words, parts[f"{side}_order"])
+        vars(self).update(_exact=exact, _normalized=ChainMap(parts[f"{side}_other_forms"], exact))
+
+    @staticmethod
+    def parts(vocabulary: Vocabulary, side: str) -> dict[str, Any]:
+        words, forms = vocabulary.words, vocabulary._normalized.items()
+        return {
+            f"{side}_words": words,
+            f"{side}_normalizer": asdict(vocabulary.normalizer),
+            f"{side}_order": alphabetical_order(words),
+            f"{side}_other_forms": {form: row for form, row in forms if form != words[row]},
+        }

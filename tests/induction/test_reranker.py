@@ -15,7 +15,7 @@ from gri.induction.reranker_training import (
     fit_reranker,
     merged,
 )
-from gri.induction.withholding import split_seeds
+from gri.induction.reranking import split_seeds
 
 SETTINGS = RerankerSettings()
 

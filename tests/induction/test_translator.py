@@ -56,6 +56,17 @@ def test_a_stored_space_keeps_its_normalizer(normalizer, row, place, tmp_path):
     assert SharedSpace.load(tmp_path / place).look_up(["Ilık"])[0].argmax() == row
 
 
+def test_a_stored_vocabulary_finds_what_it_found_before(tmp_path):
+    words = ["Apple", "APPLE", "Kelvin", "kelvin", "Irmak", "п’ять", "é", "ﬁn", "zz", "\U0001d41a"]
+    made = space_of(words, words)
+    made.save(tmp_path / "once")
+    SharedSpace.load(tmp_path / "once").save(tmp_path / "twice")
+    stored = SharedSpace.load(tmp_path / "twice").source.vocabulary
+    asked = [*words, *map(str.upper, words), "apple", "ırmak", "П'ять", "e\u0301", "a", "", "яя"]
+    assert [*map(stored.find, asked)] == [*map(made.source.vocabulary.find, asked)]
+    assert "normalized" not in vars(stored)
+
+
 def test_a_stored_space_is_mapped_and_shares_the_ngrams_file(tmp_path):
     NgramVectors(["<x", "y>"], np.array([[0, 3], [0, 1]], dtype=np.float16)).save(tmp_path / "n")
     CslsTranslator(space_of("ab", "cd", ngrams=NgramVectors.open(tmp_path / "n"))).save(tmp_path)
