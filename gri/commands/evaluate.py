@@ -75,15 +75,14 @@ def _score(options: Evaluate) -> tuple[dict[str, float], bool]:
         rules = space.source.vocabulary.normalizer, space.target.vocabulary.normalizer
         scores = evaluation.of_translator(run.translator, _dictionary(options, *rules), run.seeds)
         return scores, run.metrics["saw_test_dictionary"]
-    dictionary = _dictionary(
-        options, Normalizer(options.source_lang), Normalizer(options.target_lang)
-    )
+    langs, encoding = (options.source_lang, options.target_lang), options.encoding
+    dictionary = _dictionary(options, *map(Normalizer, langs))
     if options.lexicon:
         lexicon = options.lexicon.expanduser()
-        return evaluation.of_lexicon(lexicon, dictionary, options.encoding), False
+        return evaluation.of_lexicon(lexicon, dictionary, encoding, langs), False
     assert options.source and options.target
     paths = options.source.expanduser(), options.target.expanduser()
-    return evaluation.of_vectors(*paths, dictionary, options.max_words, options.encoding), False
+    return evaluation.of_vectors(*paths, dictionary, options.max_words, encoding, langs), False
 
 
 def _dictionary(options: Evaluate, source: "Normalizer", target: "Normalizer") -> "Dictionary":

@@ -46,6 +46,14 @@ def test_the_dictionarys_columns_can_be_chosen(evaluate, folder):
     assert chosen == evaluate("source=s.vec target=t.vec dictionary=test")
 
 
+def test_words_are_matched_by_their_languages_rules(evaluate, folder):
+    (folder / "guesses").write_text("light ışık\nwarm ilik\n", "utf-8")
+    (folder / "capitals").write_text("light IŞIK\nwarm ILIK\n", "utf-8")
+    assert evaluate("lexicon=guesses dictionary=capitals target_lang=tr")["p1"] == 0.5
+    (folder / "guesses").write_text("light ışık\nwarm ılık\n", "utf-8")
+    assert evaluate("lexicon=guesses dictionary=capitals target_lang=tr")["p1"] == 1
+
+
 def test_vectors_score_as_the_dense_formulas_say(evaluate):
     x, z = (np.loadtxt(name, usecols=range(1, 9)) for name in ("s.vec", "t.vec"))
     cosines = x @ z.T / np.outer(np.linalg.norm(x, axis=1), np.linalg.norm(z, axis=1))
