@@ -169,8 +169,6 @@ def _checked(run: Run) -> Run:
     has_tables = all(isinstance(config.get(key), dict) for key in ("checksums", "data", "loss"))
     if not (has_tables and isinstance(config.get("seed"), int) and "thr" in config):
         raise InputError("config.yaml lacks some of its keys")
-    if not {"saw_test_dictionary", "isometry"} <= set(metrics):
-        raise InputError("metrics.json lacks some of its keys")
     if {"dev", "test"} & set(config["checksums"]) and not {"dev", "test"} & set(metrics):
         raise InputError("metrics.json has no scores")
     return run

@@ -1,9 +1,12 @@
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import gri
 from gri.cli import COMMANDS, main
 
 TOY, SWEEP = "train data=toy", "train -m data=toy"
@@ -69,6 +72,12 @@ def test_help_and_mistyped_keys_do_not_wait_for_torch():
     )
     assert done.returncode == 0, done.stderr
     assert done.stdout.count(b"usage: gri") >= len(helps)
+
+
+def test_libraries_are_used_through_their_public_names():
+    sources = Path(gri.__file__).parent.rglob("*.py")
+    private = re.compile(r"hydra\._internal|wandb\.sdk|def _make_command|\._settings\b")
+    assert [path for path in sources if private.search(path.read_text("utf-8"))] == []
 
 
 def test_output_is_utf8_in_an_ascii_locale():
