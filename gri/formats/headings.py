@@ -57,7 +57,7 @@ def language_of(name: str) -> str | None:
     """The two-letter code for a code or an English name, such as `pt-BR`, `ukr` or `Tamil`."""
     from iso639 import Lang, is_language
 
-    name = re.sub(r"[-_].*" if _CODE.fullmatch(name) else r" *\(.*\)$", "", _normalize(name))
+    name = re.sub(r"[-_].*" if _CODE.fullmatch(name) else r" ?\([^()]*\)$", "", _normalize(name))
     forms = [form for form in (name, name.title()) if is_language(form)]
     return _LANGUAGE_NAMES.get(name) or (Lang(forms[0]).pt1 if forms else None) or None
 

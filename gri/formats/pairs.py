@@ -27,7 +27,7 @@ _MAX_LABELS = 30
 _LIST_MARK = re.compile(r"[;|،؛、，；]|,(?!\d{3})|(?<=[^\s\d/]{2}) ?/ ?(?=[^\s\d/]{2})")
 _REMARK = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
 _MARKUP = re.compile(r"</\w+>|&#?\w+;")  # its slashes and semicolons list nothing
-_FRACTION = re.compile(r"-?\d*[.,]\d+|[01]")
+_FRACTION = re.compile(r"-?\d*+[.,]\d+|[01]")
 _PRONUNCIATION = re.compile(r"/[^/]+/|\[[^][]+\]")
 
 _Skipped = dict[str, list[int]]  # the lines that each cause took
@@ -221,7 +221,8 @@ def _reported(entries: list[Entry], skipped: _Skipped, path: str | Path) -> list
         found = f"; rows skipped: {', '.join(notes)}" if notes else ""
         raise InputError(f"no word pairs: each line needs a word and its translation{found}", path)
     shown = ", ".join(f"{s[:40]} → {t[:40]}" for s, t, _ in entries[:_SHOWN_PAIRS])
-    log.info("%s: %s pairs, starting %s", Path(path).name, f"{len(entries):,}", shown)
+    count = f"{len(entries):,} pairs, starting" if entries[1:] else "one pair,"
+    log.info("%s: %s %s", Path(path).name, count, shown)
     if notes:
         log.warning("%s: rows skipped: %s", path, ", ".join(notes))
     return entries

@@ -9,12 +9,12 @@ from gri.core.errors import InputError
 from gri.formats.cells import SEPARATORS, Line, join_wrapped, split_cells
 from gri.formats.workbooks import Row
 
-NUMBER = re.compile(r"[-+−]?\d*[.,]?\d+(e[-+]?\d+)?\s?%?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+−]?(\d++([.,]\d++)?|[.,]\d++)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
 
 _SAMPLE_LINES = 1000
 _DECIMAL = re.compile(r"(?<=\s)-?\d+,\d+\s*$")
 _QUOTED_CELL = re.compile(r'(?<![^\n\t;,| ])"(?=[^\t;,|\s])(?:[^"]|"")*+"(?![^\n\t;,| ])')
-_DIVIDER = re.compile(r"\s+[-–—=:>→]+\s+")
+_DIVIDER = re.compile(r"(?<!\s)\s++[-–—=:>→]++\s+")
 _WORD_AND_LIST = re.compile(r"\s*[^\s,;|]+ +[^\s,;|]+([,;|] *[^\s\d,;|]+)*\s*")
 # Excel's `sep=;`, and the lines that head an export from Anki.
 _DECLARATION = re.compile(
