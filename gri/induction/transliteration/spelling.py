@@ -74,8 +74,8 @@ def compiled(kernel: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
 
     if kernel is kernels.search:
         register_jitable(inline="always")(kernels.insert)
-        register_jitable(kernels.extend)
-    return njit(cache=True, nogil=True)(kernel)
+        register_jitable(boundscheck=True)(kernels.extend)
+    return njit(cache=True, nogil=True, boundscheck=True)(kernel)  # a stored trie may be damaged
 
 
 def _trie(codes: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
