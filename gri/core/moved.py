@@ -71,6 +71,7 @@ MOVES = {
     "gri.skipgram.sampling": "gri.skipgram.kernels.sampling",
     "gri.skipgram.simd": "gri.skipgram.kernels.simd",
     "gri.skipgram.sparse": "gri.skipgram.kernels.sparse",
+    "gri.skipgram.subwords:NgramVectors": "gri.data.ngrams:NgramVectors",
     "gri.skipgram.triton_kernel": "gri.skipgram.kernels.triton_kernel",
     "gri.text.cache": "gri.core.cache",
     "gri.text.cells": "gri.formats.cells",

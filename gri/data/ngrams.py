@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from gri.core.arrays import LazyTensor, as_numpy, as_tensor, held, open_folder, save_folder
-from gri.text.tokens import normalize
+from gri.text.normalizer import Normalizer
 from gri.text.word_index import WordIndex
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class NgramVectors:
 
     def embed(self, words: Sequence[str]) -> "Tensor":
         """`compose` as a tensor, for words as typed and the rules of no particular language."""
-        return as_tensor(self.compose([normalize(word) for word in words]))
+        return as_tensor(self.compose(Normalizer().each(words)))
 
     def save(self, folder: Path) -> None:
         save_folder(folder, FORMAT_VERSION, ngrams=list(self.ngrams), vectors=self.array)

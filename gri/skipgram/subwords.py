@@ -11,7 +11,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gri.data.ngrams import NgramVectors, character_ngrams  # noqa: F401 (its released path)
+from gri.core.moved import former_names
+from gri.data.ngrams import character_ngrams
+
+__getattr__ = former_names(__name__)
 
 
 @dataclass(frozen=True)
