@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Queries:
+class RunQueries:
     """One run's input."""
 
     topics: dict[str, dict[str, str]]  # field -> topic -> text
@@ -39,7 +39,7 @@ class Queries:
 @dataclass(frozen=True)
 class Materials:
     judgments: Judgments
-    runs: dict[str, Queries]  # the monolingual one first
+    runs: dict[str, RunQueries]  # the monolingual one first
     synonyms: Synonyms | None
     sheet: pd.DataFrame | None
 
@@ -100,7 +100,7 @@ def _runs(options: StudyOptions, topics: Path) -> dict[str, RunOptions]:
 
 def _queries(
     run: RunOptions, options: StudyOptions, judgments: Judgments, into: Normalizer
-) -> Queries:
+) -> RunQueries:
     topics_encoding = run.encoding or options.topics_encoding or options.encoding
     wanted = wanted_topics(run.lang, bool(run.lexicon) or run.baseline, into)
     fields = read_topic_fields(run.topics, topics_encoding, wanted)
@@ -122,7 +122,7 @@ def _queries(
     given = read_run(run.run, options.encoding)[0] if run.run else None
     if given is not None:
         check_topics(given, judgments, str(run.run))
-    return Queries(topics, source, translator, given, run.baseline)
+    return RunQueries(topics, source, translator, given, run.baseline)
 
 
 def _aligned(texts: dict[str, str], topics: Collection[str], path: Path) -> dict[str, str]:

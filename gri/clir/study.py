@@ -15,7 +15,7 @@ from gri.clir.kishida.model import PaperModel
 from gri.clir.kishida.quality import Scorer, are_lists, quality
 from gri.clir.kishida.regression import fit_models
 from gri.clir.kishida.sheets import assess, write_assessment, write_sheet
-from gri.clir.materials import Materials, Queries, read_materials
+from gri.clir.materials import Materials, RunQueries, read_materials
 from gri.clir.models import Models, ReferenceFree
 from gri.clir.observer import Observer
 from gri.clir.options import MONOLINGUAL, RankingOptions, StudyOptions
@@ -92,7 +92,7 @@ def run_study(options: StudyOptions) -> Study:
 
 
 def _search(
-    searcher: Searcher, queries: Queries, main_field: str
+    searcher: Searcher, queries: RunQueries, main_field: str
 ) -> tuple[dict[str, Search], dict[str, Run]]:
     """Our searches by the main field, and a run for each field. Another engine's has only one."""
     if queries.run is not None:
