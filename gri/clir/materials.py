@@ -20,9 +20,12 @@ from gri.clir.search.index import Index
 from gri.clir.search.opening import documents_normalizer, wanted_topics
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError
+from gri.core.moved import former_names
 from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
+
+__getattr__ = former_names(__name__)
 
 
 @dataclass(frozen=True)

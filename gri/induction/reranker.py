@@ -13,10 +13,13 @@ import numpy as np
 from scipy.special import expit, log_softmax, logit
 
 from gri.core.errors import InputError
+from gri.core.moved import former_names
 from gri.induction.network import Network
 
 ABSENT = -1e4  # the logit of a place that holds no candidate
 OPEN_INTERVAL = 1e-9, 1 - 1e-9  # probabilities that have log odds
+
+__getattr__ = former_names(__name__)
 
 
 @dataclass(frozen=True)
