@@ -8,9 +8,9 @@ import sys
 import pytest
 import yaml
 from gensim.models import KeyedVectors
+from gri.commands.arguments import choices
 
 import gri
-from gri.commands.arguments import choices
 from gri.core.errors import InputError
 from gri.data.sources.toy import toy
 from gri.formats.lexicon import read_lexicon

@@ -20,7 +20,7 @@ from experiments.paper.options import Request
 from experiments.paper.sheets import Sheet
 from experiments.paper.stages import p1_unlike
 from experiments.paper.statistics import hits, paired_bootstrap
-from experiments.paper.study import Trial, Replication
+from experiments.paper.study import Replication, Trial
 from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary
 from gri.evaluation.scores import Outcome

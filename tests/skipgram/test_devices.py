@@ -2,12 +2,12 @@
 
 import pytest
 import torch
+from gri.commands.arguments import choices
 from pytorch_lightning.accelerators import CPUAccelerator
 from pytorch_lightning.strategies import SingleDeviceStrategy
 
 import gri
 from experiments import gpu_check
-from gri.commands.arguments import choices
 from gri.commands.config import compose
 from gri.core.errors import InputError
 from gri.data.sources.toy import toy
