@@ -15,7 +15,7 @@ from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.data.corpus_files import corpus_blocks, is_json_lines
 from gri.data.spellings import Numbering, word_numbers
-from gri.data.tally import BOUNDARY, Tally
+from gri.data.tally import BOUNDARY, Tally, add_counts
 from gri.data.vocabulary import Vocabulary
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import LINE_END
@@ -123,8 +123,7 @@ def _store(
             stream.write(numbers.tobytes())
             if len(counts) < len(numbering):
                 counts = np.pad(counts, (0, 2 * len(numbering) - len(counts)))
-            np.add.at(counts, numbers, 1)
-            tokens += int(np.count_nonzero(numbers))
+            tokens += add_counts(counts, numbers)
             bar.update(task, note=f"{tokens:,} words")
         bar.update(task, total=1, completed=1)
     counts[0] = 0

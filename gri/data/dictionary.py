@@ -234,8 +234,8 @@ def _split(
 def _warn_of_unused(full: Dictionary, splits: Splits, reason: str) -> None:
     words = set(_words(full))
     if unused := words.difference(*map(_words, (splits.train, splits.dev, splits.test))):
-        message = "%s: %d of %d source words are not used: %s"
-        log.warning(message, full.path, len(unused), len(words), reason)
+        message = "%s: %s of %s source words are not used: %s"
+        log.warning(message, full.path, f"{len(unused):,}", f"{len(words):,}", reason)
 
 
 def _cut_dev(full: Dictionary, taken: set[str]) -> Dictionary | None:

@@ -92,6 +92,15 @@ class Tally:
 
 
 @njit(cache=True)
+def add_counts(counts: np.ndarray, numbers: np.ndarray) -> int:
+    """Count each number, and return how many were words and not line ends."""
+    line_ends = counts[0]
+    for number in numbers:
+        counts[number] += 1
+    return int(len(numbers) - (counts[0] - line_ends))
+
+
+@njit(cache=True)
 def _to_ids(
     numbers: np.ndarray,
     id_of: np.ndarray,

@@ -127,13 +127,25 @@ def _spaced(cell: str) -> str:
 
 
 def _body(rows: list[Row], layout: Layout, skipped: _Skipped) -> list[Row]:
-    """The rows under the header, less its repeats in files that were joined."""
+    """The rows less the header, its repeats in files that were joined, and the titles above it."""
     if layout.header is None:
         return rows
-    for line, cells in rows[: layout.header]:
-        if sum(map(bool, cells)) > 1:  # one cell is a title
-            skipped["above the header"].append(line)
-    return [row for row in rows[layout.header + 1 :] if row[1] != rows[layout.header][1]]
+    header_line, header = rows[layout.header]
+    below = [row for row in rows[layout.header + 1 :] if row[1] != header]
+    above = [row for row in rows[: layout.header] if sum(map(bool, row[1])) > 1]  # else a title
+    looks = {_look(cells, layout) for _, cells in below} if above else set()
+    if any(_look(cells, layout) in looks for _, cells in above):
+        skipped["that reads as a header"].append(header_line)
+        return above + below
+    for line, _ in above:
+        skipped["above the header"].append(line)
+    return below
+
+
+def _look(cells: list[str], layout: Layout) -> tuple[object, ...]:
+    """What tells a title of several cells from a pair: capitals, digits and spaces."""
+    words = _cell(cells, layout.source), _cell(cells, layout.target)
+    return tuple((bool(w), w[:1].isupper(), " " in w, any(map(str.isdigit, w))) for w in words)
 
 
 def _check_columns(rows: list[Row], layout: Layout, path: str | Path) -> None:
@@ -216,7 +228,7 @@ def _listed(cell: str) -> list[str]:
 
 
 def _reported(entries: list[Entry], skipped: _Skipped, path: str | Path) -> list[Entry]:
-    notes = [f"{len(at)} {cause} (first on line {min(at)})" for cause, at in skipped.items()]
+    notes = [f"{len(at):,} {cause} (first on line {min(at)})" for cause, at in skipped.items()]
     if not entries:
         found = f"; rows skipped: {', '.join(notes)}" if notes else ""
         raise InputError(f"no word pairs: each line needs a word and its translation{found}", path)

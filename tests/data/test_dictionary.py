@@ -87,7 +87,7 @@ def test_words_that_the_papers_split_drops_are_counted(pairs, caplog):
     read_splits(dictionary=pairs("full", range(8000)))
     assert not caplog.text
     read_splits(dictionary=pairs("full", range(9000)))
-    assert "1000 of 9000 source words are not used: split=muse" in caplog.text
+    assert "1,000 of 9,000 source words are not used: split=muse" in caplog.text
 
 
 @pytest.mark.parametrize(("size", "sizes"), [(9000, [6000, 1500, 1500]), (80, [50, 15, 15])])

@@ -159,6 +159,11 @@ def test_a_pair_that_looks_like_a_header_is_a_pair_on_any_line(odd, mark, read):
         assert read(rows(f"{{}}{mark}{{}}", pairs)) == pairs
 
 
+def test_pairs_above_a_row_that_reads_as_a_header_are_kept(read, caplog):
+    assert read(rows("{}\t{}", [*PAIRS[:3], ("word", "translation"), *PAIRS[3:]])) == PAIRS
+    assert "1 that reads as a header (first on line 4)" in caplog.text
+
+
 def test_rows_above_a_header_are_counted(read, caplog):
     assert read("Glossary,2020\nsource,target\n" + rows("{},{}")) == PAIRS
     assert "1 above the header (first on line 1)" in caplog.text
