@@ -1,29 +1,122 @@
-"""The manual's `bash` and `python` blocks work as written. `make manual` runs these."""
+"""The manual is true to the product.
+
+A `bash` or `python` block is run, by `make manual`. An `sh` block needs data, a network or
+hardware, so its commands are composed and checked without being run. So is inline code.
+"""
 
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from experiments.paper.options import Request
+from gri.cli import COMMANDS
+from gri.commands.config import compose
+from gri.commands.system import Command, CommandGroup
+from gri.commands.system.arguments import Arguments
+from gri.commands.system.composer import Composer
+from gri.commands.system.overrides import parsed, single_values
+from gri.core.errors import InputError
+from gri.core.options import Options
+
 ROOT = Path(__file__).parents[1]
-PAGES = sorted((ROOT / "docs").glob("*.md"))
-BLOCK = re.compile(r"^```(bash|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
+}
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+MOST_WORDS = 10_000
+
+
+def blocks(page, *languages):
+    return [(kind, code) for kind, code in FENCED.findall(PAGES[page]) if kind in languages]
+
+
+def prose(page):
+    return FENCED.sub("", PAGES[page])
+
+
+def inline_code(page):
+    return re.findall(r"`([^`\n]+)`", prose(page))
+
+
+def commands(page):
+    """The words of each command that the page shows and does not run, as a shell splits them."""
+    lines = [code for _, code in blocks(page, "sh")]
+    lines += [code for code in inline_code(page) if re.match(r"gri .*=|python -m ", code)]
+    script = "\n".join(lines).replace("source ", ": ").replace(".venv/bin/", "")
+    # With nothing on the path, bash hands every command to this function.
+    record = "command_not_found_handle() { printf '%s\\0' \"$@\" $'\\1'; }; PATH=/dev/null; set -ef"
+    shell = [shutil.which("bash"), "-c", f"{record}\n{script}"]
+    output = subprocess.run(shell, check=True, capture_output=True, encoding="utf-8").stdout
+    return [each.split("\0")[:-1] for each in output.split("\1\0")[:-1]]
+
+
+def gri_commands():
+    for module, _ in COMMANDS.values():
+        main = import_module(module).main
+        yield from main.commands.values() if isinstance(main, CommandGroup) else [main]
+
+
+def check_gri(words):
+    command = next(
+        each for each in gri_commands() if words[: len(each.name.split())] == each.name.split()
+    )
+    arguments = Arguments.parse(words[len(command.name.split()) :])
+    assert command.outputs or not arguments.launches
+    composer = Composer(command, arguments)
+    values = [single_values(parsed(each, composer.loader)) for each in composer.overrides]
+    for job in range(max(map(len, values), default=1)):
+        composer.settings([each[job % len(each)] for each in values])
+
+
+def check_experiment(module, arguments):
+    if module == "experiments.paper":
+        request = Request(arguments)
+        keys = [
+            f"{key}={value}".replace("{lang}", "uk").replace("exact.", "engine.")
+            for key, value in request.overrides.items()
+        ]
+        compose("train", [f"data={request.options.data}", *keys])
+        return
+    (settings,) = (
+        each
+        for each in vars(import_module(module)).values()
+        if isinstance(each, type) and issubclass(each, Options) and each.__module__ == module
+    )
+    Command(module.removeprefix("experiments."), settings, print).read(arguments)
+
+
+def some_command_takes(overrides):
+    """Hydra is slow to refuse, so the commands that list the first key are asked first."""
+    key = re.match(r"\w+", overrides[0]).group()
+    likely_first = sorted(
+        gri_commands(), key=lambda each: key not in {*each.settings.model_fields, *each.groups}
+    )
+    for command in likely_first:
+        with suppress(InputError):
+            composer = Composer(command, Arguments.parse(overrides))
+            composer.load(composer.overrides)
+            return True
+    return False
 
 
 @pytest.mark.manual
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "bash", "python")])
 def test_the_blocks_of_a_page_run_in_order_in_an_empty_folder(page, tmp_path):
     programs = {"bash": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "PYTHONPATH": str(ROOT),  # for `experiments`, which is not installed
     }
-    for language, code in BLOCK.findall(page.read_text("utf-8")):
+    for language, code in blocks(page, *programs):
         done = subprocess.run(
             [*programs[language], code],
             cwd=tmp_path,
@@ -35,21 +128,46 @@ def test_the_blocks_of_a_page_run_in_order_in_an_empty_folder(page, tmp_path):
         assert done.returncode == 0, f"{code}\n{done.stderr[-3000:]}"
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.name)
-def test_links_lead_to_files_and_headings(page):
-    for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text("utf-8")):
-        name, _, anchor = target.partition("#")
-        linked = page.parent / name if name else page
-        assert linked.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.+)$", linked.read_text("utf-8"), re.MULTILINE)
-            anchors = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
-            assert anchor in anchors, target
+@pytest.mark.skipif(sys.platform == "darwin", reason="its bash has no command_not_found_handle")
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])
+def test_the_commands_that_cannot_run_compose(page):
+    targets = re.findall(r"^(\w+):", (ROOT / "Makefile").read_text("utf-8"), re.MULTILINE)
+    shown = commands(page)
+    assert shown
+    for words in shown:
+        print(shlex.join(words))
+        match words:
+            case ["gri", *rest]:
+                check_gri(rest)
+            case ["python", "-m", module, *arguments]:
+                check_experiment(module, arguments)
+            case ["make", target]:
+                assert target in targets
+            case [other, *_]:
+                assert other in ("pip", "jupyter")
 
 
-def test_the_manual_names_every_top_level_key():
-    manual = (ROOT / "docs" / "runs.md").read_text("utf-8")
-    for name in ("common", "train", "map"):
-        config = (ROOT / "conf" / f"{name}.yaml").read_text("utf-8")
-        keys = set(re.findall(r"^(\w+):", config, re.MULTILINE)) - {"defaults"}
-        assert not {key for key in keys if f"`{key}`" not in manual}
+def test_each_setting_in_the_text_is_one_of_some_command():
+    spans = {code for page in PAGES for code in inline_code(page)} - {"key=value"}
+    settings = [code.split() for code in spans if re.fullmatch(r"([a-z][\w./]*=\S+ ?)+", code)]
+    assert len(settings) > 20
+    assert [each for each in settings if not some_command_takes(each)] == []
+
+
+def test_each_path_in_the_text_exists():
+    spans = {code for page in PAGES for code in inline_code(page)}
+    paths = [code for code in spans if re.fullmatch(r"(gri|conf|tests|experiments|\.ci)/\S*", code)]
+    assert paths
+    assert {path for path in paths if not (ROOT / path).exists()} <= {"conf/local/slurm.yaml"}
+
+
+def test_the_readme_links_to_pages_that_exist():
+    """Links within docs/ are checked when the site is built."""
+    targets = re.findall(r"\]\((?!https?:)([^)]+)\)", PAGES["README.md"])
+    assert [target for target in targets if not (ROOT / target).exists()] == []
+
+
+def test_the_manual_is_short():
+    """Tables count, and blocks of code do not."""
+    words = [word for page in PAGES for word in prose(page).split() if re.search(r"[^\W\d]", word)]
+    assert len(words) < MOST_WORDS

@@ -7,7 +7,7 @@ from numba import njit
 
 from gri.data.spellings import Numbering
 from gri.text.normalizer import Normalizer
-from gri.text.orthography import foldings
+from gri.text.orthography import FOLDABLE
 
 BOUNDARY = -1  # the id that ends a line
 _RARE = -2  # the id of a word that is left out
@@ -55,7 +55,7 @@ class Tally:
     def _merge(self, normalizer: Normalizer) -> None:
         self._same = np.arange(len(self.counts), dtype=np.int32)
         spellings: dict[str, set[int]] = {}
-        letters = filter("".join(self.numbering).__contains__, foldings(normalizer.language))
+        letters = filter("".join(self.numbering).__contains__, FOLDABLE)
         for word in {word for letter in letters for word in self.numbering if letter in word}:
             spellings.setdefault(normalizer.fold(word), set()).add(self.numbering[word])
         for folded, numbers in spellings.items():

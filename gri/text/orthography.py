@@ -6,7 +6,7 @@ form that is only for matching.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import regex
@@ -20,6 +20,7 @@ _TWO_YES = {"ps", "pus"}  # Pashto has the Arabic and the Persian ye as two lett
 _NO_ALEF_MAKSURA = {"fa", "fas", "ur", "urd"}  # there it is a ye from an Arabic keyboard
 
 JOINERS = "\u200c\u200d"
+FOLDABLE = f"{JOINERS}کیى"  # `fold` changes no text that lacks these
 _ZERO_WIDTH_SPACE = "\u200b"
 _INVISIBLE = regex.compile(
     rf"(?V1)[[\p{{Default_Ignorable_Code_Point}}\N{{ARABIC TATWEEL}}]--[{JOINERS}\u200b]]"
@@ -88,16 +89,12 @@ def spelling(text: str, language: str | None) -> str:
 
 def fold(spelt: str, language: str | None) -> str:
     """A spelling without joiners, and with the Arabic forms of kaf and ye for the Persian."""
-    for character, folded in foldings(language).items():
-        spelt = spelt.replace(character, folded)
-    return spelt
-
-
-@cache
-def foldings(language: str | None) -> Mapping[str, str]:
-    """The characters that `fold` changes, and what each becomes."""
-    yes = "" if language in _TWO_YES else "یى" if language in _NO_ALEF_MAKSURA else "ی"
-    return dict.fromkeys(JOINERS, "") | {"ک": "ك"} | dict.fromkeys(yes, "ي")
+    folded = spelt.replace("\u200c", "").replace("\u200d", "").replace("ک", "ك")
+    if language not in _TWO_YES:
+        folded = folded.replace("ی", "ي")
+    if language in _NO_ALEF_MAKSURA:
+        folded = folded.replace("ى", "ي")
+    return folded
 
 
 def _distinct(text: str) -> Iterable[str]:
