@@ -27,7 +27,7 @@ from gri.stages.embedding import embed_source, embed_target
 from gri.stages.graphs import convolve, dictionary_graph
 from gri.stages.plan import RunPlan, plan_mapping, plan_training
 from gri.stages.reading import read_graph_vectors, read_task
-from gri.stages.results import deliver, evaluate
+from gri.stages.results import deliver, evaluate, save_model
 from gri.stages.reuse import read_trained
 from gri.stages.trained import Trained
 
@@ -106,7 +106,7 @@ def induce(
     with stage("write"):
         folder.clear_results()
         deliver(folder.path, translator, plan.settings)
-        translator.save(folder.path / "model")
+        save_model(folder, translator)
     with stage("score"):
         metrics = {
             "format_version": FORMAT_VERSION,

@@ -23,5 +23,9 @@ class Vectors:
         """`matrix` for NumPy. Stored vectors stay memory-mapped, and torch is not imported."""
         return as_numpy(held(self, "matrix"))
 
+    def at(self, rows: np.ndarray) -> np.ndarray:
+        """`array[rows]`, which reads or moves no other row."""
+        return as_numpy(held(self, "matrix")[rows])
+
     def to(self, device: "torch.device") -> "Vectors":
         return Vectors(self.vocabulary, self.matrix.to(device))

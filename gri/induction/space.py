@@ -24,6 +24,7 @@ from gri.data.vocabulary import Vocabulary
 from gri.geometry.neighbors import hubness, nearest
 from gri.geometry.normalize import Rows, unit
 from gri.geometry.projection import Projection
+from gri.mapping.projected import ProjectedVectors
 from gri.text.normalizer import Normalizer
 from gri.text.word_index import WordIndex, alphabetical_order
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from gri.mapping.alignment import Alignment
 
 FORMAT_VERSION = 2
+_ROUNDING = 1e-5  # by which one product of unit rows may differ from itself on another device
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class SharedSpace:
         vocabulary = self.source.vocabulary
         rows = rows_in(vocabulary, words)
         known = rows >= 0
-        vectors = as_numpy(held(self.source, "matrix")[rows]) * known[:, None]
+        vectors = self.source.at(rows) * known[:, None]
         if self.ngrams and self.projection and not known.all():
             unseen = [word for word, found in zip(words, known, strict=True) if not found]
             spelt = self.ngrams.compose(vocabulary.normalizer.each(unseen))
@@ -131,6 +133,28 @@ class SharedSpace:
         return cls(source, target, parts["hubness"], projection, ngrams)
 
 
+def share_source(folder: Path, unmapped: np.ndarray) -> None:
+    """Have a stored space link the `unmapped` vectors in place of its own source's.
+
+    Nothing changes unless it has the projection that leads from the one to the other.
+    """
+    parts = open_folder(folder, FORMAT_VERSION)
+    if "projection" not in parts or "source" not in parts or len(parts["source"]) != len(unmapped):
+        return
+    projection = Projection(parts["center"], parts["projection"])
+    if len(parts["center"]) == unmapped.shape[1] and all(
+        np.allclose(unit(projection(np.asarray(rows))), mapped, rtol=0, atol=_ROUNDING)
+        for rows, mapped in zip(_blocks(unmapped), _blocks(parts["source"]), strict=True)
+    ):
+        del parts["source"], parts["format_version"]
+        save_folder(folder, FORMAT_VERSION, **parts, unmapped_source=unmapped)
+        (folder / "source.npy").unlink()
+
+
+def _blocks(rows: np.ndarray) -> list[np.ndarray]:
+    return np.array_split(rows, 32)  # so that no second copy of the whole is made
+
+
 def rows_in(vocabulary: Vocabulary, words: Sequence[str]) -> np.ndarray:
     """Each word's row, or -1."""
     found = map(vocabulary.find, words)
@@ -144,6 +168,11 @@ def _arrays_of(projection: Projection) -> tuple[np.ndarray, np.ndarray]:
 def _side(parts: dict[str, Any], name: str) -> Vectors:
     if parts["format_version"] == 1:
         return Vectors(Vocabulary(parts[f"{name}_words"], Normalizer(version=1)), parts[name])
+    if name == "source" and "unmapped_source" in parts:
+        projection = Projection(parts["center"], parts["projection"])
+        return ProjectedVectors(
+            _StoredVocabulary(parts, name), parts["unmapped_source"], projection
+        )
     return Vectors(_StoredVocabulary(parts, name), parts[name])
 
 

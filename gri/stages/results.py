@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from gri.data.dictionary import Splits
+from gri.data.embeddings import Embeddings
 from gri.data.vector_files import write_vectors
 from gri.evaluation.scores import score
 from gri.graph.similarity import Graph
 from gri.induction.lexicon import write_lexicon
 from gri.induction.retrieval import Evidence, Translator
+from gri.induction.space import share_source
 from gri.isomorphism.measures import measure
 from gri.reporting.run_report import write_report
 from gri.runs.folder import DERIVED, RunFolder
@@ -28,10 +30,18 @@ def deliver(
             write_vectors(out / f"{side}.vec", getattr(translator.space, side))
 
 
+def save_model(folder: RunFolder, translator: Translator) -> None:
+    """What it has in common with the run's embeddings is on disk once."""
+    translator.save(model := folder.path / "model")
+    if (model / "space").is_dir():  # a user's own translator may store itself otherwise
+        share_source(model / "space", Embeddings.open(folder.embeddings / "source").vectors.array)
+
+
 def write_missing(folder: RunFolder, settings: Settings) -> None:
     """Write again, from a run's model, the files that it has lost. No other file is touched."""
     if missing := folder.missing_results():
         run = Run(folder.path)
+        _ = run.translator.space.source.matrix  # mapped all at once, it rounds as it first did
         deliver(folder.path, run.translator, settings, missing)
         if "report.html" in missing:
             write_report(run)

@@ -149,3 +149,27 @@ def test_a_run_stores_counts_and_contexts(parent):
     words = toy().source_text.read_text("utf-8").lower().replace(".", "").split()[:6000]
     assert source.counts.tolist() == [words.count(word) for word in source.vocabulary]
     assert source.contexts.shape == source.vectors.array.shape
+
+
+def test_a_model_with_subwords_shares_its_source_with_the_embeddings(tmp_path):
+    keys = "data=toy", "experiment=baseline", "threads=1", "subwords=[3,4]", f"out={tmp_path}"
+    run = gri.train(*keys)
+    space, source = tmp_path / "model/space", tmp_path / "embeddings/source"
+    assert (space / "unmapped_source.npy").samefile(source / "vectors.npy")
+    assert (space / "ngram_vectors.npy").samefile(source / "subwords/vectors.npy")
+    assert not (space / "source.npy").exists()
+    written, before = KeyedVectors.load_word2vec_format(tmp_path / "source.vec"), results(tmp_path)
+    rows = np.array([[3, 0], [7, 7]])
+    np.testing.assert_allclose(
+        run.translator.space.source.at(rows), written.vectors[rows], atol=1e-5
+    )
+    shutil.rmtree(tmp_path / "embeddings")
+    for name in ("lexicon.tsv", "source.vec"):
+        (tmp_path / name).unlink()
+    assert results(gri.train(*keys).path) == before
+
+
+def test_a_convolved_source_is_stored_as_it_was_mapped(task, tmp_path):
+    run = gri.train(*task, "subwords=[3,4]", "graph=inductive", f"out={tmp_path}")
+    written = KeyedVectors.load_word2vec_format(tmp_path / "source.vec").vectors
+    np.testing.assert_allclose(run.translator.space.source.array, written, atol=1e-5)

@@ -46,7 +46,7 @@ class Queries:
         knowledge, settings = self.knowledge, self.knowledge.settings
         relatives = knowledge.orthographies.source_relatives
         rows, kinship = relatives.find(self.normalized, settings.relatives)
-        theirs = knowledge.space.source.array[rows]
+        theirs = knowledge.space.source.at(rows)
         cosines = np.vecdot(theirs, self.vectors[:, None]).clip(0)
         agreement = np.where(self.vectors.any(axis=1, keepdims=True), cosines, 1)
         weights = kinship**settings.pooling_power * agreement
