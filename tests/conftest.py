@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -11,6 +12,12 @@ os.environ.setdefault("TRITON_INTERPRET", "1")
 def private_cache(tmp_path_factory):
     """Tests never touch the user's cache."""
     os.environ["GRI_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def quiet_logger():
+    """A command turns gri's progress messages on, which must not reach the next test's `caplog`."""
+    logging.getLogger("gri").setLevel(logging.NOTSET)
 
 
 @pytest.fixture

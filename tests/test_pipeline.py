@@ -110,7 +110,7 @@ def test_translate_echoes_words_and_warns_of_unknown_ones(run):
         "experiment=baseline",
         "experiment=isovec",
         "experiment=gri",
-        "experiment=best",
+        "experiment=best +retrieval.reranker.steps=10",
         "experiment=gri loss=l2 graph.stems=false graph.output=convolved",
         "experiment=gri_transductive",
     ],

@@ -15,7 +15,6 @@ MOVES = {
     "gri.clir.bm25": "gri.clir.search.bm25",
     "gri.clir.collection": "gri.clir.collections.topics",
     "gri.clir.collection:read_documents": "gri.clir.collections.documents:read_documents",
-    "gri.clir.collections.texts": "gri.clir.collections.topics",
     "gri.clir.commands": "gri.commands.clir",
     "gri.clir.edict": "gri.clir.search.lexicons.edict",
     "gri.clir.engine": "gri.clir.search.searcher",

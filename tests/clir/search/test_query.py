@@ -94,10 +94,15 @@ def test_a_run_translates_unseen_forms_and_keeps_names(runs, index_of):
     assert words[0].confidence == pytest.approx(run.translate(word)[0][1])
 
 
-def test_searching_through_a_run_loads_no_torch(runs, write):
-    docs = write("d", "a\tsovam")
-    keys = ["search", f"docs={docs}", f"lexicon={runs / 'best'}"]
-    script = f"import sys; from gri.commands.clir import main; main({[*keys, 'query=совама']})"
+def test_searching_through_a_run_loads_no_torch(no_report, task, write, tmp_path):
+    keys = "experiment=best", "retrieval.rounds=0", "+retrieval.reranker.steps=2"
+    run = gri.train(*task, *keys, f"out={tmp_path / 'run'}")
+    word = run.outcomes["dev"][0].word
+    translation = run.translate(word)[0][0]
+    assert run.calibrated
+    docs = write("d", f"a\t{translation}")
+    keys = ["search", f"docs={docs}", f"lexicon={run.path}", f"query={word}"]
+    script = f"import sys; from gri.commands.clir import main; main({keys})"
     script += "; print('torch' in sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", script], encoding="utf-8")
-    assert printed.split()[-2:] == ["**sovam**", "False"]
+    assert printed.split()[-2:] == [f"**{translation}**", "False"]
