@@ -5,8 +5,6 @@ import sys
 
 from experiments.paper.definitions import METHODS, TABLES
 from experiments.paper.options import PaperOptions, Request
-from gri.commands.system import Command
-from gri.commands.system.help import command_help
 from gri.core.errors import InputError
 
 
@@ -14,7 +12,7 @@ def main(arguments: list[str]) -> None:
     if not arguments or {"-h", "--help"} & set(arguments):
         titles = [f"  {name:<9} {table.title}" for name, table in TABLES.items()]
         methods = f"Methods: {', '.join(METHODS)}"
-        keys = command_help(Command("paper", PaperOptions, print), [])
+        keys = PaperOptions.help()
         print("\n".join([keys, "", "Tables:", *titles, "", methods]))
     else:
         tabulate(Request(arguments))

@@ -27,7 +27,7 @@ class ProjectedVectors(Vectors):
         vars(self).update(vocabulary=vocabulary, _unmapped=unmapped, _projection=projection)
 
     @cached_property
-    def matrix(self) -> "Tensor":  # type: ignore[override]
+    def matrix(self) -> "Tensor":
         return unit(self._projection(as_tensor(self._unmapped)))
 
     @property

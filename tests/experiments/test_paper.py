@@ -230,3 +230,8 @@ def test_words_stay_text_in_every_format(tmp_path):
     assert r"\textbackslash{}input\{x\}\%\$\#\textasciicircum{} \\" in latex
     assert r"\&amp; \\" in latex
     assert "\n{}[x](y) \\\\" in latex  # a bare [ would be read as the last row's option
+
+
+def test_the_help_lists_the_keys_and_the_tables(capsys):
+    main(["--help"])
+    assert {"seeds=5", "table1"} <= set(capsys.readouterr().out.split())

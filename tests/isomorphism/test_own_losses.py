@@ -48,7 +48,7 @@ def train(tmp_path, monkeypatch):
 
 @ENGINES
 def test_a_constant_added_to_a_loss_changes_nothing(train, engine):
-    plain, *others = (train(partial(Cosine, constant=c), engine)[1] for c in (0, 0.05, 1, 1000))
+    plain, *others = (train(partial(Cosine, constant=c), engine)[1] for c in (0, 0.3, 1, 1000))
     assert all(torch.equal(plain, other) for other in others)
     assert not torch.equal(plain, train(Cosine, engine, alpha=1)[1])
 
