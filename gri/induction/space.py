@@ -15,6 +15,7 @@ from gri.core.arrays import (
     held,
     open_folder,
     read_arrays,
+    row_blocks,
     save_arrays,
     save_folder,
 )
@@ -144,15 +145,11 @@ def share_source(folder: Path, unmapped: np.ndarray) -> None:
     projection = Projection(parts["center"], parts["projection"])
     if len(parts["center"]) == unmapped.shape[1] and all(
         np.allclose(unit(projection(np.asarray(rows))), mapped, rtol=0, atol=_ROUNDING)
-        for rows, mapped in zip(_blocks(unmapped), _blocks(parts["source"]), strict=True)
+        for rows, mapped in zip(row_blocks(unmapped), row_blocks(parts["source"]), strict=True)
     ):
         del parts["source"], parts["format_version"]
         save_folder(folder, FORMAT_VERSION, **parts, unmapped_source=unmapped)
         (folder / "source.npy").unlink()
-
-
-def _blocks(rows: np.ndarray) -> list[np.ndarray]:
-    return np.array_split(rows, 32)  # so that no second copy of the whole is made
 
 
 def rows_in(vocabulary: Vocabulary, words: Sequence[str]) -> np.ndarray:
