@@ -1,21 +1,28 @@
 """Exact nearest neighbours of many queries on the CPU, ranked while the scores are in the cache.
 
-`experiments/induction_kernels.py` times this against a product followed by torch's `topk`.
+`experiments/induction_kernels.py` times both ways against a product followed by torch's `topk`.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from math import ceil
-from os import cpu_count
 
 import numpy as np
 from numba import njit
-from threadpoolctl import ThreadpoolController
 
-TILE_QUERIES, TILE_KEYS = 2048, 512  # scores that are still in the cache when they are ranked
+from gri.core.threads import in_threads, spans, thread_count
+from gri.geometry.screen import (
+    CAN_SCREEN,
+    KEY_OFFSET,
+    KEYS,
+    QUERIES,
+    SHIFT,
+    in_lanes,
+    lowest_bit,
+    rounded,
+    screen,
+)
+
+TILE_QUERIES, TILE_KEYS = 2048, 510  # that stay in the cache while they are compared
 RUN = 64  # scores that are passed over at once, if none of them would be kept
-
-_thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small search
 
 
 def nearest_in_tiles(
@@ -23,20 +30,42 @@ def nearest_in_tiles(
 ) -> tuple[np.ndarray, np.ndarray]:
     best = np.full((len(queries), k), -np.inf, dtype=np.float32)
     rows = np.zeros((len(queries), k), dtype=np.int64)
-
-    blas = _thread_pools().select(user_api="blas")
-    threads = min((pool["num_threads"] for pool in blas.info()), default=cpu_count() or 1)
-    height = min(TILE_QUERIES, ceil(len(queries) / threads))
-
-    def search(start: int) -> None:
-        mine = slice(start, start + height)
-        for first in range(0, len(keys), TILE_KEYS):
-            tile = slice(first, first + TILE_KEYS)
-            _keep_best(queries[mine] @ keys[tile].T, penalty[tile], first, best[mine], rows[mine])
-
-    with blas.limit(limits=1), ThreadPoolExecutor(threads) as pool:
-        list(pool.map(search, range(0, len(queries), height)))
+    screens = CAN_SCREEN and queries.dtype == keys.dtype == np.float32
+    search = _search_screened if screens else _search_all
+    height = min(TILE_QUERIES, ceil(len(queries) / thread_count()))
+    in_threads(
+        lambda mine: search(queries[mine], keys, penalty, best[mine], rows[mine]),
+        spans(len(queries), height),
+    )
     return best, rows
+
+
+def _search_all(
+    queries: np.ndarray, keys: np.ndarray, penalty: np.ndarray, best: np.ndarray, rows: np.ndarray
+) -> None:
+    for tile in spans(len(keys), TILE_KEYS):
+        _keep_best(queries @ keys[tile].T, penalty[tile], tile.start, best, rows)
+
+
+def _search_screened(
+    queries: np.ndarray, keys: np.ndarray, penalty: np.ndarray, best: np.ndarray, rows: np.ndarray
+) -> None:
+    queries = _read_only(queries)
+    codes, terms = rounded(queries, QUERIES)
+    terms[: len(queries), SHIFT] = -np.inf  # the last score of each list
+    lanes = in_lanes(codes, terms)
+    for tile in spans(len(keys), TILE_KEYS):
+        some = _read_only(keys[tile])
+        codes, terms = rounded(some, KEYS, KEY_OFFSET)
+        terms[: len(some), SHIFT] = penalty[tile]
+        _keep_screened(queries, *lanes, some, codes.view(np.int32), terms, tile.start, best, rows)
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    """Stored arrays are so, and numba would compile again for each other kind."""
+    array = np.ascontiguousarray(array).view()
+    array.flags.writeable = False
+    return array
 
 
 @njit(nogil=True, cache=True, _nrt=False)  # reference counting would cost more than the work
@@ -44,17 +73,50 @@ def _keep_best(
     scores: np.ndarray, penalty: np.ndarray, first: int, best: np.ndarray, rows: np.ndarray
 ) -> None:
     """Insert a tile's scores into each query's sorted list. Nearly all fall short of its last."""
-    last = best.shape[1] - 1
     for query in range(len(scores)):
         for start in range(0, len(penalty), RUN):
             run, costs = scores[query, start : start + RUN], penalty[start : start + RUN]
-            least, any_kept = best[query, last], False
+            least, any_kept = best[query, -1], False
             for key in range(len(run)):  # it has no branch, and so runs on vector registers
                 any_kept |= run[key] - costs[key] > least
             for key in range(len(run) * any_kept):
-                score, at = run[key] - costs[key], last
-                if score > best[query, last]:
-                    while at and best[query, at - 1] < score:
-                        best[query, at], rows[query, at] = best[query, at - 1], rows[query, at - 1]
-                        at -= 1
-                    best[query, at], rows[query, at] = score, first + start + key
+                _insert(best[query], rows[query], run[key] - costs[key], first + start + key)
+
+
+@njit(nogil=True, cache=True, _nrt=False, fastmath={"reassoc", "contract"})
+def _keep_screened(
+    queries: np.ndarray,
+    query_codes: np.ndarray,
+    query_terms: np.ndarray,
+    keys: np.ndarray,
+    key_codes: np.ndarray,
+    key_terms: np.ndarray,
+    first: int,
+    best: np.ndarray,
+    rows: np.ndarray,
+) -> None:
+    """As `_keep_best`, with a score only for each key that passes the screen."""
+    for block in range(len(query_codes)):
+        codes, terms = query_codes[block], query_terms[block]
+        for start in range(0, len(keys), KEYS):
+            key = start
+            for mask in screen(codes, terms, key_codes[start:], key_terms[start:]):
+                while mask:
+                    lane = lowest_bit(mask)
+                    mask &= mask - np.uint64(1)
+                    query, product = block * QUERIES + lane, np.float32(0)
+                    for at in range(keys.shape[1]):
+                        product += queries[query, at] * keys[key, at]
+                    _insert(best[query], rows[query], product - key_terms[key, SHIFT], first + key)
+                    terms[SHIFT, lane] = best[query, -1]
+                key += 1
+
+
+@njit(inline="always")
+def _insert(best: np.ndarray, rows: np.ndarray, score: float, row: int) -> None:
+    at = len(best) - 1
+    if score > best[at]:
+        while at and best[at - 1] < score:
+            best[at], rows[at] = best[at - 1], rows[at - 1]
+            at -= 1
+        best[at], rows[at] = score, row

@@ -4,6 +4,7 @@ import torch
 from scipy.linalg import orthogonal_procrustes
 from sklearn.neighbors import NearestNeighbors
 
+from gri.geometry import tiles
 from gri.geometry.neighbors import hubness, nearest
 from gri.geometry.normalize import unit, unit_center_unit
 from gri.geometry.procrustes import procrustes
@@ -57,3 +58,18 @@ def test_arrays_have_the_neighbors_that_tensors_have(queries, keys):
 def test_of_equal_keys_the_earlier_is_nearer_in_a_batch_of_any_size(queries):
     x, z = (np.ones((count, 2), dtype=np.float32) for count in (queries, 1111))
     assert nearest(x, z, 3)[1].tolist() == [[0, 1, 2]] * queries
+
+
+@pytest.mark.parametrize("screens", {False, tiles.CAN_SCREEN})
+@pytest.mark.parametrize("dim", [1, 7, 50])
+def test_tiles_are_exact_among_keys_that_bytes_cannot_tell_apart(screens, dim, monkeypatch):
+    monkeypatch.setattr(tiles, "CAN_SCREEN", screens)
+    x = (rows(131, 0, dim) * rows(131, 1, 1).exp()).numpy()
+    z = (rows(7, 2, dim).repeat(151, 1) + rows(1057, 3, dim) / 300).numpy()
+    x[5] = z[9] = 0
+    penalty = rows(1057, 4, 1)[:, 0].numpy() / 1000
+    scores, found = tiles.nearest_in_tiles(x, z, 5, penalty)
+    dense = x.astype(float) @ z.T - penalty
+    expected = -np.sort(-dense)[:, :5]
+    np.testing.assert_allclose(np.take_along_axis(dense, found, 1), expected, 1e-6, 1e-6)
+    np.testing.assert_allclose(scores, expected, 1e-5, 1e-5)
