@@ -4,13 +4,13 @@ import logging
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
 from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 import torch
+from numba import njit
 from xopen import xopen
 
 from gri.core.errors import InputError
@@ -29,6 +29,9 @@ _BATCH_ROWS = 1024
 _HEADER = re.compile(r"\s*(\d{1,30})[ \t]+(\d{1,30})\s*", re.ASCII)
 # Only these part a word from its numbers: U+00A0, U+0085 and U+2028 occur inside real words.
 _GAP = re.compile("[ \t]+")
+_WORD_END = re.compile("[ \t\r\n]")
+_LONGEST_NUMBER = len(" -0.123456")
+_THREE_DIGITS = np.array([list(b"%03d" % n) for n in range(1000)], dtype=np.uint8)
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 # Bytes that cannot be decoded are kept as surrogates, so that a cut word costs only its row.
 _KEEP_BYTES = "surrogateescape"
@@ -92,7 +95,7 @@ def write_vectors(path: str | Path, vectors: Vectors) -> None:
     """Write word2vec text, each value to within 1/10,000 of the largest in its row."""
     matrix = vectors.matrix.detach().float().cpu().numpy()
     # Other readers of the format end a word at the first space.
-    words = (re.sub("[ \t\r\n]", "_", word).encode() for word in vectors.vocabulary)
+    words = (_WORD_END.sub("_", word).encode() for word in vectors.vocabulary)
     with writing(path) as draft, xopen(draft, "wb", threads=0) as stream:
         stream.write(b"%d %d\n" % matrix.shape)
         for start in range(0, len(matrix), _BATCH_ROWS):
@@ -100,7 +103,7 @@ def write_vectors(path: str | Path, vectors: Vectors) -> None:
             if not np.isfinite(block).all():
                 raise InputError("not written: the vectors hold NaN or infinity", path)
             lines = zip(islice(words, len(block)), _formatted(block), strict=True)
-            stream.write(b"".join(word + numbers + b"\n" for word, numbers in lines))
+            stream.write(b"".join(part for line in lines for part in (*line, b"\n")))
 
 
 def _is_broken(word: str, path: str | Path, encoding: str | None) -> bool:
@@ -111,25 +114,33 @@ def _is_broken(word: str, path: str | Path, encoding: str | None) -> bool:
     return is_undecoded or not word
 
 
-def _formatted(block: np.ndarray) -> Iterator[bytes]:
-    """Each row's numbers as text. Looking the digits up is many times faster than `%f`."""
-    heads, tails = _digit_tables()
-    sizes = np.abs(block)
-    head, tail = np.divmod((sizes.clip(max=9) * np.float64(1e6) + 0.5).astype(np.int32), 1000)
-    text = np.empty(block.shape, dtype=[("head", heads.dtype), ("tail", tails.dtype)])
-    text["head"], text["tail"] = heads.take(2 * head + (block < 0)), tails.take(tail)
-    for row, digits, peak in zip(block, text, sizes.max(axis=1), strict=True):
-        if 0.01 <= peak <= 9:
-            yield digits.tobytes().translate(None, b"\0")
-        else:
-            yield b"".join(b" %.8e" % value for value in row.tolist())
+def _formatted(block: np.ndarray) -> Iterator[bytes | memoryview]:
+    """Each row's numbers as text. Those that six decimals do not suit get an exponent."""
+    text = np.empty((len(block), _LONGEST_NUMBER * block.shape[1]), dtype=np.uint8)
+    peaks = np.abs(block).max(axis=1)
+    suits = (peaks >= 0.01) & (peaks <= 9)
+    lengths = _six_decimals(np.ascontiguousarray(block * suits[:, None]), _THREE_DIGITS, text)
+    for row, digits, length, is_done in zip(block, text, lengths, suits, strict=True):
+        yield digits.data[:length] if is_done else b"".join(b" %.8e" % x for x in row.tolist())
 
 
-@cache
-def _digit_tables() -> tuple[np.ndarray, np.ndarray]:
-    """` 0.000`, ` -0.000`, ` 0.001` and so on up to 9; and three further decimals."""
-    heads = [f" {sign}{n / 1000:.3f}" for n in range(9001) for sign in ("", "-")]
-    return np.array(heads, dtype="S8"), np.array([f"{n:03}" for n in range(1000)], dtype="S4")
+@njit(cache=True, nogil=True)
+def _six_decimals(block: np.ndarray, three_digits: np.ndarray, text: np.ndarray) -> np.ndarray:
+    """` %f` of each value, many times as fast. Returns how much of each row of `text` is used."""
+    lengths = np.empty(len(block), np.int64)
+    for row in range(len(block)):
+        line, at = text[row], 0
+        for value in block[row]:
+            line[at], line[at + 1] = 32, 45  # a space, and a minus that a digit may overwrite
+            at += 1 + (value < 0)
+            millionths = np.uint32(abs(value) * 1e6 + 0.5)
+            line[at], line[at + 1] = 48 + millionths // 1_000_000, 46  # a digit and a point
+            for n in range(3):
+                line[at + 2 + n] = three_digits[millionths // 1000 % 1000, n]
+                line[at + 5 + n] = three_digits[millionths % 1000, n]
+            at += 8
+        lengths[row] = at
+    return lengths
 
 
 def _is_binary(path: str | Path) -> bool:

@@ -72,7 +72,11 @@ def score(translator: Translator, dictionary: Dictionary) -> tuple[dict[str, flo
     """The scores of the translations as delivered, with P@1 of plain search in the same space."""
     outcomes = outcomes_of(translator, dictionary)
     plain = {
-        f"p1_{kind.kind}": summarize(outcomes_of(kind(translator.space), dictionary))["p1"]
+        f"p1_{kind.kind}": summarize(
+            outcomes
+            if type(translator) is kind
+            else outcomes_of(kind(translator.space), dictionary)
+        )["p1"]
         for kind in (CosineTranslator, CslsTranslator)
     }
     return summarize(outcomes) | plain, outcomes

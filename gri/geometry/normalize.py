@@ -15,7 +15,7 @@ SHORTEST = 1e-12  # a shorter row is divided by this, as in torch
 def unit(rows: Rows) -> Rows:
     """Scale each row to length 1. A row of zeros stays zero."""
     if isinstance(rows, np.ndarray):
-        return rows / np.linalg.norm(rows, axis=-1, keepdims=True).clip(SHORTEST)
+        return rows / np.sqrt(np.vecdot(rows, rows))[..., None].clip(SHORTEST)
     from torch.nn import functional
 
     return functional.normalize(rows, dim=-1, eps=SHORTEST)

@@ -43,8 +43,16 @@ def in_lanes(codes: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """
     starts = -KEY_OFFSET * codes.sum(axis=1, keepdims=True, dtype=np.int32)
     groups = np.hstack([starts, codes.view(np.int32)])
-    groups, terms = (each.reshape(-1, QUERIES, each.shape[1]).mT.copy() for each in (groups, terms))
-    return groups, terms
+    return _transposed_blocks(groups), _transposed_blocks(terms)
+
+
+def _transposed_blocks(rows: np.ndarray) -> np.ndarray:
+    """They start on a cache line, so that no load spans two."""
+    blocks, memory = rows.reshape(-1, QUERIES, rows.shape[1]).mT, np.empty(rows.size + _LANES, "i4")
+    start = -memory.ctypes.data // memory.itemsize % _LANES
+    aligned = memory[start : start + rows.size].view(rows.dtype).reshape(blocks.shape)
+    aligned[:] = blocks
+    return aligned
 
 
 @njit(nogil=True, cache=True, _nrt=False, fastmath={"reassoc", "contract"}, error_model="numpy")

@@ -21,7 +21,8 @@ from gri.geometry.screen import (
     screen,
 )
 
-TILE_QUERIES, TILE_KEYS = 2048, 510  # that stay in the cache while they are compared
+TILE_QUERIES, TILE_KEYS = 2048, 512  # scores that are still in the cache when they are ranked
+SCREENED_QUERIES, SCREENED_KEYS = 8192, 1020  # more, as no scores are held and rounding is shared
 RUN = 64  # scores that are passed over at once, if none of them would be kept
 
 
@@ -31,8 +32,9 @@ def nearest_in_tiles(
     best = np.full((len(queries), k), -np.inf, dtype=np.float32)
     rows = np.zeros((len(queries), k), dtype=np.int64)
     screens = CAN_SCREEN and queries.dtype == keys.dtype == np.float32
-    search = _search_screened if screens else _search_all
-    height = min(TILE_QUERIES, ceil(len(queries) / thread_count()))
+    search, most = (_search_screened, SCREENED_QUERIES) if screens else (_search_all, TILE_QUERIES)
+    threads = thread_count()
+    height = ceil(len(queries) / (threads * ceil(len(queries) / (threads * most))))
     in_threads(
         lambda mine: search(queries[mine], keys, penalty, best[mine], rows[mine]),
         spans(len(queries), height),
@@ -54,7 +56,7 @@ def _search_screened(
     codes, terms = rounded(queries, QUERIES)
     terms[: len(queries), SHIFT] = -np.inf  # the last score of each list
     lanes = in_lanes(codes, terms)
-    for tile in spans(len(keys), TILE_KEYS):
+    for tile in spans(len(keys), SCREENED_KEYS):
         some = _read_only(keys[tile])
         codes, terms = rounded(some, KEYS, KEY_OFFSET)
         terms[: len(some), SHIFT] = penalty[tile]

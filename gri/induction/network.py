@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 
+BLOCK = 512  # rows, whose units stay in the cache
+
 
 @dataclass(frozen=True)
 class Network:
@@ -24,12 +26,18 @@ class Network:
         return cls(np.zeros((1, 0), dtype=np.float32), np.zeros((1, 0), dtype=np.float32))
 
     def logits(self, inputs: np.ndarray) -> np.ndarray:
-        return self._finish(inputs @ self.hidden[:-1])
+        return self._finish(block @ self.hidden[:-1] for block in _blocks(inputs))
 
     def logits_of_ones(self, ones: np.ndarray) -> np.ndarray:
         """`logits` of inputs that are 1 in the columns `ones` (n, k), and else 0."""
-        return self._finish(self.hidden[ones.T].sum(axis=0))
+        return self._finish(self.hidden[block.T].sum(axis=0) for block in _blocks(ones))
 
-    def _finish(self, units: np.ndarray) -> np.ndarray:
-        units += self.hidden[-1]
-        return np.maximum(units, 0, out=units) @ self.output[:-1] + self.output[-1]
+    def _finish(self, blocks: Iterable[np.ndarray]) -> np.ndarray:
+        # max(x + b, 0) is max(x, −b) + b, which takes one pass over the units and not two.
+        bias, weights = self.hidden[-1], self.output[:-1]
+        logits = [np.maximum(units, -bias, out=units) @ weights for units in blocks]
+        return np.vstack(logits) + (bias @ weights + self.output[-1])
+
+
+def _blocks(rows: np.ndarray) -> list[np.ndarray]:
+    return np.split(rows, range(BLOCK, len(rows), BLOCK))

@@ -1,6 +1,8 @@
 """The translator of `retrieval=rerank`: a shortlist for each word, in order of probability."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +11,7 @@ from pydantic import ValidationError
 
 from gri.core.arrays import MANIFEST, open_fields, open_folder, save_fields, save_folder
 from gri.core.errors import InputError
+from gri.core.threads import in_threads, spans
 from gri.induction import candidates, features  # only classes that are loaded can be opened
 from gri.induction.components import Kind, Learnt, describe, from_description
 from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
@@ -18,7 +21,8 @@ from gri.induction.retrieval import FORMAT_VERSION, Candidates, Translator, read
 from gri.induction.shortlist import Shortlister
 from gri.induction.space import SharedSpace
 
-BATCH = 1024  # words; their candidates' vectors take 100 MB
+BATCH = 2048  # words for a thread, which share one pass over the target's vectors
+PART = 128  # words whose features are worked out together, in the processor's cache
 
 
 class RerankingTranslator(Translator):
@@ -46,9 +50,15 @@ class RerankingTranslator(Translator):
 
     def guess(self, words: Sequence[str], k: int) -> list[Candidates]:
         """The reranker's own answers, even for a seed."""
-        ranked = []
-        for start in range(0, len(words), BATCH):
-            shortlist = self.shortlister.shortlist(words[start : start + BATCH])
+        batches = [words[span] for span in spans(len(words), BATCH)]
+        # An encoder has torch's threads, and a tokeniser that threads cannot share.
+        each = map if self.shortlister.knowledge.encoded else in_threads
+        return list(chain.from_iterable(each(partial(self._guess_batch, k=k), batches)))
+
+    def _guess_batch(self, words: Sequence[str], k: int) -> list[Candidates]:
+        whole, ranked = self.shortlister.shortlist(words), []
+        for span in spans(len(words), PART):
+            shortlist = whole[span]
             columns, present = self.shortlister.features(shortlist), shortlist.present
             probabilities = self.reranker.probabilities(columns, present)
             best = np.lexsort((-probabilities, ~present))[:, :k]

@@ -23,6 +23,10 @@ class Shortlist:
     present: np.ndarray  # (n, k), false for the places that are left over
     rows: np.ndarray  # (n, width): the target rows of the first candidates, and 0 where left over
 
+    def __getitem__(self, words: slice) -> "Shortlist":
+        parts = self.candidates[words], self.present[words], self.rows[words]
+        return Shortlist(self.queries[words], *parts)
+
     @property
     def knowledge(self) -> Knowledge:
         return self.queries.knowledge
@@ -51,7 +55,9 @@ class Shortlist:
 
     def padded(self, values: np.ndarray) -> np.ndarray:
         """From the shape of `rows` to that of `candidates`."""
-        return np.pad(values, ((0, 0), (0, self.present.shape[1] - values.shape[1])))
+        padded = np.zeros(self.present.shape, dtype=values.dtype)
+        padded[:, : values.shape[1]] = values
+        return padded
 
     def margin(self, values: np.ndarray) -> np.ndarray:
         """How far each candidate falls short of its word's best."""

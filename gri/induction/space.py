@@ -144,7 +144,7 @@ def share_source(folder: Path, unmapped: np.ndarray) -> None:
         return
     projection = Projection(parts["center"], parts["projection"])
     if len(parts["center"]) == unmapped.shape[1] and all(
-        np.allclose(unit(projection(np.asarray(rows))), mapped, rtol=0, atol=_ROUNDING)
+        np.abs(unit(projection(np.asarray(rows))) - mapped).max() <= _ROUNDING
         for rows, mapped in zip(row_blocks(unmapped), row_blocks(parts["source"]), strict=True)
     ):
         del parts["source"], parts["format_version"]

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from gri.core.threads import in_threads
 from gri.data.dictionary import Splits
 from gri.data.embeddings import Embeddings
 from gri.data.vector_files import write_vectors
@@ -25,9 +26,10 @@ def deliver(
     """The lexicon and the mapped vectors."""
     if "lexicon.tsv" in names:
         write_lexicon(out / "lexicon.tsv", translator, settings.lexicon_k, settings.lexicon_words)
-    for side in ("source", "target"):
-        if f"{side}.vec" in names:
-            write_vectors(out / f"{side}.vec", getattr(translator.space, side))
+    in_threads(
+        lambda side: write_vectors(out / f"{side}.vec", getattr(translator.space, side)),
+        [side for side in ("source", "target") if f"{side}.vec" in names],
+    )
 
 
 def save_model(folder: RunFolder, translator: Translator) -> None:

@@ -1,7 +1,7 @@
 """The one normaliser and tokeniser of corpora, dictionaries, look-ups and search."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,8 +48,11 @@ class Normalizer:
 
     def each(self, words: Sequence[str]) -> list[str]:
         """As calling this on each word, and many times faster on a long list."""
-        normalized = self(LINE_END.join(words)).split(LINE_END)
-        return normalized if len(normalized) == len(words) else list(map(self, words))
+        return _on_each(self, words)
+
+    def spellings(self, words: Sequence[str]) -> list[str]:
+        """As `each`, for `spelling`."""
+        return _on_each(self.spelling, words)
 
     def spelling(self, text: str) -> str:
         """Normalised only as far as is still right to print: joiners, kaf and ye stay."""
@@ -106,3 +109,8 @@ class Normalizer:
         if self.version == 1:
             return tokens.tokenize_lines(text)
         return word_breaks.lines(self.spelling(text), self.language)
+
+
+def _on_each(normalize: Callable[[str], str], words: Sequence[str]) -> list[str]:
+    normalized = normalize(LINE_END.join(words)).split(LINE_END)
+    return normalized if len(normalized) == len(words) else list(map(normalize, words))

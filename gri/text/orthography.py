@@ -56,6 +56,7 @@ _IN_CONTEXT: list[tuple[str, str, _Replacement]] = [
     ("`", r"`(?<=\p{Cyrillic}.)(?=\p{Cyrillic})", "'"),
     ('"', r'"(?<=\p{WB=Hebrew_Letter}.)(?=\p{WB=Hebrew_Letter})', "״"),
 ]
+_CALLS_FOR_RULE = re.compile(f"[{''.join(characters for characters, _, _ in _IN_CONTEXT)}]")
 _compiled = cache(regex.compile)  # most texts need none of them
 
 
@@ -75,7 +76,7 @@ def spelling(text: str, language: str | None) -> str:
             text = text.replace(character, plain)
     may_compose = _COMPOSING.search(present)
     text = lowered = _lower(_composed(text) if may_compose else text, language)
-    for characters, pattern, replacement in _IN_CONTEXT:
+    for characters, pattern, replacement in _IN_CONTEXT if _CALLS_FOR_RULE.search(text) else ():
         if any(map(text.__contains__, characters)):
             text = _compiled(pattern).sub(replacement, text)
     if _ACCENT.search(present):  # ǰ is one character, though its capital is two

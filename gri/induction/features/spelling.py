@@ -10,6 +10,8 @@ from gri.induction.components import FeatureGroup, Features, Learnt
 from gri.induction.shortlist import Shortlist
 from gri.induction.transliteration.letters import romanize
 
+_APART = b"\xff"  # no word has this byte, as they are ASCII
+
 
 class SpellingFeatures(FeatureGroup):
     # Below these floors a candidate is simply no transliteration, and how far below is noise.
@@ -47,8 +49,7 @@ class SpellingFeatures(FeatureGroup):
         }
 
     def _consonants(self, words: Sequence[bytes]) -> list[bytes]:
-        vowels = self.vowels.encode()
-        return [word.translate(None, vowels) for word in words]
+        return _APART.join(words).translate(None, self.vowels.encode()).split(_APART)
 
 
 def _similarities(words: Sequence[bytes], candidates: Sequence[bytes]) -> np.ndarray:

@@ -30,6 +30,9 @@ class FoundPrecedents:
     cosines: np.ndarray  # of their vectors with the word's
     vectors: np.ndarray  # with one more axis
 
+    def __getitem__(self, words: slice) -> Self:
+        return type(self)(*(array[words] for array in vars(self).values()))
+
 
 @dataclass(frozen=True)
 class Precedents:

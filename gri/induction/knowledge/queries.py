@@ -1,7 +1,9 @@
 """A batch of source words. Each thing about them is computed once, when it is first needed."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -22,6 +24,15 @@ class Queries:
     def __len__(self) -> int:
         return len(self.words)
 
+    def __getitem__(self, span: slice) -> Self:
+        """Some of the words, with all that has been computed of them."""
+        part = copy(self)
+        part.proposed = {name: rows[span] for name, rows in self.proposed.items()}
+        for name, value in vars(self).items():
+            if name not in ("knowledge", "proposed") and value is not None:
+                vars(part)[name] = value[span]
+        return part
+
     @cached_property
     def rows(self) -> np.ndarray:
         """In the source's vocabulary, or -1."""
@@ -37,8 +48,8 @@ class Queries:
     def copies(self) -> list[str]:
         """Each word, unchanged but for the target's rules of spelling."""
         space = self.knowledge.space
-        spelt = map(space.source.vocabulary.normalizer.spelling, self.words)
-        return [space.target.vocabulary.normalizer.spelling(word) for word in spelt]
+        spelt = space.source.vocabulary.normalizer.spellings(self.words)
+        return space.target.vocabulary.normalizer.spellings(spelt)
 
     @cached_property
     def pooled_vectors(self) -> np.ndarray:

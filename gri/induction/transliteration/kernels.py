@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gri.induction.transliteration.letters import LONGEST_CHUNK, LONGEST_WORD, SYMBOLS
+from gri.induction.transliteration.letters import LONGEST_CHUNK, OTHER, SYMBOLS
 
 FLOOR = 1e-30  # stands for a probability of 0, which has no logarithm
 
@@ -100,39 +100,52 @@ def score(
     starts: np.ndarray,
     probabilities: np.ndarray,
     columns: np.ndarray,
-    rows: np.ndarray,
     codes: np.ndarray,
     lengths: np.ndarray,
-    prefixes: np.ndarray,
+    trigrams: np.ndarray,
 ) -> np.ndarray:
-    """Three scores (n, k, 3) of each candidate, summed over all alignments.
+    """Three scores (n, k, 3) of each candidate in `codes` (n, k, letters), over all alignments.
 
     They are log P(candidate | word); that less log P(candidate); and the most that the second is
     for any beginnings of the two, which is high when only their endings differ.
     """
-    scores = np.zeros((*rows.shape, 3), dtype=np.float32)
-    column = np.zeros((LONGEST_CHUNK * (LONGEST_WORD + 1) + 1, LONGEST_CHUNK + 1), dtype=np.int32)
-    mass, most = np.zeros(len(column)), np.zeros(len(column))
-    for word, place in np.ndindex(rows.shape):
-        row = rows[word, place]
-        length = lengths[row]
-        for end in range(length + 1):
-            for n in range(min(LONGEST_CHUNK, end) + 1):
-                number = 0
-                for j in range(end - n, end):
-                    number = number * SYMBOLS + int(codes[row, j]) + 1
-                column[end, n] = columns[number]
-            mass[end], most[end] = end == 0, FLOOR
-        for letter in range(starts[word], starts[word + 1]):
-            for end in range(length, -1, -1):
-                total = 0.0
-                for n in range(min(LONGEST_CHUNK, end) + 1):
-                    if column[end, n] >= 0:
-                        total += mass[end - n] * probabilities[letter, column[end, n]]
-                mass[end], most[end] = total, max(most[end], total)
-        whole, stem = np.log(mass[length] + FLOOR), 0.0
-        for end in range(1, length + 1):
-            stem = max(stem, np.log(most[end]) - prefixes[row, end - 1])
-        scores[word, place, 0], scores[word, place, 2] = whole, stem
-        scores[word, place, 1] = whole - prefixes[row, length]
+    scores = np.zeros((len(codes), codes.shape[1], 3), dtype=np.float32)
+    for word in range(len(codes)):
+        readings = probabilities[starts[word] : starts[word + 1]]
+        # mass[j, i] is the probability that the word's first i letters write the candidate's j.
+        mass = np.zeros((codes.shape[2], len(readings) + 1))
+        for place in range(codes.shape[1]):
+            length, prefix, stem, before, last = lengths[word, place], 0.0, 0.0, OTHER, OTHER
+            for end in range(length + 1):
+                most = write(mass, readings, columns, codes[word, place], end)
+                if end:
+                    stem = max(stem, np.log(most) - prefix)
+                prefix += float(trigrams[before, last, codes[word, place, end]])
+                before, last = last, int(codes[word, place, end])
+            whole = np.log(mass[length, len(readings)] + FLOOR)
+            scores[word, place, 0], scores[word, place, 1] = whole, whole - prefix
+            scores[word, place, 2] = stem
     return scores
+
+
+def write(
+    mass: np.ndarray, readings: np.ndarray, columns: np.ndarray, codes: np.ndarray, end: int
+) -> float:
+    """Fill in `mass[end]`, and return its highest value after one letter or more."""
+    for letter in range(len(readings)):
+        mass[end, letter + 1] = 0
+    number, unit = 0, 1
+    for size in range(1, min(LONGEST_CHUNK, end) + 1):
+        number += unit * (int(codes[end - size]) + 1)
+        unit *= SYMBOLS
+        column = columns[number]
+        if column >= 0:
+            for letter in range(len(readings)):
+                mass[end, letter + 1] += mass[end - size, letter] * readings[letter, column]
+    total, most, silent = 0.0 if end else 1.0, FLOOR, columns[0]
+    mass[end, 0] = total
+    for letter in range(len(readings)):
+        total *= float(readings[letter, silent])
+        total += mass[end, letter + 1]
+        mass[end, letter + 1], most = total, max(most, total)
+    return most

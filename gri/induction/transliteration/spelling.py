@@ -48,8 +48,9 @@ class Spellings:
         columns = np.full(CHUNK_CODES, -1, dtype=np.int32)
         columns[chunk_numbers(readings.chunks)] = np.arange(len(readings.chunks))
         codes, lengths = encode(romanized.ravel())
-        rows = np.arange(romanized.size).reshape(romanized.shape)
-        return _score(readings, columns, rows, codes, lengths, self.language.prefixes(codes))
+        codes, lengths = codes.reshape(*romanized.shape, -1), lengths.reshape(romanized.shape)
+        trigrams = np.array(self.language.log_probabilities).reshape(SYMBOLS, SYMBOLS, SYMBOLS)
+        return _score(readings, columns, codes, lengths, trigrams)
 
 
 class _Kernel:
@@ -72,9 +73,11 @@ def compiled(kernel: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
     from numba import njit
     from numba.extending import register_jitable
 
-    if kernel is kernels.search:
-        register_jitable(inline="always")(kernels.insert)
-        register_jitable(boundscheck=True)(kernels.extend)
+    if kernel is kernels.score:
+        register_jitable(_nrt=False)(kernels.write)
+        return njit(cache=True, nogil=True)(kernel)
+    register_jitable(inline="always")(kernels.insert)
+    register_jitable(boundscheck=True, _nrt=False)(kernels.extend)
     return njit(cache=True, nogil=True, boundscheck=True)(kernel)  # a stored trie may be damaged
 
 

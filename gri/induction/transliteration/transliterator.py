@@ -26,6 +26,11 @@ class Readings:
     probabilities: np.ndarray  # (letters, chunks)
     chunks: list[str]
 
+    def __getitem__(self, words: slice) -> "Readings":
+        first, end, _ = words.indices(len(self.starts) - 1)
+        starts = self.starts[first : end + 1]
+        return Readings(starts - starts[0], self.probabilities[starts[0] : starts[-1]], self.chunks)
+
     def likeliest(self) -> list[str]:
         """Each word with every letter read in its likeliest way."""
         best = [self.chunks[chunk] for chunk in self.probabilities.argmax(axis=1).tolist()]
