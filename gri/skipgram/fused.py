@@ -29,14 +29,16 @@ class FusedEngine(Engine):
         lr: PositiveFloat = 0.05,
         graph_lr: NonNegativeFloat = 1e-3,
         draws: Annotated[int, Field(ge=1, le=100)] = DRAWS,
+        reuse: Annotated[int, Field(ge=1, le=100)] = 1,
     ) -> None:
-        self.lr, self.graph_lr, self.draws = lr, graph_lr, draws
+        self.lr, self.graph_lr, self.draws, self.reuse = lr, graph_lr, draws, reuse
 
     def identity(self) -> list[str | float]:
-        return ["fused", self.lr, self.draws]
+        return ["fused", self.lr, self.draws, self.reuse]
 
     def prepare(self, module: SkipGramModule) -> list[Optimizer]:
-        self.kernel = GpuKernel(module) if module.inputs.is_cuda else CpuKernel(module, self.draws)
+        on_gpu = module.inputs.is_cuda
+        self.kernel = GpuKernel(module) if on_gpu else CpuKernel(module, self.draws, self.reuse)
         return [Adam([{"params": module.graph_parameters()}], self.graph_lr)]
 
     def step(self, module: SkipGramModule, slab: Slab) -> dict[str, float]:

@@ -24,7 +24,7 @@ class Work(NamedTuple):
 class CpuKernel:
     """Runs the kernel on as many lock-free threads as torch has."""
 
-    def __init__(self, module: SkipGramModule, draws: int = DRAWS) -> None:
+    def __init__(self, module: SkipGramModule, draws: int = DRAWS, reuse: int = 1) -> None:
         settings = module.settings
         self.keep = keep_probability(module.counts, settings.sample)
         self.model = kernel.Model(
@@ -37,6 +37,7 @@ class CpuKernel:
             settings.window,
             settings.negatives,
             draws * settings.negatives,
+            reuse=reuse,
         )
 
     def __call__(self, slab: Slab, rate: float) -> Work:

@@ -5,6 +5,9 @@ windows cover and one shared set of negatives, so the work is small matrix produ
 draws a window size, each context here has the weight with which it would have been drawn; and a
 word's negatives weigh `negatives` times its contexts. The expected gradient is word2vec's.
 
+Fetching a negative's row from memory takes longer than its arithmetic, so each stays for `reuse`
+tiles: the negatives are a window that slides over the noise table.
+
 A shared negative stands for several of word2vec's, which would each have corrected the next. So no
 pair's step may pass `limit`: at 1, the most that word2vec takes, training is stable and the vectors
 are better than with no limit.
@@ -38,6 +41,7 @@ class Model(NamedTuple):
     negatives: int
     shared: int  # negatives that a tile draws, at least; together they weigh as `negatives` do
     limit: float = 1.0  # of a pair's step, in learning rates
+    reuse: int = 1  # successive tiles that a negative serves
 
 
 class Workspace(NamedTuple):
@@ -48,7 +52,7 @@ class Workspace(NamedTuple):
     discard: np.ndarray  # (1, width), where the updates of held rows go
     rows: np.ndarray  # addresses of the tile's contexts, then of its negatives
     sinks: np.ndarray  # addresses to which they are written back
-    upcoming: np.ndarray  # addresses of the next tile's pieces
+    upcoming: np.ndarray  # addresses of the rows that are new in the next tile, 4 to a loop
     positive: np.ndarray  # [4 c + w]: the weight of context c as a neighbour of word w
     total: np.ndarray  # the same, plus its weight as a negative
     scores: np.ndarray
@@ -70,7 +74,7 @@ def workspace(model: Model) -> Workspace:
         aligned_zeros(1, width),
         np.full(most, model.contexts.ctypes.data, dtype=np.int64),
         np.zeros(most, dtype=np.int64),
-        np.zeros(most, dtype=np.int64),
+        np.zeros(2 * most, dtype=np.int64),
         aligned_zeros(most, BLOCK).ravel(),
         aligned_zeros(most, BLOCK).ravel(),
         aligned_zeros(1, CELLS).ravel(),
@@ -101,9 +105,13 @@ def train(
     loss = measured = pairs = 0.0
     products = 0
     for tile, start in enumerate(range(0, len(words), BLOCK)):
+        if cursor + 2 * len(space.rows) > len(model.noise):
+            cursor = 0
         size = min(BLOCK, len(words) - start)
-        outputs, cursor, weight = _plan(model, space, words, lines, start, size, cursor)
-        _queue_pieces(model, space, words, start + size, outputs)
+        outputs, drawn, weight = _plan(model, space, words, lines, start, size, cursor)
+        fresh = (drawn + model.reuse - 1) // model.reuse
+        _queue_rows(model, space, words, start + size, cursor + drawn, fresh, outputs)
+        cursor += fresh
         _gather(model, space, words, start, size)
         measure = tile % LOSS_EVERY == 0
         loss += _descend(space, outputs, np.float32(rate), np.float32(model.limit), measure)
@@ -124,7 +132,7 @@ def _plan(
     size: int,
     cursor: int,
 ) -> tuple[int, int, float]:
-    """Choose and weigh the tile's outputs. Returns their number, the cursor and their weight."""
+    """Choose and weigh the tile's outputs. Returns their number, the negatives' and their weight."""
     first, end = max(0, start - model.window), min(len(words), start + size + model.window)
     while lines[first] != lines[start]:
         first += 1
@@ -132,8 +140,6 @@ def _plan(
         end -= 1
     neighbors = end - first
     outputs = (neighbors + model.shared + BLOCK - 1) // BLOCK * BLOCK  # negatives fill the block
-    if cursor + outputs > len(model.noise):
-        cursor = 0
     for c in range(outputs):
         word = words[first + c] if c < neighbors else model.noise[cursor + c - neighbors]
         space.rows[c] = _address(model.contexts, word)
@@ -155,19 +161,38 @@ def _plan(
             space.positive[BLOCK * c + w] = 0
             space.total[BLOCK * c + w] = contexts * per_negative
         weight += contexts * (1 + model.negatives)
-    return outputs, cursor + outputs - neighbors, weight
+    return outputs, outputs - neighbors, weight
 
 
 @_inner
-def _queue_pieces(model: Model, space: Workspace, words: np.ndarray, start: int, room: int) -> None:
-    queued = 0
+def _queue_rows(
+    model: Model,
+    space: Workspace,
+    words: np.ndarray,
+    start: int,
+    cursor: int,
+    fresh: int,
+    outputs: int,
+) -> None:
+    """List the rows that the next tile will miss in the cache, to be fetched during this one."""
+    loops = 2 * outputs // BLOCK
+    space.upcoming[: BLOCK * loops] = _address(space.words, 0)
+    slot = 0
     for i in range(start, min(start + BLOCK, len(words))):
         for piece in range(model.piece_starts[words[i]], model.piece_starts[words[i] + 1]):
-            if queued < room:
-                space.upcoming[queued] = _address(model.inputs, model.pieces[piece])
-                queued += 1
-    for i in range(queued, room):
-        space.upcoming[i] = _address(space.words, 0)
+            slot = _queue(space, slot, loops, _address(model.inputs, model.pieces[piece]))
+    for i in range(start + model.window, min(start + model.window + BLOCK, len(words))):
+        slot = _queue(space, slot, loops, _address(model.contexts, words[i]))
+    for i in range(cursor, cursor + fresh):
+        slot = _queue(space, slot, loops, _address(model.contexts, model.noise[i]))
+
+
+@_inner
+def _queue(space: Workspace, slot: int, loops: int, address: int) -> int:
+    """Deal the rows out to the loops in turn, since a burst of fetches would stall them."""
+    space.upcoming[slot] = address
+    slot += BLOCK
+    return slot if slot < BLOCK * loops else (slot + 1) % BLOCK
 
 
 @_inner
@@ -194,13 +219,13 @@ def _descend(
     for c in range(0, outputs, BLOCK):
         rows, scores, steps = _four(space.rows, c), space.scores, space.steps
         positive, total = space.positive[BLOCK * c :], space.total[BLOCK * c :]
-        score_block(words, rows, _four(space.upcoming, c), width, scores.ctypes.data)
+        score_block(words, rows, _four(space.upcoming, 2 * c), width, scores.ctypes.data)
         for i in range(len(steps)):
             steps[i] = rate * max(positive[i] - total[i] * _sigmoid(scores[i]), -limit)
         if measure:
             for i in range(CELLS):
                 loss += total[i] * np.logaddexp(0.0, scores[i]) - positive[i] * scores[i]
-        following = _four(space.rows, c + BLOCK)
+        following = _four(space.upcoming, 2 * c + BLOCK)
         update_block(
             words, changes, rows, _four(space.sinks, c), following, width, steps.ctypes.data
         )
