@@ -3,3 +3,4 @@ _target_: gri.skipgram.fused.FusedEngine
 lr: 0.05  # falls linearly to 0
 graph_lr: 0.001  # Adam's, for the convolution's weights
 draws: 2  # on a CPU, four words share draws · negatives negatives; 1 is faster, and learns less
+reuse: 4  # on a CPU, a negative serves so many of those fours in a row

@@ -18,7 +18,14 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from gri.skipgram.kernels.simd import BLOCK, ROW_MULTIPLE, score_block, update_block
+from gri.skipgram.kernels.simd import (
+    BLOCK,
+    ROW_MULTIPLE,
+    add_row,
+    score_block,
+    step_block,
+    update_block,
+)
 
 CELLS = BLOCK * BLOCK
 LOSS_EVERY = 64  # the loss is only logged, so it is measured on one tile in so many
@@ -114,7 +121,10 @@ def train(
         cursor += fresh
         _gather(model, space, words, start, size)
         measure = tile % LOSS_EVERY == 0
-        loss += _descend(space, outputs, np.float32(rate), np.float32(model.limit), measure)
+        backward = tile % 2 == 1  # it then begins with the rows that are still in the cache
+        loss += _descend(
+            space, outputs, np.float32(rate), np.float32(model.limit), measure, backward
+        )
         _scatter(model, space, words, start, size)
         measured += weight * measure
         pairs += weight
@@ -200,28 +210,30 @@ def _gather(model: Model, space: Workspace, words: np.ndarray, start: int, size:
     for w in range(size):
         first, end = model.piece_starts[words[start + w]], model.piece_starts[words[start + w] + 1]
         share = np.float32(1 / (end - first))
-        vector, change, row = space.words[w], space.changes[w], model.inputs[model.pieces[first]]
-        for d in range(len(vector)):
-            vector[d] = share * row[d]
-            change[d] = 0
-        for piece in range(first + 1, end):
-            row = model.inputs[model.pieces[piece]]
-            for d in range(len(vector)):
-                vector[d] += share * row[d]
+        space.words[w], space.changes[w] = 0, 0
+        for piece in range(first, end):
+            row = _address(model.inputs, model.pieces[piece])
+            add_row(_address(space.words, w), share, row, model.inputs.shape[1])
 
 
 @_inner
 def _descend(
-    space: Workspace, outputs: int, rate: np.float32, limit: np.float32, measure: bool
+    space: Workspace,
+    outputs: int,
+    rate: np.float32,
+    limit: np.float32,
+    measure: bool,
+    backward: bool,
 ) -> float:
     words, changes, width = space.words.ctypes.data, space.changes.ctypes.data, len(space.words[0])
     loss = 0.0
-    for c in range(0, outputs, BLOCK):
+    for turn in range(0, outputs, BLOCK):
+        c = outputs - BLOCK - turn if backward else turn
         rows, scores, steps = _four(space.rows, c), space.scores, space.steps
         positive, total = space.positive[BLOCK * c :], space.total[BLOCK * c :]
         score_block(words, rows, _four(space.upcoming, 2 * c), width, scores.ctypes.data)
-        for i in range(len(steps)):
-            steps[i] = rate * max(positive[i] - total[i] * _sigmoid(scores[i]), -limit)
+        weights = positive.ctypes.data, total.ctypes.data
+        step_block(scores.ctypes.data, weights, rate, limit, steps.ctypes.data)
         if measure:
             for i in range(CELLS):
                 loss += total[i] * np.logaddexp(0.0, scores[i]) - positive[i] * scores[i]
@@ -236,22 +248,10 @@ def _descend(
 def _scatter(model: Model, space: Workspace, words: np.ndarray, start: int, size: int) -> None:
     """Each piece takes the word's whole change, so a word learns as fast however many it has."""
     for w in range(size):
-        word, change = words[start + w], space.changes[w]
+        word, change = words[start + w], _address(space.changes, w)
         for piece in range(model.piece_starts[word], model.piece_starts[word + 1]):
-            row = model.inputs[model.pieces[piece]]
-            for d in range(len(change)):
-                row[d] += change[d]
-
-
-@_inner
-def _sigmoid(score: np.float32) -> np.float32:
-    """(1 + tanh(score / 2)) / 2 by a Padé approximant, which vectorises; within 1e-4."""
-    f = np.float32
-    x = min(max(score * f(0.5), f(-4.97)), f(4.97))
-    xx = x * x
-    above = x * (f(135135) + xx * (f(17325) + xx * (f(378) + xx)))
-    below = f(135135) + xx * (f(62370) + xx * (f(3150) + xx * f(28)))
-    return f(0.5) + f(0.5) * above / below
+            row = _address(model.inputs, model.pieces[piece])
+            add_row(row, np.float32(1), change, model.inputs.shape[1])
 
 
 @_inner

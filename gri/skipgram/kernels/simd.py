@@ -1,6 +1,6 @@
-"""The fused kernel's two inner loops, written in vector instructions.
+"""The fused kernel's inner loops, written in vector instructions.
 
-Both work on a block of 4 words by 4 contexts, which fits the processor's registers. Rows are given
+They work on a block of 4 words by 4 contexts, which fits the processor's registers. Rows are given
 by address, and their `width` is a multiple of 16 floats. LLVM turns the vectors into AVX-512, AVX2
 or NEON; left to itself it neither keeps the block in registers nor uses the widest of them.
 """
@@ -24,6 +24,12 @@ _CONTEXTS_AT_ONCE = 2 if LANES == 8 else 4  # AVX2 has 16 registers and the othe
 _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_FLOAT, LANES)
 _FAST = ("fast",)
+_TANH_ABOVE, _TANH_BELOW = (1, 378, 17325, 135135), (28, 3150, 62370, 135135)
+_TANH_REACH = 4.97  # where the approximant reaches 1
+
+
+def _constant(value: float) -> ir.Value:
+    return _VECTOR([float(value)] * LANES)
 
 
 class _Emitter:
@@ -62,8 +68,8 @@ class _Emitter:
     def prefetch(self, rows: Sequence[ir.Value], column: ir.Value) -> None:
         kind = ir.FunctionType(ir.VoidType(), [rows[0].type, _INDEX, _INDEX, _INDEX])
         function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
-        for row in rows:  # to write, into the nearest cache, as data
-            self.builder.call(function, [self.at(row, column), _INDEX(1), _INDEX(3), _INDEX(1)])
+        for row in rows:  # to read, into the second cache, as data
+            self.builder.call(function, [self.at(row, column), _INDEX(0), _INDEX(2), _INDEX(1)])
 
     def multiply_add(self, a: ir.Value, b: ir.Value, total: ir.Value) -> ir.Value:
         return self.builder.fadd(self.builder.fmul(a, b, flags=_FAST), total, flags=_FAST)
@@ -72,9 +78,34 @@ class _Emitter:
         return self.builder.shuffle_vector(a, b, ir.VectorType(_INDEX, LANES)(list(lanes)))
 
     def broadcast(self, row: ir.Value, column: int) -> ir.Value:
-        value = self.builder.load(self.at(row, _INDEX(column)))
+        return self.repeated(self.builder.load(self.at(row, _INDEX(column))))
+
+    def repeated(self, value: ir.Value) -> ir.Value:
         single = self.builder.insert_element(_VECTOR(None), value, _INDEX(0))
         return self.shuffle(single, single, [0] * LANES)
+
+    def larger(self, a: ir.Value, b: ir.Value) -> ir.Value:
+        return self.builder.select(self.builder.fcmp_ordered(">", a, b), a, b)
+
+    def smaller(self, a: ir.Value, b: ir.Value) -> ir.Value:
+        return self.builder.select(self.builder.fcmp_ordered("<", a, b), a, b)
+
+    def polynomial(self, x: ir.Value, coefficients: Sequence[float]) -> ir.Value:
+        """By Horner's rule; the highest power comes first."""
+        total = _constant(coefficients[0])
+        for coefficient in coefficients[1:]:
+            total = self.multiply_add(total, x, _constant(coefficient))
+        return total
+
+    def sigmoid(self, scores: ir.Value) -> ir.Value:
+        """(1 + tanh(score / 2)) / 2, by a Padé approximant that is within 1e-4."""
+        builder, half = self.builder, _constant(0.5)
+        x = self.larger(_constant(-_TANH_REACH), builder.fmul(scores, half))
+        x = self.smaller(_constant(_TANH_REACH), x)
+        square = builder.fmul(x, x)
+        above = builder.fmul(x, self.polynomial(square, _TANH_ABOVE))
+        tanh = builder.fdiv(above, self.polynomial(square, _TANH_BELOW))
+        return self.multiply_add(tanh, half, half)
 
     def sums(self, vectors: list[ir.Value]) -> list[ir.Value]:
         """The sum of each vector's lanes, in order, packed into as few vectors as hold them."""
@@ -109,6 +140,40 @@ def score_block(_: Any, words: Any, contexts: Any, upcoming: Any, width: Any, sc
             emit.store(packed, emit.row(scores), _INDEX(i * LANES))
 
     return types.void(words, contexts, upcoming, width, scores), generate
+
+
+@intrinsic
+def step_block(_: Any, scores: Any, weights: Any, rate: Any, limit: Any, steps: Any) -> Any:
+    """steps = rate · max(positive − total · σ(scores), −limit), for `weights` (positive, total)."""
+
+    def generate(_: Any, builder: ir.IRBuilder, __: Any, arguments: Any) -> None:
+        scores, weights, rate, limit, steps = arguments
+        emit = _Emitter(builder)
+        for column in map(_INDEX, range(0, BLOCK * BLOCK, LANES)):
+            positive, total = (emit.load(row, column) for row in emit.rows(weights))
+            expected = builder.fmul(total, emit.sigmoid(emit.load(emit.row(scores), column)))
+            step = emit.larger(emit.repeated(builder.fneg(limit)), builder.fsub(positive, expected))
+            emit.store(builder.fmul(emit.repeated(rate), step), emit.row(steps), column)
+
+    return types.void(scores, weights, rate, limit, steps), generate
+
+
+@intrinsic
+def add_row(_: Any, total: Any, share: Any, row: Any, width: Any) -> Any:
+    """total += share · row."""
+
+    def generate(_: Any, builder: ir.IRBuilder, __: Any, arguments: Any) -> None:
+        emit = _Emitter(builder)
+        total, share, row = (
+            emit.row(arguments[0]),
+            emit.repeated(arguments[1]),
+            emit.row(arguments[2]),
+        )
+        with emit.columns(arguments[3]) as column:
+            added = emit.multiply_add(share, emit.load(row, column), emit.load(total, column))
+            emit.store(added, total, column)
+
+    return types.void(total, share, row, width), generate
 
 
 @intrinsic
