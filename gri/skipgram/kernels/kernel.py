@@ -142,7 +142,7 @@ def _plan(
     size: int,
     cursor: int,
 ) -> tuple[int, int, float]:
-    """Choose and weigh the tile's outputs. Returns their number, the negatives' and their weight."""
+    """Choose and weigh the tile's outputs. Returns how many, the negatives, and the weight."""
     first, end = max(0, start - model.window), min(len(words), start + size + model.window)
     while lines[first] != lines[start]:
         first += 1
