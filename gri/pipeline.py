@@ -32,12 +32,12 @@ from gri.stages.reuse import read_trained
 from gri.stages.trained import Trained
 
 
-def train(config: DictConfig) -> Run | None:
+def train(config: DictConfig, report: bool = True) -> Run | None:
     """From two corpora to a finished run. Ranks other than 0 only train, and return None."""
     plan = plan_training(config)
     stage, form, graph = plan.folder.stage, plan.form, None
     if plan.hardware.must_spawn:
-        plan.hardware.spawn(partial(train, config))
+        plan.hardware.spawn(partial(train, config, report))
         return Run(plan.folder.path)
     with stage("read"):
         task = read_task(build(plan.config, "data", DataFiles), plan.settings)
@@ -57,11 +57,11 @@ def train(config: DictConfig) -> Run | None:
                 source = embed_source(task, target, graph, seeds, plan)
             if plan.hardware.is_leader:
                 trained = Trained(source, target, task.splits, taught=seeds if plan.loss else None)
-                induce(trained, graph, seeds, withheld, plan)
+                induce(trained, graph, seeds, withheld, plan, report)
     return Run(plan.folder.path) if plan.hardware.is_leader else None
 
 
-def map_vectors(config: DictConfig) -> Run | None:
+def map_vectors(config: DictConfig, report: bool = True) -> Run | None:
     """From another run's vectors, or two vector files, to a finished run. Only rank 0 works."""
     plan = plan_mapping(config)
     stage, form, graph = plan.folder.stage, plan.form, None
@@ -80,7 +80,7 @@ def map_vectors(config: DictConfig) -> Run | None:
                 with stage("graph"):
                     words, meanings = trained.source.vocabulary, meanings or trained.target.vectors
                     graph = dictionary_graph(form, words, meanings, trained.splits, seeds)
-            induce(trained, graph, seeds, withheld, plan)
+            induce(trained, graph, seeds, withheld, plan, report)
     return Run(plan.folder.path)
 
 
@@ -90,8 +90,9 @@ def induce(
     seeds: Dictionary,
     withheld: Dictionary,
     plan: RunPlan[Settings],
+    report: bool,
 ) -> None:
-    """Steps 4 to 6."""
+    """Steps 4 to 6, and with `report` the run's page."""
     folder, stage, device = plan.folder, plan.folder.stage, plan.hardware.device
     trained.save(folder.embeddings)
     source, target = trained.source.vectors.to(device), trained.target.vectors.to(device)
@@ -117,7 +118,8 @@ def induce(
         }
     run = Run(folder.path, metrics)
     run.translator = translator
-    with stage("report"):
-        write_report(run)
+    if report:
+        with stage("report"):
+            write_report(run)
     plan.tracker.publish(run)
     folder.finish(metrics)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gri.commands.system import ConfigCommand, Outputs
+from gri.commands.system.imports import preload
 from gri.runs.settings import EmbedSettings
 
 if TYPE_CHECKING:
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 
 
 def embed(config: "DictConfig") -> Path:
-    from gri.stages.one_language import embed_text  # late, so that help never waits for torch
+    preload("gri.stages.one_language")  # late, so that help never waits for torch
+    from gri.stages.one_language import embed_text
 
     return embed_text(config)
 

@@ -10,11 +10,13 @@ Dictionaries are data.train=, data.dev= and data.test=, or one data.dictionary= 
 """
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gri.commands.sweeps.runs import Runs, show_run
 from gri.commands.system import ConfigCommand
+from gri.commands.system.imports import preload
 from gri.core.interpolation import literal
 from gri.runs.settings import MapSettings
 
@@ -26,10 +28,11 @@ if TYPE_CHECKING:
 GROUPS = "experiment", "graph", "mapping", "retrieval", "logger"
 
 
-def map_vectors(config: "DictConfig") -> "Run | None":
-    from gri import pipeline  # late, so that help and a mistyped key never wait for torch
+def map_vectors(config: "DictConfig", report: bool = True) -> "Run | None":
+    preload("gri.pipeline")  # late, so that help and a mistyped key never wait for torch
+    from gri import pipeline
 
-    return pipeline.map_vectors(config)
+    return pipeline.map_vectors(config, report)
 
 
 def inherited(typed: list[str]) -> list[str]:
@@ -64,4 +67,7 @@ def _in_grammar(value: object) -> str:
     return quote(literal(value)) if isinstance(value, str) else json.dumps(value)
 
 
-main = ConfigCommand("map", MapSettings, map_vectors, show_run, Runs(), GROUPS, __doc__, inherited)
+job = partial(map_vectors, report=False)  # `gri report` draws the pages of a sweep's runs
+main = ConfigCommand(
+    "map", MapSettings, map_vectors, show_run, Runs(), GROUPS, __doc__, inherited, in_sweep=job
+)

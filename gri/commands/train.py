@@ -8,10 +8,12 @@ Train vectors on two corpora, map them with a seed dictionary, and write a score
   gri train -m alpha=0.5,0.7,0.9 loss=l2,proc out=runs/sweep
 """
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gri.commands.sweeps.runs import Runs, show_run
 from gri.commands.system import ConfigCommand
+from gri.commands.system.imports import preload
 from gri.runs.settings import TrainSettings
 
 if TYPE_CHECKING:
@@ -22,10 +24,12 @@ if TYPE_CHECKING:
 GROUPS = "data", "experiment", "loss", "graph", "engine", "mapping", "retrieval", "logger"
 
 
-def train(config: "DictConfig") -> "Run | None":
-    from gri import pipeline  # late, so that help and a mistyped key never wait for torch
+def train(config: "DictConfig", report: bool = True) -> "Run | None":
+    preload("gri.pipeline")  # late, so that help and a mistyped key never wait for torch
+    from gri import pipeline
 
-    return pipeline.train(config)
+    return pipeline.train(config, report)
 
 
-main = ConfigCommand("train", TrainSettings, train, show_run, Runs(), GROUPS, __doc__)
+job = partial(train, report=False)  # `gri report` draws the pages of a sweep's runs
+main = ConfigCommand("train", TrainSettings, train, show_run, Runs(), GROUPS, __doc__, in_sweep=job)

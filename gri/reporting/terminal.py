@@ -41,7 +41,11 @@ def print_run(run: Run) -> None:
     if sample:
         _print_sample(sample, run.calibrated)
     _print_held_out(run, beside_sample=bool(sample))
-    print(f"The lexicon, the vectors and report.html are in {run.path}")
+    if (run.path / "report.html").exists():
+        print(f"The lexicon, the vectors and report.html are in {run.path}")
+    else:
+        print(f"The lexicon and the vectors are in {run.path}")
+        print(f"For its report.html: {pasteable('report', f'runs={run.path}')}")
     word = sample[0].word if sample else run.translator.space.source.vocabulary[0]
     print("Next, translate a word:")
     print(f"  echo {shlex.quote(word)} | {pasteable('translate', f'run={run.path}')}")

@@ -110,6 +110,7 @@ class RunFolder:
     def clear_results(self) -> None:
         """Before they are written, so that no old score or part of a model is left beside them."""
         self._metrics.unlink(missing_ok=True)
+        (self.path / "report.html").unlink(missing_ok=True)  # a sweep's job draws no new one
         shutil.rmtree(self.path / "model", ignore_errors=True)
 
     def finish(self, metrics: dict[str, Any]) -> None:

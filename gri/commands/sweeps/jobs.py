@@ -50,8 +50,10 @@ class JobFunction:
         if not self.outputs.failure(path):  # it was done before this worker was requeued
             return True
         log.info("\nStarting %s", path)
+        command = self.composer.command
+        in_sweep = command.in_sweep if self.composer.arguments.multirun else None
         try:
-            self.composer.command.function(checked(self.composer.command, values, overrides))
+            (in_sweep or command.function)(checked(command, values, overrides))
         except InputError as error:
             cause = str(error)
         except Exception as error:

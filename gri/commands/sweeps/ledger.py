@@ -13,7 +13,7 @@ from omegaconf import DictConfig
 
 from gri.commands.sweeps import slurm
 from gri.commands.sweeps.jobs import JobFunction
-from gri.commands.system.composer import Composer
+from gri.commands.sweeps.loader import JobLoader
 from gri.commands.system.outputs import NO_RESULT, Outputs, Place
 from gri.commands.system.overrides import as_typed, quote
 from gri.core.cache import fingerprint
@@ -36,12 +36,12 @@ class Ledger:
     launcher: Launcher
 
     def __init__(
-        self, composer: Composer, outputs: Outputs, config: DictConfig, root: Path, swept: list[str]
+        self, loader: JobLoader, outputs: Outputs, config: DictConfig, root: Path, swept: list[str]
     ) -> None:
-        self.composer, self.outputs, self.root, self.swept = composer, outputs, root, swept
+        self.loader, self.outputs, self.root, self.swept = loader, outputs, root, swept
         self.searching = is_search(config)
         self.on_slurm = slurm.is_launcher(config.hydra.launcher)
-        self.function = JobFunction(composer, outputs, self.on_slurm)
+        self.function = JobFunction(loader.composer, outputs, self.on_slurm)
         self.fixed = slurm.prepare(config) if self.on_slurm else []
         self.jobs_per_worker = slurm.take_jobs_per_worker(config.hydra.launcher)
         self.logs = Path(config.hydra.sweep.dir) / ".submitit"
@@ -105,9 +105,9 @@ class Ledger:
         return self.jobs[key]
 
     def _plan(self, overrides: list[str], swept: list[str]) -> Job:
-        settings = self.composer.settings(overrides)
+        settings = self.loader.settings(overrides)
         self.outputs.check(settings, elsewhere=self.on_slurm)
-        if self.composer.arguments.multirun:
+        if self.loader.composer.arguments.multirun:
             taken = {job.place.path for job in self.jobs.values()}
             name, suffix = folder_name(swept), self.outputs.suffix
             if self.root / f"{name}{suffix}" in taken:  # as by two files of one name

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gri.commands.system.imports import preload
 from gri.commands.system.outputs import NO_RESULT, Outputs, Place
 from gri.core.errors import InputError
 from gri.core.interpolation import literal
@@ -25,6 +26,7 @@ class Runs(Outputs):
 
     def check(self, settings: Any, elsewhere: bool) -> None:
         """A job that runs `elsewhere` needs no GPU here."""
+        preload("gri.pipeline")
         from gri.mapping.rehearsal import rehearse
 
         config = settings

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,10 @@ from hydra.core.override_parser.types import Override
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext, RunMode
 from hydra.utils import instantiate
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 
 from gri.commands.sweeps.ledger import Ledger, is_search
+from gri.commands.sweeps.loader import JobLoader
 from gri.commands.system import Outputs
 from gri.commands.system.composer import Composer, default_out, task_overrides
 from gri.commands.system.mistakes import MISTAKES, explain, first_line
@@ -37,9 +37,10 @@ def sweep(composer: Composer) -> None:
     assert outputs
     config, root = _configure(composer, outputs)
     space = _space(composer, config)
-    samples = [composer.settings(each) for each in _every_value_once(space)]
+    loader = JobLoader(composer, config)
+    samples = [loader.settings(each) for each in _every_value_once(space)]
     swept = [each.get_key_element() for each in space if each.is_sweep_override()]
-    ledger = Ledger(composer, outputs, config, root, swept)
+    ledger = Ledger(loader, outputs, config, root, swept)
     for sample in samples:
         outputs.check(sample, elsewhere=ledger.on_slurm)
     _create(ledger.logs.parent)
@@ -92,7 +93,7 @@ def _create(folder: Path) -> None:
 
 def _drive(composer: Composer, config: DictConfig, ledger: Ledger) -> None:
     callbacks: Any = _Callbacks(config)
-    loader: Any = _JobLoader(composer)
+    loader: Any = ledger.loader
     context = HydraContext(loader, callbacks)
     logging.getLogger("hydra_plugins").setLevel(logging.CRITICAL)  # they repeat our messages
     try:
@@ -109,22 +110,6 @@ def _drive(composer: Composer, config: DictConfig, ledger: Ledger) -> None:
     except ValueError:
         if not ledger.jobs or len(ledger.failures()) < len(ledger.jobs):
             raise  # otherwise it is Optuna's, which has no best trial
-
-
-@dataclass(frozen=True)
-class _JobLoader:
-    """What sweepers and launchers ask of a config loader, so that a job composes as a run does."""
-
-    composer: Composer
-
-    def load_sweep_config(
-        self, master_config: DictConfig, sweep_overrides: list[str]
-    ) -> DictConfig:
-        of_hydra: Any = OmegaConf.to_container(master_config.hydra.overrides.hydra)
-        return self.composer.load([*of_hydra, *sweep_overrides])
-
-    def get_group_options(self, group_name: str, results_filter: object = None) -> list[str]:
-        return self.composer.options(group_name)
 
 
 class _Callbacks:

@@ -33,6 +33,7 @@ class Command(Generic[Settings]):
     about: str | None = None  # opens the help, in place of the docstring of `settings`
     # From one job's overrides to those that go before them, such as a stored run's settings.
     inherited: Callable[[list[str]], list[str]] | None = None
+    in_sweep: Callable[[Settings], Any] | None = None  # stands in for `function` under -m
 
     def __call__(self, arguments: Sequence[str]) -> None:
         parsed = Arguments.parse(arguments)

@@ -44,9 +44,9 @@ class Composer:
     def settings(self, overrides: Sequence[str]) -> Any:
         return checked(self.command, self.values(overrides), overrides)
 
-    def values(self, overrides: Sequence[str]) -> dict[str, Any]:
-        """One job's config, resolved."""
-        config = self.load(overrides)
+    def values(self, overrides: Sequence[str], loaded: DictConfig | None = None) -> dict[str, Any]:
+        """One job's config, resolved. `loaded` is used up, and saves composing it."""
+        config = self.load(overrides) if loaded is None else loaded
         with open_dict(config):
             hydra = config.pop("hydra")
         values = resolved(self.command, self.arguments, config, hydra)
