@@ -14,7 +14,7 @@ from gri.clir.forecast import ridge as forecast
 from gri.clir.kishida.model import PaperModel
 from gri.clir.kishida.quality import Scorer, are_lists, quality
 from gri.clir.kishida.regression import fit_models
-from gri.clir.kishida.sheets import assess, write_assessment, write_sheet
+from gri.clir.kishida.sheets import assess, write_assessment
 from gri.clir.materials import Materials, RunQueries, read_materials
 from gri.clir.models import Models, ReferenceFree
 from gri.clir.observer import Observer
@@ -23,6 +23,7 @@ from gri.clir.search.opening import open_index
 from gri.clir.search.searcher import Search, Searcher
 from gri.core.errors import InputError
 from gri.core.files import write_text
+from gri.formats.spreadsheets import write_sheet
 
 log = logging.getLogger(__name__)
 

@@ -115,9 +115,9 @@ def fit(options: FitOptions) -> None:
 def predict(options: PredictOptions) -> None:
     """a new query's expected average precision, and its most doubtful word"""
     from gri.clir.collections.topics import read_topics
-    from gri.clir.kishida.sheets import guarded
     from gri.clir.prediction import Predictor, predict_from_quality
     from gri.clir.search.opening import wanted_topics
+    from gri.formats.spreadsheets import guarded
 
     model = options.model / "models.json" if options.model.is_dir() else options.model
     if options.x is not None and options.v is not None:

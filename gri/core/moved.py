@@ -36,6 +36,8 @@ MOVES = {
     "gri.clir.segmentation": "gri.clir.search.segmentation",
     "gri.clir.sgml": "gri.clir.collections.sgml",
     "gri.clir.sheets": "gri.clir.kishida.sheets",
+    "gri.clir.sheets:as_text": "gri.formats.spreadsheets:as_text",
+    "gri.clir.sheets:guarded": "gri.formats.spreadsheets:guarded",
     "gri.clir.synonyms": "gri.clir.kishida.synonyms",
     "gri.clir.translation": "gri.clir.search.translation",
     "gri.clir.translation:Translator": "gri.clir.search.translation:QueryTranslator",

@@ -4,7 +4,8 @@ import io
 import math
 import re
 import warnings
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 import matplotlib
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -24,6 +25,8 @@ STYLE: dict[Any, Any] = {
     "figure.constrained_layout.use": True,
     "font.size": 9,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # TrueType; publishers refuse the default, Type 3
+    "savefig.dpi": 200,
     "svg.fonttype": "none",  # text stays text, so the browser shapes every script
     "svg.hashsalt": "gri",  # the same figure gives the same bytes
     "text.parse_math": False,
@@ -43,14 +46,19 @@ def render(package: str, template: str, /, **values: Any) -> str:
     return pages.get_template(template).render(values)
 
 
+def save_figure(figure: Figure, file: Path | IO[str], kind: str) -> None:
+    """As `svg`, `pdf` or `png`. No date is kept, so the same figure gives the same bytes."""
+    dropped = {"svg": ["Creator", "Date", "Format", "Type"], "pdf": ["CreationDate"], "png": []}
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        if kind == "svg":  # matplotlib only measures the text; the browser has the fonts
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not supp")
+        figure.savefig(file, format=kind, metadata=dict.fromkeys(dropped[kind]))
+
+
 def inline_svg(figure: Figure) -> Markup:
     """A figure as an `<svg>` element; in a template, `{{ figure | svg }}`."""
     drawing = io.StringIO()
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        # matplotlib only measures the text; the browser has the fonts.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(drawing, format="svg", metadata=no_metadata)
+    save_figure(figure, drawing, "svg")
     # HTML needs no prologue or namespaces, and without them a page names no outside address.
     opening, rest = drawing.getvalue().partition("<svg")[2].split(">", 1)
     opening = re.sub(r' xmlns(:\w+)?="[^"]*"', "", opening)

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import isnan, nan
 from pathlib import Path
 from statistics import fmean, stdev
@@ -24,12 +24,21 @@ _INSIDE_A_RUN = {"wandb", "model", "embeddings"}
 _GROUPS = "data", "loss", "graph", "engine", "mapping", "retrieval"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setting:
     """Runs that differ only in their seed."""
 
     keys: dict[str, str]  # those in which the sweep's settings differ
     runs: list[Run]
+    all_keys: dict[str, str] = field(default_factory=dict)  # with those that all settings share
+
+    @property
+    def seeds(self) -> list[int]:
+        return [run.config["seed"] for run in self.runs]
+
+    @property
+    def mark(self) -> str:
+        return LEAK_MARK * self.leaked
 
     @property
     def leaked(self) -> bool:
@@ -87,14 +96,15 @@ class Ranking:
 
 
 class Sweep:
-    def __init__(self, path: str | Path, by: str = "p1") -> None:
+    def __init__(self, path: str | Path, by: str = "p1", others: Sequence[Path] = ()) -> None:
+        """`others` are more folders, whose runs are ranked with those under `path`."""
         self.path, self.by = Path(path).expanduser(), by
         if not self.path.is_dir():
             cause = "this is a file, not a folder" if self.path.exists() else "no such folder"
             raise InputError(cause, self.path)
         self.runs: list[Run] = []
         self.troubles: dict[Path, str] = {}  # the jobs with no result, and why
-        for folder in _job_folders(self.path):
+        for folder in _job_folders(self.path, others):
             self._open(folder)
         if not self.runs and not self.troubles:
             raise InputError("there are no runs in this folder", self.path)
@@ -114,6 +124,9 @@ class Sweep:
         for setting in self.settings:
             tasks.setdefault(_dev_words(setting.runs[0]), []).append(setting)
         return [Ranking(sorted(settings, key=order), self.by) for settings in tasks.values()]
+
+    def short_name(self, folder: Path) -> Path:
+        return folder.relative_to(self.path) if folder.is_relative_to(self.path) else folder
 
     def table(self) -> pd.DataFrame:
         """A row for each run: the keys that vary, its seed, its scores and its measures."""
@@ -137,9 +150,9 @@ class Sweep:
             self.troubles[folder] = "unfinished"
 
 
-def _job_folders(root: Path) -> Iterator[Path]:
+def _job_folders(root: Path, others: Sequence[Path]) -> Iterator[Path]:
     """Each once, however many links lead to it, and under its own name if that is under `root`."""
-    seen, tops = set(), [root]
+    seen, tops = set(), [root, *others]
     for top in tops:
         for name, children, files in os.walk(top):
             folder = Path(name)
@@ -232,9 +245,15 @@ def _settings(keys: Mapping[Run, dict[str, Any]]) -> list[Setting]:
     described = [_described(first.config, keys[first]) for first, *_ in groups.values()]
     shown = _telling_keys(described)
     return [
-        Setting({key: typed.get(key, "") for key in shown}, group)
+        Setting({key: typed.get(key, "") for key in shown}, group, _preset(group[0]) | typed)
         for typed, group in zip(described, groups.values(), strict=True)
     ]
+
+
+def _preset(run: Run) -> dict[str, str]:
+    """It names a setting, but does not tell two apart: its keys do."""
+    preset = run.config.get("choices", {}).get("experiment")
+    return {"experiment": preset} if preset else {}
 
 
 def _is_seed(key: str) -> bool:

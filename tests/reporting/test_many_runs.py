@@ -1,9 +1,12 @@
 import copy
+import csv
 import json
 import shlex
 import shutil
 from urllib.parse import unquote
 
+import matplotlib.image
+import pandas as pd
 import pytest
 import yaml
 
@@ -11,10 +14,20 @@ import gri
 from gri.commands import report
 from gri.commands.config import compose
 from gri.core.errors import InputError
+from gri.evaluation.scores import Outcome
 from gri.reporting import sweep_figures
+from gri.reporting.publication.comparison import compare
 from gri.reporting.sweep import Sweep
 from gri.runs.folder import describe
+from gri.runs.run import save_outcomes
 from gri.runs.settings import plain
+
+
+def outcomes(share):
+    """Of 100 words, the first are right."""
+    return [
+        Outcome(f"w{n}", [], [], True, 1 if n < round(100 * share) else None) for n in range(100)
+    ]
 
 
 @pytest.fixture
@@ -34,6 +47,7 @@ def add(trained_run, tmp_path):
         (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
         (folder / "metrics.json").write_text(json.dumps(metrics))
         shutil.copy(trained_run.path / "history.csv", folder)
+        save_outcomes(folder, {"dev": outcomes(dev or 0), "test": outcomes(test)})
         return folder
 
     return add
@@ -240,3 +254,84 @@ def test_a_runs_own_report_is_never_overwritten(add):
 def test_mistakes_are_explained(keys, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         report.main(keys.format(tmp_path).split())
+
+
+def test_the_tables_and_figures_are_written_for_a_paper(add, tmp_path, capsys, read_page):
+    for seed, shift in ((1, 0), (2, 0.02)):
+        add(f"a{seed}", f"alpha=0.5 seed={seed}", dev=0.2 + shift, test=0.3)
+        add(f"b{seed}", f"alpha=0.9 seed={seed}", dev=0.4 + shift, test=0.3)
+    report.main([f"runs={tmp_path}", "against=alpha=0.50", "pages=none"])
+    files = tmp_path / "report_files"
+    assert list(pd.read_csv(files / "runs.csv")["dev.p1"]) == [0.2, 0.22, 0.4, pytest.approx(0.42)]
+    best = pd.read_csv(files / "settings.csv").iloc[0]
+    expected = {"rank": 1, "alpha": 0.9, "seeds": 2, "dev.p1": 0.41, "dev.p1_sd": 0.02 / 2**0.5}
+    assert best[list(expected)].to_dict() == pytest.approx(expected)
+    assert (
+        r"1 & 41.0 $\pm$ 1.4 & 30.0 $\pm$ 0.0 & 2 & 0.9 &" in (files / "settings.tex").read_text()
+    )
+    assert (files / "heat_maps.pdf").read_bytes().startswith(b"%PDF")
+    assert matplotlib.image.imread(files / "heat_maps.png").std() > 0.1
+
+    # Each seed fixes 20 of the 100 words, so the interval is nearly that of a binomial.
+    dev, test = pd.read_csv(files / "comparisons.csv").itertuples()
+    assert (dev.gain, dev.low, dev.high) == pytest.approx((0.2, 0.125, 0.28), abs=0.01)
+    assert (dev.against, dev.words, test.gain, test.p) == ("alpha=0.5", 100, 0, 1)
+    shown = read_page(tmp_path / "report.html").rows[-1]
+    assert shown[2].startswith("+20.0 (+1")
+    assert shown[2] in capsys.readouterr().out
+    assert f"{shown[2]} & $<$ 0.001" in (files / "comparisons.tex").read_text()
+
+    (files / "notes.tex").write_text("mine")
+    report.main([f"runs={tmp_path}", "figures=[]", "pages=none"])
+    left = {path.name for path in files.iterdir()}
+    assert left == {"notes.tex", "runs.csv", "settings.csv", "settings.tex"}
+
+
+def test_a_users_text_stays_text_in_the_files(add, tmp_path):
+    edit_config(add("a"), text_field="=1+1")
+    edit_config(add("b"), text_field=r"\input{x}&50%")
+    report.main([f"runs={tmp_path}", "against=best", "figures=[]", "pages=none"])
+    for name in ("runs", "settings", "comparisons"):
+        with (tmp_path / "report_files" / f"{name}.csv").open(encoding="utf-8-sig") as stream:
+            assert not any(cell.startswith("=") for row in csv.reader(stream) for cell in row)
+    assert "'=1+1" in (tmp_path / "report_files" / "settings.csv").read_text("utf-8")
+    for name in ("settings", "comparisons"):
+        table = (tmp_path / "report_files" / f"{name}.tex").read_text()
+        assert r"\textbackslash{}input\{x\}\&50\%" in table
+
+
+def test_the_setting_to_test_against_is_named_by_keys_or_by_folder(add, tmp_path, capsys):
+    add("sweep/a", "loss=l2 alpha=0.5", dev=0.1)
+    add("sweep/b", "loss=l2 alpha=0.9", dev=0.2)
+    add("sweep/c", "loss=proc alpha=0.9", dev=0.3)
+    add("sweep/leaky", "experiment=gri_transductive", dev=0.9, test=0.1)
+    outside = add("baseline", "experiment=baseline")
+    sweep = Sweep(tmp_path / "sweep")
+    for against, name in (
+        ("best", "c"),
+        ("loss=L2", "b"),
+        ("loss=l2 alpha=.5", "a"),
+        ("alpha=0.5,loss=l2,dim=24", "a"),
+        ("experiment=gri_transductive", "leaky"),
+        (sweep.settings[0].name, "a"),
+        (tmp_path / "sweep" / "b", "b"),
+    ):
+        (found,) = compare(sweep, against)
+        assert (found.reference.runs[0].path.name, len(found.gains)) == (name, 3)
+    for against, cause in (
+        ("loss=rsim", "fits no finished setting"),
+        ("alfa=0.5", "did you mean alpha"),
+        ("seed=1", "takes no seed"),
+        ("l2", "is no folder"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            compare(sweep, against)
+    report.main([f"runs={tmp_path / 'sweep'}", f"against={outside}", "figures=[]", "pages=none"])
+    assert "Gain in P@1 over loss=none graph=none" in capsys.readouterr().out
+
+
+def test_test_scores_never_choose_the_setting_to_test_against(add, tmp_path):
+    add("a", "alpha=0.5", dev=None, test=0.1)
+    add("b", "alpha=0.9", dev=None, test=0.9)
+    with pytest.raises(InputError, match="no dev score to choose by"):
+        compare(Sweep(tmp_path), "best")

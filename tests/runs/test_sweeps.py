@@ -38,6 +38,19 @@ def test_a_job_is_the_run_that_its_keys_alone_give(task, swept):
     assert ["alpha=0.9", score] in map(str.split, first.out.splitlines())
 
 
+def test_a_jobs_page_is_drawn_when_it_is_asked_for(task, swept):
+    folder = swept[0]
+    copy = shutil.copytree(folder / "second", folder / "paged")
+    assert not list(copy.glob("*/report.html"))
+    keys = *task, "loss=l2", "seed=2", "alpha=0.5"
+    assert "0 of 1 jobs to run" in Gri(folder, "train", "-m", *keys, "out=paged").succeed().err
+    assert "For its report.html" in Gri(folder, "train", *keys, "out=paged/alpha=0.5").succeed().out
+    for pages, drawn in (("best", 1), ("all", 2)):
+        Gri(folder, "report", "runs=paged", f"pages={pages}", "figures=[]").succeed()
+        assert len(list(copy.glob("*/report.html"))) == drawn
+        assert (copy / "report.html").read_text("utf-8").count('/report.html">') == drawn
+
+
 def test_a_wider_sweep_does_only_what_is_missing(task, swept):
     folder = swept[0]
     wider = shutil.copytree(folder / "перша", folder / "wider")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gri.clir.collections.ids import match_topics, some
 from gri.core.errors import InputError
-from gri.core.files import write_text
+from gri.formats.spreadsheets import write_sheet
 from gri.formats.tables import numbers, read_table
 from gri.text.normalizer import Normalizer
 
@@ -17,22 +17,7 @@ log = logging.getLogger(__name__)
 MEASURES = ("u", "v", "x_simple", "x_idf")
 _KEY = ("topic", "run", "reference")
 _ASSESSMENT = ["topic", "run", "query", "reference", "translation", "automatic", "score"]
-_FORMULA = re.compile(r"^(?=\s*[=+\-@])")
 _GUARD = re.compile(r"^'(?=\s*[=+\-@])")
-
-
-def as_text(cell: str) -> str:
-    """A cell that no spreadsheet takes for a formula."""
-    return _FORMULA.sub("'", cell)
-
-
-def guarded(table: pd.DataFrame) -> pd.DataFrame:
-    return table.map(lambda cell: as_text(cell) if isinstance(cell, str) else cell)
-
-
-def write_sheet(path: Path, table: pd.DataFrame) -> None:
-    """CSV that Excel reads as UTF-8, and in which no text can be taken for a formula."""
-    write_text(path, "\ufeff" + guarded(table).to_csv(index=False, lineterminator="\n"))
 
 
 def read_observations(path: Path, encoding: str | None = None) -> pd.DataFrame:

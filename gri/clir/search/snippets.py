@@ -6,12 +6,12 @@ from itertools import islice
 
 import regex
 
-from gri.clir.kishida.sheets import as_text
 from gri.clir.search.analysis import CHARACTER_MARK, Analyzer
 from gri.clir.search.index import Index
 from gri.clir.search.searcher import Search
 from gri.clir.search.segmentation import UNSPACED
 from gri.clir.search.translation import Word
+from gri.formats.spreadsheets import as_text
 
 MARK = "**"
 _WIDTH = 300  # characters of a text: about three lines of a terminal
