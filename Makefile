@@ -22,7 +22,7 @@ run: $(VENV)/installed-demo
 install: $(VENV)/installed-extras
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

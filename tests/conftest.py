@@ -7,6 +7,23 @@ import pytest
 # Triton reads this when a kernel is defined; its interpreter needs no GPU.
 os.environ.setdefault("TRITON_INTERPRET", "1")
 
+# The files that take longest, roughly in order. `make test` hands out whole files in the order of
+# collection, so the quick ones come last, and keep both workers busy to the end.
+SLOW_FIRST = (
+    *("test_pipeline.py", "skipgram/test_ranks.py", "runs/", "experiments/", "stages/"),
+    *("skipgram/test_devices.py", "induction/", "released/", "test_manual.py", "reporting/"),
+    *("skipgram/", "test_install.py", "commands/", "clir/"),
+)
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        name = item.nodeid.removeprefix("tests/")
+        places = (n for n, start in enumerate(SLOW_FIRST) if name.startswith(start))
+        return next(places, len(SLOW_FIRST))
+
+    items.sort(key=place)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
