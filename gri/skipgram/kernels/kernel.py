@@ -121,7 +121,8 @@ def train(
         cursor += fresh
         _gather(model, space, words, start, size)
         measure = tile % LOSS_EVERY == 0
-        backward = tile % 2 == 1  # it then begins with the rows that are still in the cache
+        # Every other tile begins with the negatives that the last one left in the cache.
+        backward = model.reuse > 1 and tile % 2 == 1
         loss += _descend(
             space, outputs, np.float32(rate), np.float32(model.limit), measure, backward
         )
