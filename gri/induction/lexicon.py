@@ -8,7 +8,7 @@ from gri.core.files import writing
 from gri.formats.lexicon import COLUMNS
 from gri.induction.retrieval import Translator
 
-BATCH = 8192
+BATCH = 32_768  # words, enough to keep many threads busy
 _READ_BY_SPREADSHEETS = tuple('=+-@"')  # a formula, or a quoted cell
 _SEPARATORS = re.compile("[\t\r\n]")
 

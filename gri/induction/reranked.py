@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain
+from math import ceil
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +22,8 @@ from gri.induction.retrieval import FORMAT_VERSION, Candidates, Translator, read
 from gri.induction.shortlist import Shortlister
 from gri.induction.space import SharedSpace
 
-BATCH = 2048  # words for a thread, which share one pass over the target's vectors
+BATCHES = 16  # that a list is cut into, whatever the threads, so that its answers are the same
+BATCH = 384, 2048  # the fewest and most words in one; each costs a pass over the target's vectors
 PART = 128  # words whose features are worked out together, in the processor's cache
 
 
@@ -50,7 +52,8 @@ class RerankingTranslator(Translator):
 
     def guess(self, words: Sequence[str], k: int) -> list[Candidates]:
         """The reranker's own answers, even for a seed."""
-        batches = [words[span] for span in spans(len(words), BATCH)]
+        size = int(np.clip(ceil(len(words) / BATCHES), *BATCH))
+        batches = [words[span] for span in spans(len(words), size)]
         # An encoder has torch's threads, and a tokeniser that threads cannot share.
         each = map if self.shortlister.knowledge.encoded else in_threads
         return list(chain.from_iterable(each(partial(self._guess_batch, k=k), batches)))

@@ -117,7 +117,7 @@ def _fit_network(
         {"params": weights, "weight_decay": settings.prior / len(inputs)},
         {"params": biases},
     ]
-    optimizer = torch.optim.Adam(groups, settings.rate)
+    optimizer = torch.optim.Adam(groups, settings.rate, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, settings.steps)
     for _ in range(settings.steps):
         words = torch.randperm(len(inputs))[: settings.batch].numpy()

@@ -23,6 +23,7 @@ from gri.induction import candidates as sources
 from gri.induction import features as groups
 from gri.induction.components import CandidateSource, FeatureGroup, check_storable
 from gri.induction.knowledge.encoder import EncodedTargets, WordEncoder, locate
+from gri.induction.knowledge.lookalikes import Lookalikes
 from gri.induction.knowledge.orthographies import Orthographies
 from gri.induction.knowledge.precedents import Pair
 from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
@@ -126,7 +127,9 @@ class Reranking(Retrieval):
         source, target = evidence.source.vocabulary, evidence.target.vocabulary
         if not all(part.known(source, target) for part in (evidence.seeds, evidence.withheld)):
             raise TooFewExamples
-        learn = partial(self._learn, evidence, Orthographies.of(source, target, self.knowledge))
+        orthographies = Orthographies.of(source, target, self.knowledge)
+        lookalikes = Lookalikes.of(target.normalized, self.knowledge)
+        learn = partial(self._learn, evidence, orthographies, lookalikes)
         seeds, withheld = _pairs(evidence.seeds), _pairs(evidence.withheld)
         induced: list[Pair] = []
         for _ in range(self.rounds):
@@ -142,6 +145,7 @@ class Reranking(Retrieval):
         self,
         evidence: Evidence,
         orthographies: Orthographies,
+        lookalikes: Lookalikes,
         pairs: list[Pair],
         encoded: EncodedTargets | None = None,
     ) -> Shortlister:
@@ -155,7 +159,7 @@ class Reranking(Retrieval):
         )
         space = evidence.space(known, self.knowledge.hub_words).cpu()
         knowledge = Knowledge.of(
-            space, self.knowledge, orthographies, transliterator, pairs, encoded
+            space, self.knowledge, orthographies, lookalikes, transliterator, pairs, encoded
         )
         return Shortlister.fit(knowledge, self._sources, self._groups, self.shortlist)
 

@@ -34,7 +34,7 @@ class Shortlist:
     @cached_property
     def vectors(self) -> np.ndarray:
         """(n, width, d)."""
-        return self.knowledge.space.target.array[self.rows]
+        return np.asarray(self.knowledge.space.target.array).take(self.rows, axis=0)
 
     @cached_property
     def forms(self) -> np.ndarray:
@@ -111,6 +111,7 @@ class Shortlister:
     def features(self, shortlist: Shortlist) -> dict[str, np.ndarray]:
         """Each feature, named group/feature, with a value for each candidate that is present."""
         columns, present = {}, shortlist.present
+        places, counts = np.flatnonzero(present), present.sum(axis=1)
         for group_name, (group, learnt) in self.groups.items():
             for name, given in group.compute(shortlist, learnt).items():
                 values = np.asarray(given, dtype=np.float32)
@@ -119,7 +120,8 @@ class Shortlister:
                 if values.shape not in (present.shape, (len(present), 1)):
                     cause = f"has the shape {values.shape}, and the candidates {present.shape}"
                     raise InputError(f"retrieval.features.{group_name}: '{name}' {cause}")
-                column = np.broadcast_to(values, present.shape)[present]
+                is_of_word = values.shape != present.shape
+                column = values.repeat(counts) if is_of_word else values.take(places)
                 if not np.isfinite(column).all():
                     raise InputError(f"retrieval.features.{group_name}: '{name}' is not finite")
                 columns[f"{group_name}/{name}"] = column

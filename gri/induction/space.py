@@ -64,7 +64,7 @@ class SharedSpace:
         hub_words: int | None = None,
     ) -> "SharedSpace":
         """Hubness is measured from every `hub_sample`-th of the first `hub_words` source words."""
-        x, z = unit(alignment.source(source.matrix)), unit(alignment.target(target.matrix))
+        x, z = alignment.source.unit_rows(source.matrix), alignment.target.unit_rows(target.matrix)
         mapped = Vectors(source.vocabulary, x), Vectors(target.vocabulary, z)
         return cls(*mapped, hubness(z, x[:hub_words:hub_sample]), alignment.source, ngrams)
 

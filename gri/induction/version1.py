@@ -13,6 +13,7 @@ from scipy.linalg import block_diag
 from gri.core.arrays import as_numpy, as_tensor, read_arrays
 from gri.geometry.neighbors import nearest
 from gri.induction import candidates, features
+from gri.induction.knowledge.lookalikes import Lookalikes
 from gri.induction.knowledge.orthographies import Orthographies
 from gri.induction.knowledge.precedents import Pair, Precedents
 from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
@@ -98,7 +99,8 @@ def open_reranker(space: SharedSpace, folder: Path) -> tuple[Shortlister, Rerank
     transliterator = Transliterator(parts["chunks"], parts["letters"], reader, REACH, STRAY)
     orthographies = Orthographies.of(space.source.vocabulary, space.target.vocabulary, SETTINGS)
     pairs = [Pair(*pair) for pair in parts["pairs"]]
-    knowledge = Knowledge.of(space, SETTINGS, orthographies, transliterator, pairs, encoded)
+    lookalikes = Lookalikes.of(space.target.vocabulary.normalized, SETTINGS)
+    knowledge = Knowledge.of(space, SETTINGS, orthographies, lookalikes, transliterator, pairs, encoded)
     knowledge = replace(knowledge, precedents=TorchPrecedents(**vars(knowledge.precedents)))
 
     both = _side_by_side(_network(parts, "judge"), _network(parts, "chooser"))

@@ -20,7 +20,7 @@ class PrecedentFeatures(FeatureGroup):
         relations = {  # of each precedent's translation to each candidate: (n, precedents, width)
             "same": found.targets[..., None] == rows[:, None],
             "form": (forms[..., None] == rows[:, None]).any(axis=0),
-            "near": translations @ shortlist.vectors.mT,
+            "near": np.ascontiguousarray((shortlist.vectors @ translations.mT).mT),
         }
         by_stem = found.probabilities * found.kinship**self.power
         by_meaning = found.probabilities * found.cosines.clip(0) ** self.power
@@ -37,7 +37,7 @@ class PrecedentFeatures(FeatureGroup):
         # What the map gets wrong for the precedents, it is likely to get wrong for the word.
         trust = by_meaning**2 + by_both**2
         trust /= trust.sum(axis=1, keepdims=True) + self.shrinkage
-        errors = translations - found.vectors
-        corrected = unit(queries.pooled_vectors[:, None] + trust[:, None] @ errors)
-        csls = 2 * np.vecdot(shortlist.vectors, corrected) - knowledge.penalty[rows]
+        error = trust[:, None] @ translations - trust[:, None] @ found.vectors
+        corrected = unit(queries.pooled_vectors[:, None] + error)
+        csls = 2 * (shortlist.vectors @ corrected.mT)[..., 0] - knowledge.penalty[rows]
         return features | {"corrected": csls, "corrected_margin": shortlist.margin(csls)}

@@ -34,6 +34,6 @@ class VectorFeatures(FeatureGroup):
             "pooled_csls": pooled_csls,
             "pooled_csls_margin": shortlist.margin(pooled_csls),
             "rank": np.log1p((-pooled_csls).argsort(axis=1).argsort(axis=1)),
-            "centrality": np.vecdot(shortlist.vectors, center),
+            "centrality": (shortlist.vectors @ center.mT)[..., 0],
             "forms_share": np.sqrt(shares[..., : self.leaders] @ is_form)[:, 0],
         }

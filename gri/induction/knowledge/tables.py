@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from gri.core.arrays import open_fields, save_fields
-from gri.data.vectors import Vectors
+from gri.induction.knowledge.lookalikes import Lookalikes
 from gri.induction.knowledge.orthographies import Orthographies
 from gri.induction.knowledge.precedents import Pair, Precedents
-from gri.induction.knowledge.relatives import Relatives
 from gri.induction.knowledge.settings import KnowledgeSettings
 from gri.induction.space import FORMAT_VERSION, SharedSpace
 from gri.induction.transliteration.transliterator import Transliterator
@@ -20,7 +19,6 @@ from gri.induction.transliteration.transliterator import Transliterator
 if TYPE_CHECKING:
     from gri.induction.knowledge.encoder import EncodedTargets
 
-BLOCK = 2048  # words whose relatives' vectors are held at once
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,7 @@ class Knowledge:
         space: SharedSpace,
         settings: KnowledgeSettings,
         orthographies: Orthographies,
+        lookalikes: Lookalikes,
         transliterator: Transliterator,
         pairs: Sequence[Pair],
         encoded: "EncodedTargets | None" = None,
@@ -52,7 +51,8 @@ class Knowledge:
                 seeds.setdefault(word, []).append(pair.translation)
         ranks = np.arange(len(space.target.vocabulary), dtype=np.float32)
         penalty = space.hubness_array + settings.rarity * np.log1p(ranks / settings.common_words)
-        precedents, forms = Precedents.of(pairs, space, settings), _forms(space.target, settings)
+        precedents = Precedents.of(pairs, space, settings)
+        forms = lookalikes.forms(space.target.array, settings)
         tables = orthographies, transliterator, precedents, seeds, forms, penalty
         return cls(space, settings, *tables, encoded)
 
@@ -82,20 +82,3 @@ class Knowledge:
         return open_fields(
             folder, FORMAT_VERSION, cls, space=space, settings=settings, encoded=encoded
         )
-
-
-def _forms(target: Vectors, settings: KnowledgeSettings) -> np.ndarray:
-    """The words that are spelt and used most like each."""
-    words, matrix = target.vocabulary.normalized, target.array
-    relatives, blocks = Relatives.of(words, settings.stem_letters, settings.shortest_stem), []
-    for start in range(0, len(words), BLOCK):
-        block = slice(start, start + BLOCK)
-        rows, kinship = relatives.find(words[block], settings.relatives)
-        cosines = np.vecdot(matrix[rows], matrix[block, None])
-        is_form = (kinship > settings.form_kinship) & (cosines > settings.form_cosine)
-        closeness = np.where(
-            is_form, kinship + cosines - settings.form_rarity * np.log1p(rows), -np.inf
-        )
-        best = (-closeness).argsort(axis=1, kind="stable")[:, : settings.forms]
-        blocks.append(np.take_along_axis(np.where(is_form, rows, -1), best, axis=1))
-    return np.vstack(blocks)

@@ -44,19 +44,18 @@ def search(
                 nodes, masses, probabilities[letter], chunks, sizes, children, totals, reached, beam
             )
             masses[:] = 0
-            for node in reached[:count]:
+            for filled, node in enumerate(reached[:count]):
                 if letter + 1 < starts[word + 1]:
-                    insert(masses, nodes, totals[node], node)
+                    insert(masses, nodes, min(filled, beam.size - 1), totals[node], node)
                 elif word_at[node] >= 0:
                     prior = (word_at[node] + beam.rank_offset) ** -beam.frequency_power
-                    insert(best, found[word], totals[node] * prior, word_at[node])
+                    insert(best, found[word], k - 1, totals[node] * prior, word_at[node])
                 totals[node] = 0
     return found
 
 
-def insert(values: np.ndarray, items: np.ndarray, value: float, item: int) -> None:
-    """Keep the highest values, in order."""
-    at = len(values) - 1
+def insert(values: np.ndarray, items: np.ndarray, at: int, value: float, item: int) -> None:
+    """Keep the highest values, in order. The places after `at` are empty."""
     if value > values[at]:
         while at and values[at - 1] < value:
             values[at], items[at] = values[at - 1], items[at - 1]

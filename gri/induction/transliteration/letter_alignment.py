@@ -8,6 +8,7 @@ share of each kind together (transliteration mining: Sajjad, Fraser and Schmid, 
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from numba import njit
 
 from gri.induction.transliteration.letters import (
@@ -71,7 +72,7 @@ def _rules(
         np.add.outer([alphabet[c] * CHUNK_CODES for c in word], chunks[pair, : length + 1]).ravel()
         for pair, (word, length) in enumerate(zip(sources, lengths, strict=True))
     ]
-    distinct, rules = np.unique(np.concatenate(keys), return_inverse=True)
+    rules, distinct = pd.factorize(np.concatenate(keys), sort=True)
     letter_of, chunk_of = np.divmod(distinct, CHUNK_CODES)
     size_of = np.searchsorted(np.cumsum(SYMBOLS ** np.arange(LONGEST_CHUNK)), chunk_of, "right")
     usual = chunk_numbers([sound(letter) for letter in alphabet])[letter_of] == chunk_of

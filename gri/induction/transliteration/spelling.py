@@ -76,7 +76,7 @@ def compiled(kernel: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
     if kernel is kernels.score:
         register_jitable(_nrt=False)(kernels.write)
         return njit(cache=True, nogil=True)(kernel)
-    register_jitable(inline="always")(kernels.insert)
+    register_jitable(boundscheck=False, _nrt=False)(kernels.insert)
     register_jitable(boundscheck=True, _nrt=False)(kernels.extend)
     return njit(cache=True, nogil=True, boundscheck=True)(kernel)  # a stored trie may be damaged
 

@@ -62,13 +62,14 @@ def _fit_network(
 ) -> Network:
     needed = settings.least_steps * settings.batch // len(labels)
     epochs = max(settings.epochs, min(settings.most_epochs, needed))
+    batch = max(settings.batch, epochs * len(labels) // settings.most_steps)
     model = MLPClassifier(
         (settings.units,),
         max_iter=epochs,
         n_iter_no_change=epochs,
-        batch_size=min(settings.batch, len(labels)),
+        batch_size=min(batch, len(labels)),
         learning_rate_init=settings.rate,
-        alpha=settings.decay,
+        alpha=settings.decay * batch / settings.batch,  # scikit-learn divides it by the batch
         random_state=seed % 2**32,
     )
     with warnings.catch_warnings():  # stopping short is a regulariser
