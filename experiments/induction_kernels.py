@@ -1,9 +1,9 @@
-"""Why induction keeps its compiled kernels: each one's time beside the way without it."""
+"""How fast words are ranked, and each compiled kernel's time beside the way without it."""
 
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from time import process_time
+from time import perf_counter, process_time
 from unittest.mock import patch
 
 import numpy as np
@@ -15,6 +15,8 @@ import gri
 from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.core.options import Options
+from gri.core.threads import thread_count
+from gri.geometry import tiles
 from gri.geometry.neighbors import nearest
 from gri.induction.candidates import SimilarSpellings
 from gri.induction.knowledge.tables import Knowledge
@@ -23,7 +25,8 @@ from gri.induction.transliteration import letter_alignment, spelling
 from gri.induction.transliteration.letters import romanize, source_letters
 from gri.induction.transliteration.settings import TransliterationSettings
 
-NEIGHBORS = 32
+NEIGHBORS, DEPTH = 32, 10
+WARM_UP = 256  # words, which are enough to load every kernel
 INTERPRETED = 64  # words or pairs, which are enough to time Python
 
 Row = tuple[str, float, str, float]
@@ -32,13 +35,17 @@ Row = tuple[str, float, str, float]
 class Kernels(Options):
     """usage: python -m experiments.induction_kernels run=FOLDER
 
-    Prints microseconds of one core for each word.
+    Prints the words ranked in a second, and the microseconds of one core that a kernel takes.
     """
 
     run: Path
     """a run with retrieval=rerank"""
     words: PositiveInt = 2048
     """queries for nearest neighbours"""
+    ranked: PositiveInt = 32_768
+    """words to rank, from all over the vocabulary"""
+    threads: PositiveInt | None = None
+    """for ranking; by default, every core"""
 
 
 def microseconds(work: Callable[[], object], words: int) -> float:
@@ -51,7 +58,17 @@ def microseconds(work: Callable[[], object], words: int) -> float:
     return 1e6 * min(times) / words
 
 
-def neighbors(knowledge: Knowledge, words: int) -> Row:
+def ranking(translator: RerankingTranslator, count: int) -> str:
+    every = translator.space.source.vocabulary.words
+    words = every[:: max(1, len(every) // count)][:count]
+    translator.rank(words[:WARM_UP], DEPTH)
+    start = perf_counter()
+    translator.rank(words, DEPTH)
+    speed = len(words) / (perf_counter() - start)
+    return f"Ranked {len(words):,} words with threads={thread_count()}: {speed:,.0f} a second\n"
+
+
+def neighbors(knowledge: Knowledge, words: int) -> Iterator[Row]:
     space = knowledge.space
     queries, keys, penalty = (
         torch.tensor(np.asarray(each))
@@ -61,8 +78,14 @@ def neighbors(knowledge: Knowledge, words: int) -> Row:
     def plain() -> object:
         return [torch.addmm(-penalty, each, keys.T).topk(NEIGHBORS) for each in queries.split(512)]
 
-    tiled = microseconds(lambda: nearest(queries, keys, NEIGHBORS, penalty), len(queries))
-    return "Nearest neighbours", tiled, "torch's topk", microseconds(plain, len(queries))
+    def ours() -> object:
+        return nearest(queries, keys, NEIGHBORS, penalty)
+
+    tiled = microseconds(ours, len(queries))
+    yield "Nearest neighbours", tiled, "torch's topk", microseconds(plain, len(queries))
+    if tiles.CAN_SCREEN:
+        with patch.object(tiles, "CAN_SCREEN", False):
+            yield "Nearest neighbours", tiled, "Without VNNI", microseconds(ours, len(queries))
 
 
 def spellings(translator: RerankingTranslator) -> Iterator[Row]:
@@ -99,9 +122,11 @@ def compare(settings: Kernels) -> None:
     if not isinstance(translator, RerankingTranslator):
         raise InputError("this run has no reranker", settings.run)
     knowledge = translator.shortlister.knowledge
+    with threadpool_limits(settings.threads):
+        print(ranking(translator, settings.ranked))
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        rows = neighbors(knowledge, settings.words), *spellings(translator), alignment(knowledge)
+        rows = *neighbors(knowledge, settings.words), *spellings(translator), alignment(knowledge)
     print("| Kernel | µs a word | Beside | µs a word |\n|---|---|---|---|")
     for name, ours, peer, theirs in rows:
         print(f"| {name} | {ours:,.0f} | {peer} | {theirs:,.0f} |")

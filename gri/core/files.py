@@ -33,9 +33,16 @@ _digests: dict[tuple[int, ...], str] = {}
 
 @contextmanager
 def reading(
-    path: str | Path, encoding: str | None = None, binary: bool = False, errors: str = "strict"
+    path: str | Path,
+    encoding: str | None = None,
+    binary: bool = False,
+    errors: str = "strict",
+    ahead: bool = False,
 ) -> Iterator[IO[Any]]:
-    """Open a plain, gz, bz2 or xz file. Whatever goes wrong in reading it is an `InputError`."""
+    """Open a plain, gz, bz2 or xz file. Whatever goes wrong in reading it is an `InputError`.
+
+    With `ahead`, an archive of text is unpacked on another core.
+    """
     encoding = encoding or DEFAULT_ENCODING
     try:
         if Path(path).is_file():  # a failed download keeps its name, which may end in .gz
@@ -44,7 +51,7 @@ def reading(
         with (
             xopen(path, "rb", threads=0)
             if binary
-            else xopen(path, "rt", threads=0, encoding=encoding, errors=errors)
+            else xopen(path, "rt", threads=int(ahead), encoding=encoding, errors=errors)
         ) as stream:
             yield stream
     except UnicodeError:
@@ -74,16 +81,19 @@ def read_lines(
 
 
 def read_blocks(
-    path: str | Path, encoding: str | None = None, size: int = 1 << 20
+    path: str | Path, encoding: str | None = None, size: int = 1 << 20, ahead: bool = False
 ) -> Iterator[str]:
     """Yield the text in blocks of about `size` characters that never end inside a word."""
-    with reading(path, encoding) as stream:
+    with reading(path, encoding, ahead=ahead) as stream:
         block = stream.read(size)
         _check_opening(block, path, encoding)
         while more := stream.read(size):
             end = max(block.rfind(" "), block.rfind("\n"), block.rfind("\t")) + 1 or len(block)
             yield block[:end]
             block = block[end:] + more
+        # xopen would stop an unpacker that is still on its way out, and so miss that it failed.
+        if unpacker := getattr(getattr(stream, "buffer", None), "process", None):
+            unpacker.wait()
         yield block
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from os import cpu_count
+from threading import current_thread
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -11,8 +12,12 @@ from threadpoolctl import ThreadpoolController
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_NAME = "gri-worker"
+
 
 def thread_count() -> int:
+    if current_thread().name.startswith(_NAME):  # some kinds of BLAS cannot be limited
+        return 1
     return min((pool["num_threads"] for pool in _blas().info()), default=cpu_count() or 1)
 
 
@@ -24,7 +29,7 @@ def in_threads(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resul
     """
     if len(jobs) < 2 or (threads := thread_count()) == 1:
         return [work(job) for job in jobs]
-    with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+    with _blas().limit(limits=1), ThreadPoolExecutor(threads, _NAME) as pool:
         return list(pool.map(work, jobs))
 
 

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from gri.core.errors import InputError
 from gri.core.files import members, read_blocks, read_lines, reading
+from gri.core.threads import thread_count
 from gri.text.tokens import LINE_END
 
 log = logging.getLogger(__name__)
 
 _USUAL_FIELDS = ("text", "content", "contents", "body")
 _OPENING = 256  # characters
+_WORTH_A_CORE = 1 << 20  # bytes of an archive; a smaller one is done before a process has started
 
 
 def corpus_blocks(
@@ -25,7 +27,8 @@ def corpus_blocks(
         if _is_json(file, opening):
             yield from _gathered(_texts(file, encoding, text_field), size)
         elif opening or len(files) == 1:
-            yield from read_blocks(file, encoding, size)
+            ahead = file.stat().st_size >= _WORTH_A_CORE and thread_count() > 1
+            yield from read_blocks(file, encoding, size, ahead)
             yield LINE_END
         else:
             empty.append(file)

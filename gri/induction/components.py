@@ -25,7 +25,10 @@ _OURS = "gri.induction.candidates", "gri.induction.features"
 
 
 class Component(Tuned, ABC):
-    """Its fields are its settings: they are keys of the config, and are stored with the run."""
+    """Its fields are its settings: they are keys of the config, and are stored with the run.
+
+    Several threads may ask it for candidates or features at once, each for its own words.
+    """
 
     def fit(self, knowledge: Knowledge) -> Learnt:
         """What it learns or reads in advance. That is stored too, and given back as `learnt`."""

@@ -100,7 +100,9 @@ def open_reranker(space: SharedSpace, folder: Path) -> tuple[Shortlister, Rerank
     orthographies = Orthographies.of(space.source.vocabulary, space.target.vocabulary, SETTINGS)
     pairs = [Pair(*pair) for pair in parts["pairs"]]
     lookalikes = Lookalikes.of(space.target.vocabulary.normalized, SETTINGS)
-    knowledge = Knowledge.of(space, SETTINGS, orthographies, lookalikes, transliterator, pairs, encoded)
+    knowledge = Knowledge.of(
+        space, SETTINGS, orthographies, lookalikes, transliterator, pairs, encoded
+    )
     knowledge = replace(knowledge, precedents=TorchPrecedents(**vars(knowledge.precedents)))
 
     both = _side_by_side(_network(parts, "judge"), _network(parts, "chooser"))

@@ -1,18 +1,16 @@
 """Which rows of the input table make up each word's vector."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from gri.core.moved import former_names
-from gri.data.ngrams import character_ngrams
 
 __getattr__ = former_names(__name__)
 
@@ -37,12 +35,20 @@ class Pieces:
         cls, words: Sequence[str], shortest: int, longest: int, limit: int = 300_000
     ) -> "Pieces":
         """Use the n-grams that most words share. One that a single word has would teach nothing."""
-        of_word = [character_ngrams(word, shortest, longest) for word in words]
-        shared = [gram for gram, n in Counter(chain(*of_word)).most_common(limit) if n > 1]
-        row_of = {gram: row for row, gram in enumerate(shared, len(words))}
-        rows = [[i, *(row_of[g] for g in grams if g in row_of)] for i, grams in enumerate(of_word)]
-        starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-        return cls(starts, np.fromiter(chain(*rows), dtype=np.int32), shared)
+        text = "".join(f"<{word}>" for word in words)
+        owners, places, sizes, numbers = _occurrences(text, [*map(len, words)], shortest, longest)
+        counts = np.bincount(numbers)
+        shared = (-counts).argsort(kind="stable")[: min(limit, np.count_nonzero(counts > 1))]
+        row_of = np.full(len(counts), -1, dtype=np.int32)
+        row_of[shared] = len(words) + np.arange(len(shared))
+        is_kept, own = row_of[numbers] >= 0, np.arange(len(words) + 1)
+        before = owners[is_kept].searchsorted(own)
+        rows = np.insert(row_of[numbers[is_kept]], before[:-1], own[:-1])
+
+        example = np.empty(len(counts), dtype=np.int64)
+        example[numbers] = np.arange(len(numbers))
+        spans = zip(places[example[shared]].tolist(), sizes[example[shared]].tolist(), strict=True)
+        return cls((before + own).astype(np.int32), rows, [text[at : at + n] for at, n in spans])
 
     @property
     def table_rows(self) -> int:
@@ -62,3 +68,30 @@ class Pieces:
     @cached_property
     def _tensors(self) -> Iterable[Tensor]:
         return torch.from_numpy(self.starts).long(), torch.from_numpy(self.rows).long()
+
+
+def _occurrences(text: str, lengths: Sequence[int], shortest: int, longest: int) -> np.ndarray:
+    """`character_ngrams` of every word at once, where `text` is the words with their ends marked.
+
+    The four rows are each n-gram's word, its place in the text, its size, and a number that goes by
+    first appearance.
+    """
+    letters, alphabet = pd.factorize(np.frombuffer(text.encode("utf-32-le"), np.uint32))
+    marked = np.array(lengths, dtype=np.int64) + 2
+    owner, ends = np.arange(len(marked)).repeat(marked), marked.cumsum().repeat(marked)
+    places, numbers = np.arange(len(text)), np.zeros(len(text), dtype=np.int64)
+    found, used = [np.zeros((4, 0), dtype=np.int32)], 0
+    for size in range(1, min(longest, marked.max(initial=0)) + 1):
+        fits = places + size <= ends[places]
+        places = places[fits]
+        # An n-gram is the one of a letter less, and its last letter.
+        numbers, distinct = pd.factorize(numbers[fits] * len(alphabet) + letters[places + size - 1])
+        if size >= shortest:
+            is_new = ~pd.Index(owner[places] * len(distinct) + numbers).duplicated()
+            rows = owner[places], places, np.full(len(places), size), used + numbers
+            found.append(np.array(rows, dtype=np.int32)[:, is_new])
+            used += len(distinct)
+    table = np.hstack(found)
+    table = table[:, table[0].argsort(kind="stable")]
+    table[3] = pd.factorize(table[3])[0]
+    return table

@@ -3,6 +3,8 @@
 import logging
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from gri.core.errors import InputError
 from gri.data.corpus import Corpus, load_corpus
 from gri.data.dictionary import Splits, check_coverage, read_splits
@@ -20,19 +22,20 @@ log = logging.getLogger(__name__)
 
 
 def read_task(files: DataFiles, settings: TrainSettings) -> Task:
-    task = Task.read(
-        files,
-        settings.min_count,
-        settings.max_words,
-        settings.encoding,
-        settings.tokenizer,
-        settings.dictionary_encoding,
-        settings.target_min_count,
-        normalization=settings.normalization,
-        split=settings.split,
-        dictionary_columns=settings.dictionary_columns,
-        text_field=settings.text_field,
-    )
+    with threadpool_limits(settings.threads):
+        task = Task.read(
+            files,
+            settings.min_count,
+            settings.max_words,
+            settings.encoding,
+            settings.tokenizer,
+            settings.dictionary_encoding,
+            settings.target_min_count,
+            normalization=settings.normalization,
+            split=settings.split,
+            dictionary_columns=settings.dictionary_columns,
+            text_field=settings.text_field,
+        )
     if isinstance(task.target, Vectors) and (size := task.target.array.shape[1]) != settings.dim:
         cause = f"these vectors have {size} dimensions, but dim={settings.dim}; set dim={size}"
         raise InputError(cause, files.target_vectors)
@@ -40,16 +43,17 @@ def read_task(files: DataFiles, settings: TrainSettings) -> Task:
 
 
 def read_text(settings: EmbedSettings) -> Corpus:
-    return load_corpus(
-        settings.text.expanduser(),
-        settings.min_count,
-        settings.max_words,
-        settings.encoding,
-        tokenizer_for(settings.tokenizer, settings.lang),
-        settings.lang,
-        settings.normalization,
-        settings.text_field,
-    )
+    with threadpool_limits(settings.threads):
+        return load_corpus(
+            settings.text.expanduser(),
+            settings.min_count,
+            settings.max_words,
+            settings.encoding,
+            tokenizer_for(settings.tokenizer, settings.lang),
+            settings.lang,
+            settings.normalization,
+            settings.text_field,
+        )
 
 
 def read_dictionaries(

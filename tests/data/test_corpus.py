@@ -1,5 +1,7 @@
 import gzip
 import json
+import lzma
+import os
 import tracemalloc
 from collections import Counter
 
@@ -10,7 +12,7 @@ from hypothesis import strategies as st
 
 from gri.core.errors import InputError
 from gri.data import corpus as corpus_module
-from gri.data import spellings
+from gri.data import corpus_files, spellings
 from gri.data.corpus import BOUNDARY, load_corpus
 from gri.data.spellings import Numbering, word_numbers
 from gri.text.normalizer import Normalizer
@@ -157,3 +159,31 @@ def test_json_lines_name_their_field_and_count_what_lacks_it(load, caplog):
     assert "1 objects have no text under 'article' (first on line 2)" in caplog.text
     with pytest.raises(InputError, match="line 3: JSON Lines needs one whole object"):
         load(text + '{"id": 3, "art', text_field="article")
+
+
+@pytest.fixture
+def archive(tmp_path, monkeypatch):
+    """One that is unpacked on another core."""
+    monkeypatch.setattr(corpus_files, "_WORTH_A_CORE", 0)
+    monkeypatch.setattr(corpus_files, "thread_count", lambda: 2)
+    text = "".join(f"слово {n}\n" for n in range(30_000))
+    (tmp_path / "corpus.xz").write_bytes(lzma.compress(text.encode(), preset=0))
+    return tmp_path / "corpus.xz"
+
+
+def test_an_archive_that_is_unpacked_ahead_is_read_whole_or_refused(archive):
+    assert load_corpus(archive, 2).tokens == 60_000
+    archive.write_bytes(archive.read_bytes()[:-200])
+    with pytest.raises(InputError, match=r"end of input|cut off"):
+        load_corpus(archive, 2)
+
+
+def test_an_unpacker_that_fails_after_its_last_word_is_heard(archive, monkeypatch):
+    program = archive.with_name("xz")
+    program.write_text(
+        "#!/bin/sh\necho a a; cat >/dev/null; sleep 0.1; exec >&-; sleep 0.3; exit 1\n"
+    )
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{archive.parent}{os.pathsep}{os.environ['PATH']}")
+    with pytest.raises(InputError, match="exit code 1"):
+        load_corpus(archive, 1)

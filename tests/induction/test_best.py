@@ -10,11 +10,13 @@ import sys
 import numpy as np
 import pytest
 import torch
+from threadpoolctl import threadpool_limits
 
 import gri
 from gri.data.dictionary import read_dictionary
 from gri.data.sources.toy import toy
 from gri.formats.lexicon import read_lexicon
+from gri.induction import reranked
 from gri.induction.reranking import Reranking
 
 
@@ -123,3 +125,17 @@ def test_translate_answers_each_line_as_it_comes_and_loads_nothing_heavy(run):
             assert row[:3] == [word, "1", translation]
             assert float(row[3]) == pytest.approx(score, abs=2e-4)
         assert process.communicate()[0] == "set()\n"
+
+
+def test_answers_are_the_same_on_any_threads_and_among_any_words(run, monkeypatch):
+    words = run.translator.space.source.vocabulary.words[-90:]
+    together = run.translator.guess(words, 3)
+    monkeypatch.setattr(reranked, "BATCH", (40, 40))
+    monkeypatch.setattr(reranked, "PART", 17)
+    answers = []
+    for count in (1, 3):
+        with threadpool_limits(count):
+            answers.append(run.translator.guess(words, 3))
+    assert answers[0] == answers[1]
+    for apart, expected in zip(answers[0], together, strict=True):
+        assert dict(apart) == pytest.approx(dict(expected), abs=1e-5)

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from gri.induction.knowledge.encoder import EncodedTargets
 
 
-
 @dataclass(frozen=True)
 class Knowledge:
     space: SharedSpace
