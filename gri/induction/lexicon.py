@@ -28,8 +28,10 @@ def write_lexicon(
         for start in range(0, len(sources), BATCH):
             batch = sources[start : start + BATCH]
             stream.writelines(
-                f"{as_cell(word)}\t{rank}\t{as_cell(target)}\t{score:.4f}\n"
-                for word, candidates in zip(batch, translator.rank(batch, k), strict=True)
+                f"{word}\t{rank}\t{as_cell(target)}\t{score:.4f}\n"
+                for word, candidates in zip(
+                    map(as_cell, batch), translator.rank(batch, k), strict=True
+                )
                 for rank, (target, score) in enumerate(candidates, 1)
             )
             bar.update(task, advance=len(batch), note=f"{start + len(batch):,} words")

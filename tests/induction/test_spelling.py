@@ -4,6 +4,8 @@ from itertools import product
 
 import numpy as np
 import pytest
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
 
 from gri.induction.knowledge.relatives import Relatives
 from gri.induction.transliteration import kernels, spelling
@@ -107,3 +109,19 @@ def test_the_trie_holds_each_spelling_under_its_first_word():
     a, b = trie.children[0, :2]
     assert trie.word_at[[0, a, trie.children[a, 1], b]].tolist() == [-1, 1, 0, 4]
     assert np.count_nonzero(trie.children) == 3
+
+
+@pytest.mark.parametrize("interpreted", [10**9, 0])
+@pytest.mark.parametrize("ignored", ["", "a'"])
+def test_similarities_are_rapidfuzzs(interpreted, ignored, monkeypatch):
+    monkeypatch.setattr(spelling, "INTERPRETED_WORDS", interpreted)
+    random, kept = np.random.default_rng(0), str.maketrans("", "", ignored)
+    words, candidates = (
+        ["".join(random.choice([*"abc'-"], size)) for size in sizes]
+        for sizes in ([0, 1, 5, 9, 120], [0, 1, 2, 7, 8, 13, 40])
+    )
+    expected = cdist(
+        words, candidates, scorer=Indel.normalized_similarity, processor=lambda s: s.translate(kept)
+    )
+    arrays = np.array(words, dtype="S"), np.array([candidates] * len(words), dtype="S")
+    assert spelling.similarities(*arrays, ignored) == pytest.approx(expected, abs=1e-6)

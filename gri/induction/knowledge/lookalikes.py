@@ -10,7 +10,7 @@ from gri.core.threads import in_threads, spans
 from gri.induction.knowledge.relatives import Relatives
 from gri.induction.knowledge.settings import KnowledgeSettings
 
-BLOCK = 512  # words whose relatives' vectors are held at once
+BLOCK = 256  # words whose relatives' vectors are held at once
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,9 @@ class Lookalikes:
 
         def of_block(block: slice) -> np.ndarray:
             rows, kinship = self.rows[block], self.kinship[block]
-            cosines = (vectors[rows] @ vectors[block, :, None])[..., 0]
-            is_form = (kinship > settings.form_kinship) & (cosines > settings.form_cosine)
+            is_alike = kinship > settings.form_kinship  # the others' vectors need not be fetched
+            cosines = (vectors[rows * is_alike] @ vectors[block, :, None])[..., 0]
+            is_form = is_alike & (cosines > settings.form_cosine)
             closeness = np.where(
                 is_form, kinship + cosines - settings.form_rarity * np.log1p(rows), -np.inf
             )

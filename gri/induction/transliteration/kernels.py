@@ -1,4 +1,4 @@
-"""The two loops of spelling, which `spelling.py` runs as they are or compiled by numba.
+"""The loops of spelling, which `spelling.py` runs as they are or compiled by numba.
 
 `experiments/induction_kernels.py` times both ways.
 """
@@ -148,3 +148,30 @@ def write(
         total += mass[end, letter + 1]
         mass[end, letter + 1], most = total, max(most, total)
     return most
+
+
+def compare(words: np.ndarray, candidates: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """The longest common subsequence of each word (n, bytes) and its candidates (n, k, bytes), as a
+    share of their mean length. Only the bytes that are `counted` take part.
+
+    A candidate's places are the bits of one number, so that a letter takes a few operations.
+    """
+    shares = np.zeros((len(words), candidates.shape[1]), dtype=np.float32)
+    places = np.zeros(len(counted), dtype=np.int64)  # of each byte
+    for word in range(len(words)):
+        for candidate in range(candidates.shape[1]):
+            letters = 0
+            for byte in candidates[word, candidate]:
+                places[byte] |= int(counted[byte]) << letters
+                letters += int(counted[byte])
+            unmatched = every = (1 << letters) - 1
+            common = 0
+            for byte in words[word]:
+                matches = unmatched & places[byte]
+                common += unmatched + matches > every  # a carry out of the last place
+                unmatched = ((unmatched + matches) | (unmatched - matches)) & every
+                letters += int(counted[byte])
+            for byte in candidates[word, candidate]:
+                places[byte] = 0
+            shares[word, candidate] = 2 * common / letters if letters else 1
+    return shares

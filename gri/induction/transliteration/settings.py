@@ -20,7 +20,7 @@ class TransliterationSettings(Tuned):
     epochs: PositiveInt = 10
     least_steps: PositiveInt = 400  # few pairs get more epochs, or nothing would be learnt
     most_epochs: PositiveInt = 100  # but not so many that they are learnt by heart
-    most_steps: PositiveInt = 1000  # many pairs get larger batches, as a step costs much the same
-    rate: PositiveFloat = 0.004  # above Adam's usual, as training is short
-    decay: NonNegativeFloat = 0.03  # on the squared weights, since some alignments are wrong
+    most_steps: PositiveInt = 500  # many pairs get larger batches, as a step costs much the same
+    rate: PositiveFloat = 0.02  # Adam's, falling to 0; high, as training is short
+    decay: NonNegativeFloat = 1e-4  # of the weights, since some alignments are wrong
     stray: Share = 0.01  # shared by any one letter or none, so that no spelling is impossible

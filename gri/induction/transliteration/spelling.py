@@ -41,7 +41,8 @@ class Spellings:
     def search(self, readings: Readings, k: int, beam: Beam) -> np.ndarray:
         """The rows (n, k) of the words likeliest to be spelt so; -1 where there are few."""
         trie = np.asarray(self.children), np.asarray(self.word_at)
-        return _search(readings, *encode(readings.chunks), *trie, k, beam)
+        letters = readings.starts, readings.probabilities
+        return _search(len(readings), *letters, *encode(readings.chunks), *trie, k, beam)
 
     def score(self, readings: Readings, romanized: np.ndarray) -> np.ndarray:
         """`kernels.score` of each word's spellings (n, k), which need not be target words."""
@@ -50,22 +51,37 @@ class Spellings:
         codes, lengths = encode(romanized.ravel())
         codes, lengths = codes.reshape(*romanized.shape, -1), lengths.reshape(romanized.shape)
         trigrams = np.array(self.language.log_probabilities).reshape(SYMBOLS, SYMBOLS, SYMBOLS)
-        return _score(readings, columns, codes, lengths, trigrams)
+        letters = readings.starts, readings.probabilities
+        return _score(len(readings), *letters, columns, codes, lengths, trigrams)
+
+
+def similarities(words: np.ndarray, candidates: np.ndarray, ignored: str = "") -> np.ndarray:
+    """`kernels.compare` of byte strings (n,) and (n, k), less the `ignored` letters."""
+    counted = np.ones(256, dtype=np.uint8)
+    counted[[0, *ignored.encode()]] = 0
+    return _compare(len(words), _as_bytes(words), _as_bytes(candidates), counted)
+
+
+def _as_bytes(words: np.ndarray) -> np.ndarray:
+    longest = np.strings.str_len(words).max(initial=1)
+    return words.astype(f"S{longest}", order="C")[..., None].view(np.uint8)
 
 
 class _Kernel:
     """A process's first few words are interpreted, so that a look-up does not wait for numba."""
 
-    def __init__(self, function: Callable[..., np.ndarray]) -> None:
-        self._function, self._words = function, 0
+    def __init__(self, function: Callable[..., np.ndarray], calls: int = 1) -> None:
+        """Ranking `calls` it this many times for each word."""
+        self._function, self._calls, self._words = function, calls, 0
 
-    def __call__(self, readings: Readings, *arguments: Any) -> np.ndarray:
-        self._words += len(readings.starts) - 1
-        function = self._function if self._words <= INTERPRETED_WORDS else compiled(self._function)
-        return function(readings.starts, readings.probabilities, *arguments)
+    def __call__(self, words: int, *arguments: Any) -> np.ndarray:
+        self._words += words
+        is_few = self._words <= INTERPRETED_WORDS * self._calls
+        return (self._function if is_few else compiled(self._function))(*arguments)
 
 
 _search, _score = _Kernel(kernels.search), _Kernel(kernels.score)
+_compare = _Kernel(kernels.compare, calls=3)
 
 
 @cache
@@ -73,12 +89,13 @@ def compiled(kernel: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
     from numba import njit
     from numba.extending import register_jitable
 
-    if kernel is kernels.score:
+    is_search = kernel is kernels.search  # which checks bounds, as a stored trie may be damaged
+    if is_search:
+        register_jitable(boundscheck=False, _nrt=False)(kernels.insert)
+        register_jitable(boundscheck=True, _nrt=False)(kernels.extend)
+    elif kernel is kernels.score:
         register_jitable(_nrt=False)(kernels.write)
-        return njit(cache=True, nogil=True)(kernel)
-    register_jitable(boundscheck=False, _nrt=False)(kernels.insert)
-    register_jitable(boundscheck=True, _nrt=False)(kernels.extend)
-    return njit(cache=True, nogil=True, boundscheck=True)(kernel)  # a stored trie may be damaged
+    return njit(cache=True, nogil=True, boundscheck=is_search)(kernel)
 
 
 def _trie(codes: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

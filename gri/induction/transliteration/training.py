@@ -1,14 +1,14 @@
 """Learning a transliterator from word pairs."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
+import torch
+from torch.nn import functional
 
+from gri.core.arrays import as_numpy
 from gri.induction.network import Network
 from gri.induction.transliteration.letter_alignment import align
 from gri.induction.transliteration.letters import (
@@ -21,7 +21,7 @@ from gri.induction.transliteration.letters import (
 from gri.induction.transliteration.settings import TransliterationSettings
 from gri.induction.transliteration.transliterator import FIRST_LETTER, Transliterator, windows
 
-FEWEST_CLASSES = 3  # for two, scikit-learn gives one logit and not a softmax
+FEWEST_CLASSES = 3  # pairs that show fewer teach less than the usual romanisation
 
 
 def fit_transliterator(
@@ -46,33 +46,40 @@ def fit_transliterator(
 
     letters = dict(Counter("".join(alike)))
     labels = np.array([classes.get(chunk, -1) for chunk in written])
-    inputs = _one_hot(windows(alike, letters, settings.reach), FIRST_LETTER + len(letters))
-    network = _fit_network(inputs[labels >= 0], labels[labels >= 0], settings, seed)
+    ones = windows(alike, letters, settings.reach)[labels >= 0]
+    inputs = (FIRST_LETTER + len(letters)) * ones.shape[1]
+    network = _fit_network(ones, labels[labels >= 0], inputs, settings, seed)
     return Transliterator(chunks, letters, network, settings.reach, settings.stray)
 
 
-def _one_hot(ones: np.ndarray, symbols: int) -> sparse.csr_array:
-    rows, places = ones.shape
-    values, starts = np.ones(ones.size, dtype=np.float32), np.arange(rows + 1) * places
-    return sparse.csr_array((values, ones.ravel(), starts), (rows, symbols * places))
-
-
 def _fit_network(
-    inputs: sparse.csr_array, labels: np.ndarray, settings: TransliterationSettings, seed: int
+    ones: np.ndarray, labels: np.ndarray, inputs: int, settings: TransliterationSettings, seed: int
 ) -> Network:
+    """Each letter has `inputs` inputs, which are 1 in the columns `ones`, and else 0."""
     needed = settings.least_steps * settings.batch // len(labels)
     epochs = max(settings.epochs, min(settings.most_epochs, needed))
-    batch = max(settings.batch, epochs * len(labels) // settings.most_steps)
-    model = MLPClassifier(
-        (settings.units,),
-        max_iter=epochs,
-        n_iter_no_change=epochs,
-        batch_size=min(batch, len(labels)),
-        learning_rate_init=settings.rate,
-        alpha=settings.decay * batch / settings.batch,  # scikit-learn divides it by the batch
-        random_state=seed % 2**32,
-    )
-    with warnings.catch_warnings():  # stopping short is a regulariser
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        model.fit(inputs, labels)
-    return Network.of_layers(zip(model.coefs_, model.intercepts_, strict=True))
+    size = max(settings.batch, epochs * len(labels) // settings.most_steps)
+    random = torch.Generator().manual_seed(seed)
+    orders = (torch.randperm(len(labels), generator=random) for _ in range(epochs))
+    batches = [batch for order in orders for batch in order.split(size)]
+
+    shapes = (inputs, settings.units), (settings.units, labels.max() + 1)
+    weights = [
+        torch.nn.init.xavier_uniform_(torch.empty(shape), generator=random).requires_grad_()
+        for shape in shapes
+    ]
+    biases = [torch.zeros(width, requires_grad=True) for _, width in shapes]
+    groups: list[dict[str, Any]] = [
+        {"params": weights, "weight_decay": settings.decay},
+        {"params": biases},
+    ]
+    optimizer = torch.optim.Adam(groups, settings.rate, fused=True)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, len(batches))
+    x, y = torch.from_numpy(ones), torch.from_numpy(labels)
+    for batch in batches:
+        units = functional.embedding_bag(x[batch], weights[0], mode="sum") + biases[0]
+        optimizer.zero_grad()
+        functional.cross_entropy(units.relu() @ weights[1] + biases[1], y[batch]).backward()
+        optimizer.step()
+        schedule.step()
+    return Network.of_layers(zip(map(as_numpy, weights), map(as_numpy, biases), strict=True))

@@ -26,8 +26,11 @@ class Readings:
     probabilities: np.ndarray  # (letters, chunks)
     chunks: list[str]
 
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
     def __getitem__(self, words: slice) -> "Readings":
-        first, end, _ = words.indices(len(self.starts) - 1)
+        first, end, _ = words.indices(len(self))
         starts = self.starts[first : end + 1]
         return Readings(starts - starts[0], self.probabilities[starts[0] : starts[-1]], self.chunks)
 
