@@ -12,7 +12,7 @@ from torch.optim import Adam, Optimizer
 from gri.data.slabs import Slab
 from gri.skipgram.distributed.ranks import gather, sum_gradients
 from gri.skipgram.kernels.draws import Sampler
-from gri.skipgram.kernels.sparse import RowAdam, Scores
+from gri.skipgram.kernels.sparse import RowAdam, has_fixed_shapes, pair_scores
 from gri.skipgram.module import Engine, SkipGramModule
 
 
@@ -56,6 +56,7 @@ class ExactEngine(Engine):
 
     def prepare(self, module: SkipGramModule) -> list[Optimizer]:
         self.sampler = Sampler(module)
+        self.room: int | None = None  # for the pieces of any batch of the slab
         tables = RowAdam([module.inputs, module.contexts], self.lr)
         return [tables, Adam([{"params": module.graph_parameters()}], self.lr)]
 
@@ -73,6 +74,9 @@ class ExactEngine(Engine):
         count = min(ceil(sum(shares) * (1 + settings.negatives) / self.batch_size), max(shares))
         if not count:
             return {}
+        if module.pieces.ngrams and has_fixed_shapes(module.inputs):
+            sizes = module.pieces.sizes(pairs[:, 0]).tensor_split(count)
+            self.room = int(torch.stack([each.sum() for each in sizes]).max())
         batches = []
         for i, batch in enumerate(pairs.tensor_split(count)):
             size = sum(share // count + (i < share % count) for share in shares)
@@ -88,10 +92,11 @@ class ExactEngine(Engine):
     ) -> Tensor:
         """One step on words (n,) and contexts (n, 1 + negatives), of `size` words on all ranks.
 
-        Returns this rank's part of each loss.
+        Returns this rank's part of each loss. Nothing here but the penalty, or an exchange
+        between ranks, makes the host wait for a GPU.
         """
-        vectors = module.pieces.compose(module.inputs, words)
-        scores = Scores.apply(vectors, module.contexts, rows, module.held)
+        vectors = module.pieces.compose(module.inputs, words, self.room if len(words) else 0)
+        scores = pair_scores(vectors, module.contexts, rows, module.held)
         loss = skipgram_loss(scores) / (size * rows.shape[1])
         parts, ranks = [loss], module.trainer.world_size
         if module.penalty is not None:

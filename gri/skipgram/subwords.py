@@ -1,6 +1,6 @@
 """Which rows of the input table make up each word's vector."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -54,20 +54,45 @@ class Pieces:
     def table_rows(self) -> int:
         return len(self.starts) - 1 + len(self.ngrams)
 
-    def compose(self, table: Tensor, words: Tensor) -> Tensor:
-        """The vectors of `words`. The gradient that reaches the table is sparse."""
+    def compose(self, table: Tensor, words: Tensor, room: int | None = None) -> Tensor:
+        """The vectors of `words`. The gradient that reaches the table is sparse.
+
+        With `room`, at least the number of their pieces, a GPU is not waited for to count them.
+        """
         if not self.ngrams:
             return functional.embedding(words, table, sparse=True)
-        starts, rows = (array.to(table.device) for array in self._tensors)
-        sizes = starts[words + 1] - starts[words]
-        offsets = sizes.cumsum(0) - sizes
-        shift = (starts[words] - offsets).repeat_interleave(sizes)
-        members = rows[torch.arange(len(shift), device=table.device) + shift]
-        return functional.embedding_bag(members, table, offsets, mode="mean", sparse=True)
+        rows, owners = self.members(words, room)
+        # What is left of the room makes one more bag, which is dropped.
+        offsets = torch.searchsorted(owners, torch.arange(len(words) + 1, device=words.device))
+        return functional.embedding_bag(rows, table, offsets, mode="mean", sparse=True)[:-1]
+
+    def members(self, words: Tensor, room: int | None = None) -> tuple[Tensor, Tensor]:
+        """The rows of these words' pieces in turn, and for each the place of its word in `words`.
+
+        Any `room` that is left repeats the first row, under the place after the last word's.
+        """
+        starts, rows = self._on(words.device)
+        first, sizes = starts[words], self.sizes(words)
+        ends = sizes.cumsum(0)
+        places = torch.arange(int(sizes.sum()) if room is None else room, device=words.device)
+        owners = torch.searchsorted(ends, places, right=True)
+        shifts = functional.pad(first - (ends - sizes), (0, 1))
+        return rows[torch.where(owners < len(words), places + shifts[owners], first[:1])], owners
+
+    def sizes(self, words: Tensor) -> Tensor:
+        starts, _ = self._on(words.device)
+        return starts[words + 1] - starts[words]
+
+    def _on(self, device: torch.device) -> list[Tensor]:
+        """`starts` and `rows`, which are copied to each device once."""
+        if device not in self._copies:
+            arrays = self.starts, self.rows
+            self._copies[device] = [torch.from_numpy(each).to(device).long() for each in arrays]
+        return self._copies[device]
 
     @cached_property
-    def _tensors(self) -> Iterable[Tensor]:
-        return torch.from_numpy(self.starts).long(), torch.from_numpy(self.rows).long()
+    def _copies(self) -> dict[torch.device, list[Tensor]]:
+        return {}
 
 
 def _occurrences(text: str, lengths: Sequence[int], shortest: int, longest: int) -> np.ndarray:

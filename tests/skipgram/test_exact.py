@@ -6,6 +6,7 @@ import torch
 from pytorch_lightning import Callback
 from torch.nn.functional import embedding, logsigmoid
 from torch.optim import SparseAdam
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from gri.data.corpus import load_corpus
 from gri.data.slabs import Slab
@@ -49,8 +50,48 @@ class Pull(Callback):
         module.penalty = lambda: (module(SEEDS) - 1).norm() / len(SEEDS)
 
 
+@pytest.fixture(params=["cpu", "gpu"])
+def arithmetic(request, monkeypatch):
+    """A GPU's arithmetic differs only in its shapes, so a CPU can do it."""
+    for module in ("exact", "kernels.sparse"):
+        fixed = request.param == "gpu"
+        monkeypatch.setattr(f"gri.skipgram.{module}.has_fixed_shapes", lambda _, fixed=fixed: fixed)
+    return request.param
+
+
+class Waits(TorchDispatchMode):
+    """The operations whose result or its shape a host would have to read back from a device."""
+
+    def __init__(self):
+        super().__init__()
+        self.found = set()
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        tags = {torch.Tag.dynamic_output_shape, torch.Tag.data_dependent_output}
+        name = operation.overloadpacket.__name__
+        if name in ("index", "index_put_"):  # only a mask makes these wait
+            if any(index is not None and index.dtype == torch.bool for index in args[1]):
+                self.found.add(name)
+        elif tags & set(operation.tags) or "coalesce" in name.split("_"):
+            self.found.add(name)
+        return operation(*args, **kwargs or {})
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+def test_no_step_waits_for_a_gpu(corpus, arithmetic, subwords):
+    class Watched(ExactEngine):
+        def descend(self, *arguments):
+            with waits:
+                return super().descend(*arguments)
+
+    waits = Waits()
+    pieces = Pieces.with_ngrams(corpus.vocabulary.words, 3, 4) if subwords else None
+    fit(SkipGramModule(corpus.counts, SETTINGS, Watched(batch_size=1000), pieces=pieces), corpus)
+    assert bool(waits.found) == (arithmetic == "cpu"), waits.found
+
+
 @pytest.mark.parametrize("alpha, subwords", [(1, False), (0.7, False), (0.7, True)])
-def test_training_is_adam_on_the_papers_joint_loss(corpus, alpha, subwords):
+def test_training_is_adam_on_the_papers_joint_loss(corpus, arithmetic, alpha, subwords):
     pieces = Pieces.with_ngrams(corpus.vocabulary.words, 3, 4) if subwords else None
     engine = Recording(lr=0.01, batch_size=200)
     module = SkipGramModule(corpus.counts, SETTINGS, engine, alpha, pieces=pieces)
