@@ -2,43 +2,47 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 import torch
 from pydantic import PositiveInt
 from pytorch_lightning import Callback
-from torch import Tensor
-from torch.nn import functional
 from torch.optim import Optimizer
 
 from experiments.script import run_script
 from experiments.whole_runs import Corpora, whole_run
+from gri.commands.config import compose
 from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.data.module import Task
 from gri.data.slabs import Slabs
 from gri.data.sources.files import files
 from gri.data.vectors import Vectors
-from gri.evaluation.scores import outcomes_of, summarize
+from gri.evaluation.bootstrap import paired_bootstrap, word_scores
+from gri.evaluation.scores import outcomes_of
 from gri.induction.retrieval import CslsTranslator, Evidence
 from gri.mapping.vecmap import supervised
+from gri.runs.parts import build
 from gri.skipgram.exact import ExactEngine
 from gri.skipgram.fused import FusedEngine
 from gri.skipgram.hardware import Hardware
-from gri.skipgram.kernels.gpu import LIMIT, MOST_TILES, TILE, GpuKernel, Plan
+from gri.skipgram.kernels.gpu import MOST_TILES, GpuKernel
+from gri.skipgram.kernels.startup import TOLERANCE, relative_errors
+from gri.skipgram.kernels.torch_waves import TorchWaves
 from gri.skipgram.module import Engine, SkipGram, SkipGramModule
 from gri.skipgram.pretrained import pretrain
 from gri.skipgram.subwords import Pieces
 from gri.skipgram.training import fit
 
-TOLERANCE = 0.01  # of the change in the weights; tensor cores keep 10 bits of each factor
 MARGIN = 0.01  # of P@1
+SUBWORDS = 4, 6
 WORDS_PER_SECOND, TIMES_EXACT = 20e6, 10  # the aims, on an H100
 
 
@@ -49,6 +53,13 @@ class GpuCheck(Corpora):
     """cpu runs only `training`, with the kernel's waves in plain torch"""
     part: Literal["all", "arithmetic", "training", "runs"] = "all"
     dim: PositiveInt = 300
+    seeds: PositiveInt = 1
+    """of `training`; its scores are their means"""
+    threads: PositiveInt | None = None
+    train: Path | None = None
+    """for `training`: the seed pairs, if they are not to be cut from the dictionary"""
+    test: Path | None = None
+    """for `training`: pairs to keep out of dev; they are never scored"""
 
 
 class Finding(NamedTuple):
@@ -57,51 +68,19 @@ class Finding(NamedTuple):
     passed: bool | None = None  # None where there is nothing to pass
 
 
-class TorchWaves(GpuKernel):
-    """The kernel's plan and arithmetic, with no Triton: its oracle, and its stand-in on a CPU."""
+class Trial(NamedTuple):
+    right: pd.DataFrame  # for each seed and dev word, whether its first translation is
+    speed: float
 
-    @torch.no_grad()
-    def run(self, plan: Plan, rate: float) -> Tensor:
-        module, (tiles, outputs) = self.module, plan.outputs.shape
-        window, inputs, contexts = module.settings.window, module.inputs, module.contexts
-        words, before, after = (
-            functional.pad(each, (0, tiles * TILE - len(each))).view(tiles, TILE, 1)
-            for each in (plan.words, plan.before, plan.after)
-        )
-        output = torch.arange(outputs, device=inputs.device)
-        offset = output - window - output[:TILE, None]
-        shares = (offset != 0) * (window + 1 - offset.abs()) / window
-        as_negative = (output >= TILE + 2 * window) * plan.per_negative
-        totals = inputs.new_zeros(2)
-        for wave in range(plan.waves):
-            mine = slice(wave, None, plan.waves)
-            own, rows = words[mine].flatten(), plan.outputs[mine].flatten()
-            x = module.pieces.compose(inputs, own).unflatten(0, (-1, TILE))
-            y = contexts.index_select(0, rows).unflatten(0, (-1, outputs))
-            positive = shares * ((offset >= -before[mine]) & (offset <= after[mine]))
-            total = positive + positive.sum(dim=2, keepdim=True) * as_negative
-            scores = x @ y.mT  # (tiles, TILE, outputs)
-            steps = rate * (positive - total * scores.sigmoid()).clamp(min=-LIMIT)
-            loss = total * functional.softplus(scores) - positive * scores
-            totals += torch.stack([loss.sum(), total.sum()])
-            taken = steps.mT * plan.context_shares[plan.outputs[mine], None]
-            self._add_to_pieces(own, (steps @ y).flatten(0, 1), plan.input_shares)
-            contexts.index_add_(0, rows, (taken @ x).flatten(0, 1))
-        return totals
-
-    def _add_to_pieces(self, words: Tensor, changes: Tensor, shares: Tensor) -> None:
-        first, end = self.piece_starts[words], self.piece_starts[words + 1]
-        for piece in range(int((end - first).max())):
-            valid = first + piece < end
-            rows = self.pieces[first[valid] + piece].long()
-            self.module.inputs.index_add_(0, rows, changes[valid] * shares[rows, None])
+    def __str__(self) -> str:
+        return f"dev P@1 {self.right.to_numpy().mean():.1%}; {self.speed:,.0f} words/s"
 
 
 class WavesEngine(FusedEngine):
     """The fused engine in waves of a chosen size, on any device."""
 
     def __init__(self, most_tiles: int = MOST_TILES) -> None:
-        super().__init__()
+        super().__init__(compose("train", []).engine.lr)
         self.most_tiles = most_tiles
 
     def prepare(self, module: SkipGramModule) -> list[Optimizer]:
@@ -120,56 +99,65 @@ class Clock(Callback):
         self.times.append(perf_counter())
 
 
+def default_engine() -> Engine:
+    """As `gri train` has it, which the constructor's defaults need not be."""
+    return build(compose("train", []), "engine", Engine)
+
+
 def arithmetic(options: GpuCheck, task: Task) -> Iterator[Finding]:
     """The compiled kernel against plain torch, from the same weights, on one slab."""
     corpus, settings = task.source, SkipGram(options.dim)
     slab, *earlier = islice(Slabs(corpus, options.epochs, settings.seed), 4)
-    with_ngrams = Pieces.with_ngrams(corpus.vocabulary.words, 4, 6)
+    with_ngrams = Pieces.with_ngrams(corpus.vocabulary.normalized, *SUBWORDS)
     for name, pieces in (("whole words", None), ("subwords", with_ngrams)):
         module = SkipGramModule(corpus.counts, settings, FusedEngine(), pieces=pieces).to("cuda")
         module.held[::10] = True
         for each in earlier:  # the contexts start at zero, which would hide half of the work
             TorchWaves(module)(each, 0.05)
-        start, moves = {key: value.clone() for key, value in module.state_dict().items()}, []
-        for kind in (GpuKernel, TorchWaves):
-            module.load_state_dict(start)
-            kind(module)(slab, 0.05)
-            now = module.state_dict()
-            moves.append([now[table] - start[table] for table in ("inputs", "contexts")])
-        errors = [float((a - b).norm() / b.norm()) for a, b in zip(*moves, strict=True)]
+        errors = relative_errors(module, slab, 0.05, MOST_TILES)
         result = "relative error {:.1e} in the words, {:.1e} in the contexts".format(*errors)
         yield Finding(f"Arithmetic, {name}", result, all(error < TOLERANCE for error in errors))
 
 
 def training(options: GpuCheck, task: Task) -> Iterator[Finding]:
-    """Plain skip-gram by each engine, mapped onto the same target vectors."""
+    """Plain skip-gram by each engine, mapped onto the target vectors of a default run."""
     assert not isinstance(task.target, Vectors)
     corpus, splits, hardware = task.source, task.splits, Hardware(options.accelerator)
-    settings = SkipGram(options.dim, epochs=options.epochs)
-    target = pretrain(task.target, replace(settings, seed=0), FusedEngine(), Hardware())[0]
+    target = pretrain(task.target, SkipGram(options.dim, seed=0), default_engine(), Hardware())[0]
     target = target.to(hardware.device)
 
-    def train(engine: Engine, where: Hardware) -> tuple[float, float, str]:
-        module, clock = SkipGramModule(corpus.counts, settings, engine), Clock()
+    def once(engine: Engine, where: Hardware, pieces: Pieces | None, seed: int) -> Trial:
+        settings, clock = SkipGram(options.dim, epochs=options.epochs, seed=seed), Clock()
+        module = SkipGramModule(corpus.counts, settings, engine, pieces=pieces)
         fit(module, corpus, where, [clock])
         # The first step compiles the kernel, so the time runs from its end.
         speed = corpus.tokens * options.epochs / len(clock.times) / np.diff(clock.times).mean()
         source = Vectors(corpus.vocabulary, module.word_vectors()).to(hardware.device)
         space = Evidence(source, target, supervised, splits.train, splits.train).space(splits.train)
         assert splits.dev
-        p1 = summarize(outcomes_of(CslsTranslator(space), splits.dev))["p1"]
-        return p1, speed, f"dev P@1 {p1:.1%}; {speed:,.0f} words/s"
+        return Trial(word_scores([outcomes_of(CslsTranslator(space), splits.dev)]), speed)
 
-    reference, _, result = train(FusedEngine(), Hardware())
-    yield Finding("`fused` on the CPU", result)
-    p1, fast, result = train(WavesEngine(), hardware)
-    yield Finding(f"`fused` in waves of {MOST_TILES} tiles", result, p1 >= reference - MARGIN)
+    def train(engine: Engine, where: Hardware, pieces: Pieces | None = None) -> Trial:
+        trials = [once(engine, where, pieces, seed) for seed in range(1, options.seeds + 1)]
+        return Trial(pd.concat(each.right for each in trials), fmean(each.speed for each in trials))
+
+    with_ngrams = Pieces.with_ngrams(corpus.vocabulary.normalized, *SUBWORDS)
+    waves = {}
+    for name, pieces in (("whole words", None), ("subwords", with_ngrams)):
+        reference = train(default_engine(), Hardware(), pieces)
+        yield Finding(f"`fused` on the CPU, {name}", str(reference))
+        waves[name] = train(WavesEngine(), hardware, pieces)
+        gain = paired_bootstrap(waves[name].right, reference.right, same_seeds=True)
+        assert gain
+        result = f"{waves[name]}; gain {gain.mean:+.1%} ({gain.low:+.1%} to {gain.high:+.1%})"
+        yield Finding(f"Waves of {MOST_TILES} tiles, {name}", result, gain.mean >= -MARGIN)
     if options.accelerator == "cpu":
         return
     for tiles in (MOST_TILES // 2, 2 * MOST_TILES, 4 * MOST_TILES):
-        yield Finding(f"`fused` in waves of {tiles} tiles", train(WavesEngine(tiles), hardware)[2])
-    _, slow, result = train(ExactEngine(), hardware)
-    yield Finding("`exact` on the GPU", result)
+        yield Finding(f"Waves of {tiles} tiles", str(train(WavesEngine(tiles), hardware)))
+    exact = train(ExactEngine(), hardware)
+    yield Finding("`exact` on the GPU", str(exact))
+    fast, slow = waves["whole words"].speed, exact.speed
     for aim, share in (
         (f"{WORDS_PER_SECOND:,.0f} words/s on an H100", fast / WORDS_PER_SECOND),
         (f"{TIMES_EXACT} × `exact`", fast / slow / TIMES_EXACT),
@@ -194,7 +182,7 @@ def runs(options: GpuCheck, task: Task) -> Iterator[Finding]:
             yield Finding(f"`{preset} engine=fused {devices}`", result, p1 >= reference - MARGIN)
     # `exact` is slow, and another optimiser, so one epoch only shows that it runs.
     devices = f"trainer.devices={1 + several}"
-    p1 = dev_p1(gpu, devices, "epochs=1")
+    p1 = dev_p1(gpu, devices, "engine=exact", "epochs=1")
     yield Finding(f"`engine=exact epochs=1 {devices}`", f"dev P@1 {p1:.1%}")
 
 
@@ -210,16 +198,18 @@ def check(options: GpuCheck) -> None:
     card = _card() if on_gpu else "no GPU"
     if not on_gpu and options.part not in ("all", "training"):
         raise InputError(f"part={options.part} needs a GPU")
-    task = Task.read(files(options.source, options.target, dictionary=options.dictionary))
+    pairs: dict[str, Any] = options.model_dump(include={"dictionary", "train", "test"})
+    task = Task.read(files(options.source, options.target, **pairs))
     print(
         f"| Check | Result | |\n|---|---|---|\n| Hardware | {card}, torch {torch.__version__} | |"
     )
     failed = False
-    for part in (arithmetic, training, runs) if on_gpu else (training,):
-        for row in part(options, task) if options.part in ("all", part.__name__) else ():
-            verdict = "" if row.passed is None else "passed" if row.passed else "FAILED"
-            print(f"| {row.check} | {row.result} | {verdict} |", flush=True)
-            failed |= verdict == "FAILED"
+    with Hardware().threads(options.threads):
+        for part in (arithmetic, training, runs) if on_gpu else (training,):
+            for row in part(options, task) if options.part in ("all", part.__name__) else ():
+                verdict = "" if row.passed is None else "passed" if row.passed else "FAILED"
+                print(f"| {row.check} | {row.result} | {verdict} |", flush=True)
+                failed |= verdict == "FAILED"
     if failed:
         sys.exit(1)
 

@@ -13,6 +13,7 @@ from gri.core.errors import InputError
 from gri.data.sources.toy import toy
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.kernels.gpu import GpuKernel
+from gri.skipgram.kernels.torch_waves import TorchWaves
 from tests.skipgram.pretend_gpu import CUDA, Generator, PretendGpu
 
 GPU = "trainer.accelerator=gpu"
@@ -34,8 +35,7 @@ def gpu(no_report, monkeypatch, tmp_path_factory):
     monkeypatch.setattr(torch.cuda, "_lazy_init", lambda: None)
     monkeypatch.setattr(torch.cuda, "current_device", lambda: 0)
     # Triton's interpreter is too slow for a whole run.
-    monkeypatch.setattr(GpuKernel, "run", gpu_check.TorchWaves.run)
-    monkeypatch.setattr(GpuKernel, "_add_to_pieces", gpu_check.TorchWaves._add_to_pieces, False)
+    monkeypatch.setattr(GpuKernel, "run", TorchWaves.run)
     with PretendGpu() as device:
         yield device
 
@@ -60,10 +60,16 @@ def test_the_pretend_device_refuses_what_a_real_one_does(gpu, mistake):
         mistake(torch.arange(2).to(CUDA), torch.arange(2))
 
 
-def test_the_default_engine_on_a_gpu_is_exact():
-    assert compose("train", [GPU]).choices.engine == "exact"
-    assert compose("train", [GPU, "engine=fused"]).choices.engine == "fused"
-    assert compose("train", []).choices.engine == "fused"
+def test_the_default_engine_on_a_gpu_is_fused():
+    assert compose("train", [GPU]).choices.engine == "fused"
+    assert compose("train", [GPU, "engine=exact"]).choices.engine == "exact"
+
+
+def test_a_kernel_that_fails_its_check_trains_nothing(gpu, monkeypatch, tmp_path):
+    monkeypatch.setattr(GpuKernel, "run", lambda *_: torch.ones(2))
+    with pytest.raises(InputError, match=r"failed its check.*engine=exact"):
+        train(tmp_path)
+    assert not (tmp_path / "last.ckpt").exists()
 
 
 @pytest.mark.parametrize("command", ["train", "map", "embed"])
@@ -81,8 +87,8 @@ def test_a_missing_gpu_is_reported_at_once(tmp_path):
 @pytest.mark.parametrize(
     "setting",
     [
-        "experiment=gri",
-        "experiment=gri engine=fused graph.output=convolved subwords=[3,4]",
+        "experiment=gri engine=exact subwords=[3,4]",
+        "experiment=gri graph.output=convolved subwords=[3,4]",
         "experiment=gri_transductive retrieval=nn",
         "experiment=best retrieval.rounds=0",
         *(f"loss={loss} graph=none" for loss in ("l2", "proc_init", "rsim", "rsim_u", "evs_u")),
@@ -155,9 +161,10 @@ def test_the_check_holds_tritons_kernel_to_plain_torch(check, monkeypatch, error
 
 def test_the_check_fails_if_the_device_learns_nothing(check, monkeypatch):
     monkeypatch.setattr(GpuKernel, "run", lambda *_: torch.ones(2))
+    monkeypatch.setattr(GpuKernel, "checks_itself", False)
     monkeypatch.setattr(gpu_check, "ExactEngine", gpu_check.WavesEngine)  # which is quicker
     status, verdicts = check("part=training", lines=10_000)
-    assert (status, list(verdicts.values())) == (1, ["FAILED"])
+    assert (status, list(verdicts.values())) == (1, ["FAILED", "FAILED"])
 
 
 def test_the_check_fails_a_preset_that_scores_less_on_the_device(check, monkeypatch):

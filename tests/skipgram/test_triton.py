@@ -1,16 +1,20 @@
 """The kernel's arithmetic, which Triton's interpreter works out on the CPU."""
 
+import sys
+
 import numpy as np
 import pytest
 import torch
 from torch.nn.functional import logsigmoid
 
-from experiments.gpu_check import TorchWaves
+from gri.core.errors import InputError
 from gri.data.slabs import Slab
 from gri.skipgram.fused import FusedEngine
 from gri.skipgram.kernels import kernel
 from gri.skipgram.kernels.cpu import CpuKernel
 from gri.skipgram.kernels.gpu import TILE, GpuKernel, successive_share
+from gri.skipgram.kernels.startup import check_kernel
+from gri.skipgram.kernels.torch_waves import TorchWaves
 from gri.skipgram.module import SkipGram, SkipGramModule
 from gri.skipgram.subwords import Pieces
 
@@ -116,6 +120,48 @@ def test_a_slab_in_damped_waves_matches_plain_torch(subwords):
     (work, found), (expected_work, expected) = results
     assert work == pytest.approx(expected_work, rel=1e-4)
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+def test_the_kernel_passes_its_check_which_leaves_no_trace(subwords):
+    module, state = model(subwords=subwords), torch.get_rng_state()
+    _, moves = changes(module, lambda: check_kernel(module))
+    assert not any(move.any() for move in moves)
+    assert torch.equal(state, torch.get_rng_state())
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lambda plan, rate: (plan, 1.03 * rate),
+        lambda plan, rate: (plan, float("nan")),
+        lambda plan, rate: (plan._replace(context_shares=plan.context_shares.clamp(min=0.5)), rate),
+        lambda plan, rate: (plan._replace(before=plan.after), rate),
+    ],
+    ids=["rate", "nan", "held rows", "lines"],
+)
+def test_the_check_finds_a_wrong_step(monkeypatch, fault):
+    monkeypatch.setattr(GpuKernel, "run", lambda own, *work: TorchWaves.run(own, *fault(*work)))
+    with pytest.raises(InputError, match=r"failed its check.*engine=exact"):
+        check_kernel(model())
+
+
+def test_the_check_says_that_triton_is_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gri.skipgram.kernels.triton_kernel", None)
+    with pytest.raises(InputError, match=r"needs Triton.*engine=exact"):
+        check_kernel(model())
+
+
+def test_the_check_says_that_a_c_compiler_is_missing(monkeypatch, tmp_path):
+    """Triton builds its launcher in this way, before the first launch on a card."""
+    from triton.runtime.build import compile_module_from_src
+
+    monkeypatch.delenv("CC", raising=False)
+    for name in ("PATH", "TRITON_CACHE_DIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setattr(GpuKernel, "run", lambda *_: compile_module_from_src("", "launcher"))
+    with pytest.raises(InputError, match=r"Failed to find C compiler.*engine=exact"):
+        check_kernel(model())
 
 
 def test_no_pairs_step_passes_the_limit():

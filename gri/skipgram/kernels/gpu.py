@@ -49,7 +49,13 @@ def successive_share(stiffness: Tensor) -> Tensor:
 
 
 class GpuKernel:
+    checks_itself = True  # on a card, against plain torch, before it trains
+
     def __init__(self, module: SkipGramModule, most_tiles: int = MOST_TILES) -> None:
+        if self.checks_itself and module.inputs.is_cuda:
+            from gri.skipgram.kernels.startup import check_kernel  # which builds on this class
+
+            check_kernel(module)
         self.module, self.sampler, self.most_tiles = module, Sampler(module), most_tiles
         settings, pieces = module.settings, module.pieces
         self.piece_starts = torch.from_numpy(pieces.starts).to(module.device)
