@@ -5,18 +5,25 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+from typing import Any, TypeVar
 
 import platformdirs
 from filelock import FileLock, Timeout
 
 from gri.core.errors import InputError
+from gri.core.files import checksum
 
 log = logging.getLogger(__name__)
 
 _SILENT_SECONDS = 2
+_KEPT_INPUTS = 3  # as many as one job reads: the vectors of both languages, and a graph's
+
+Value = TypeVar("Value")
+_inputs: ContextVar[dict[Hashable, Any] | None] = ContextVar("inputs", default=None)
 
 
 def cache_folder() -> Path:
@@ -46,6 +53,29 @@ def cached(
         cause = f"cannot be written ({error.strerror or error}); GRI_CACHE moves the cache"
         raise InputError(cause, entry) from None
     return entry
+
+
+@contextmanager
+def keeping_inputs() -> Iterator[None]:
+    """Around jobs that run one after another in this process, so that `kept` serves them."""
+    before = _inputs.set({})
+    try:
+        yield
+    finally:
+        _inputs.reset(before)
+
+
+def kept(
+    read: Callable[..., Value], copy: Callable[[Value], Value], path: str | Path, *how: Hashable
+) -> Value:
+    """`read(path, *how)`. Inside `keeping_inputs`, each job gets a copy of what the first read."""
+    if (inputs := _inputs.get()) is None:
+        return read(path, *how)
+    key = read, checksum(path), how
+    inputs[key] = value = inputs.pop(key) if key in inputs else read(path, *how)
+    if len(inputs) > _KEPT_INPUTS:
+        del inputs[next(iter(inputs))]  # the one that was used longest ago
+    return copy(value)
 
 
 def _turn(entry: Path) -> AbstractContextManager[object]:

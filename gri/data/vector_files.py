@@ -13,6 +13,7 @@ import torch
 from numba import njit
 from xopen import xopen
 
+from gri.core.cache import kept
 from gri.core.errors import InputError
 from gri.core.files import read_lines, reading, refuse_pipe, writing, wrong_encoding
 from gri.data.vectors import Vectors
@@ -61,6 +62,16 @@ def read_vectors(
     """The first `limit` distinct words of a vector file. The rest of the file is not read."""
     if limit is not None and limit < 1:
         raise InputError(f"the vocabulary limit is {limit}; it must be at least 1")
+    return kept(_parse, _copy, path, limit, encoding, lang, normalization)
+
+
+def _copy(vectors: Vectors) -> Vectors:
+    return Vectors(vectors.vocabulary, vectors.matrix.clone())
+
+
+def _parse(
+    path: str | Path, limit: int | None, encoding: str | None, lang: str | None, normalization: int
+) -> Vectors:
     refuse_pipe(path)
     rows = _binary_rows(path, encoding) if _is_binary(path) else _text_rows(path, encoding, limit)
     words: dict[str, None] = {}

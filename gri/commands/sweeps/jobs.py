@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from gri.commands.system.composer import (
     task_overrides,
 )
 from gri.commands.system.streams import set_up_streams
+from gri.core.cache import keeping_inputs
 from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -41,7 +43,8 @@ class JobFunction:
         first = resolved(command, arguments, config, hydra)
         jobs = [(first, task_overrides(hydra))]
         jobs += [(self.composer.values(each), each) for each in self.followers[Path(first["out"])]]
-        succeeded = [self._run(values, overrides) for values, overrides in jobs]
+        with keeping_inputs() if len(jobs) > 1 else nullcontext():
+            succeeded = [self._run(values, overrides) for values, overrides in jobs]
         if self.on_slurm and not all(succeeded):
             raise SystemExit(1)  # so that SLURM records a failure, and stops the other ranks
 

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from gri.commands.sweeps.jobs import JobFunction
 from gri.commands.sweeps.loader import JobLoader
 from gri.commands.system.outputs import NO_RESULT, Outputs, Place
 from gri.commands.system.overrides import as_typed, quote
-from gri.core.cache import fingerprint
+from gri.core.cache import fingerprint, keeping_inputs
 from gri.core.errors import InputError
 from gri.core.interpolation import literal
 from gri.core.options import unquote
@@ -94,7 +93,7 @@ class Ledger:
         workers = [jobs[start : start + size] for start in range(0, len(jobs), size)]
         for first, *rest in workers:
             self.function.followers[first.place.path] = [job.overrides for job in rest]
-        with slurm.watching(self.logs) if self.on_slurm else nullcontext():
+        with slurm.watching(self.logs) if self.on_slurm else keeping_inputs():
             self.launcher.launch([first.overrides for first, *_ in workers], initial_job_idx)
 
     def _job(self, overrides: list[str]) -> Job:
