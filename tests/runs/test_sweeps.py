@@ -3,6 +3,7 @@ import shutil
 import pytest
 import yaml
 
+from gri.commands.sweeps.forks import worker_count
 from tests.runs.processes import Gri, metrics, results
 
 
@@ -65,6 +66,18 @@ def test_a_wider_sweep_does_only_what_is_missing(task, swept):
     # A finished job is found by its settings, and not by the name of its folder.
     assert "1 of 2 jobs to run" in Gri(folder, *keys, "alpha=0.9", "seed=1,2").succeed().err
     assert jobs(wider).items() > after.items()
+
+
+@pytest.mark.skipif(worker_count(2) < 2, reason="jobs do not run side by side on this machine")
+def test_small_jobs_run_side_by_side_and_give_the_same_bytes(task, swept):
+    folder, keys = swept[0], [key for key in task if key != "threads=1"]
+    keys += "loss=l2", "alpha=0.5,0.9", "engine.lr=0.05,1e30", "out=forked"
+    assert "lower engine.lr" in (command := Gri(folder, "train", "-m", *keys)).fail()
+    assert "run at a time" in command.err
+    assert "2 of 4 jobs failed" in command.err
+    for name in ("alpha=0.5", "alpha=0.9"):
+        alone = folder / "перша" / name
+        assert results(folder / "forked" / f"{name},engine.lr=0.05") == results(alone)
 
 
 def test_failed_jobs_stop_no_other_and_are_tried_again(task, swept):

@@ -10,7 +10,7 @@ from hydra.core.utils import JobReturn, JobStatus
 from hydra.plugins.launcher import Launcher
 from omegaconf import DictConfig
 
-from gri.commands.sweeps import slurm
+from gri.commands.sweeps import forks, slurm
 from gri.commands.sweeps.jobs import JobFunction
 from gri.commands.sweeps.loader import JobLoader
 from gri.commands.system.outputs import NO_RESULT, Outputs, Place
@@ -40,6 +40,7 @@ class Ledger:
         self.loader, self.outputs, self.root, self.swept = loader, outputs, root, swept
         self.searching = is_search(config)
         self.on_slurm = slurm.is_launcher(config.hydra.launcher)
+        self.is_basic = config.hydra.launcher._target_.endswith(".BasicLauncher")
         self.function = JobFunction(loader.composer, outputs, self.on_slurm)
         self.fixed = slurm.prepare(config) if self.on_slurm else []
         self.jobs_per_worker = slurm.take_jobs_per_worker(config.hydra.launcher)
@@ -93,6 +94,13 @@ class Ledger:
         workers = [jobs[start : start + size] for start in range(0, len(jobs), size)]
         for first, *rest in workers:
             self.function.followers[first.place.path] = [job.overrides for job in rest]
+        if self.is_basic and all(job.place.small for job in jobs):
+            count = forks.worker_count(len(jobs))
+            if count > 1:
+                log.info("They are small, so %d run at a time, on one thread each", count)
+                batch = [job.overrides for job in jobs]
+                forks.launch_in_forks(self.launcher.launch, batch, initial_job_idx, count)
+                return
         with slurm.watching(self.logs) if self.on_slurm else keeping_inputs():
             self.launcher.launch([first.overrides for first, *_ in workers], initial_job_idx)
 

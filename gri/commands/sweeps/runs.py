@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from gri.runs.settings import Settings
     from gri.stages.plan import RunPlan
 
+_SMALL_INPUTS = 5_000_000  # bytes; such a job takes seconds, most of them on one thread
+
 
 class Runs(Outputs):
     score_name = "dev P@1"
@@ -52,7 +54,8 @@ class Runs(Outputs):
         folder.permitted_changes(described)
         grouped = taken is not None and "group" in config.logger and config.logger.group is None
         group = f"logger.group={quote(literal(named.parent.resolve().name))}"
-        return Place(folder.path, folder.finished, overrides=(group,) if grouped else ())
+        overrides = (group,) if grouped else ()
+        return Place(folder.path, folder.finished, overrides=overrides, small=_is_small(values))
 
     def begin(self, path: Path) -> None:
         _folder(path).error.unlink(missing_ok=True)
@@ -109,6 +112,20 @@ def _plan(config: Any) -> "RunPlan[Settings]":
     from gri.stages.plan import plan_mapping, plan_training
 
     return plan_training(config) if config.command == "train" else plan_mapping(config)
+
+
+def _is_small(values: dict[str, Any]) -> bool:
+    """Typed `threads` are kept to. A reranker, wandb and several ranks want no company."""
+    from gri.core.files import members
+    from gri.runs.description import input_files
+
+    choices, trainer = values["choices"], values["trainer"]
+    if values["command"] != "train" or values["threads"] or trainer.get("devices") != 1:
+        return False
+    if choices.get("logger") != "csv" or choices.get("retrieval") not in ("csls", "nn"):
+        return False
+    files = (file for path in input_files(values).values() for file in members(path))
+    return sum(file.stat().st_size for file in files) < _SMALL_INPUTS
 
 
 def _home(described: dict[str, Any], named: Path, taken: Collection[Path]) -> Path:

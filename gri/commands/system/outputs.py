@@ -19,6 +19,7 @@ class Place:
     done_before: bool = False
     refusal: str | None = None  # why it cannot start, though other jobs may
     overrides: tuple[str, ...] = ()  # that it gets for being a job of a sweep
+    small: bool = False  # threads would not speed it up, and it may run in a fork, beside others
 
 
 class Outputs:
