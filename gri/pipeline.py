@@ -99,7 +99,7 @@ def induce(
     graphs = {}
     if plan.form and graph:
         with stage("convolve"):
-            source, output_graph = convolve(plan.form, trained, graph, seeds, device)
+            source, target, output_graph = convolve(plan.form, trained, graph, seeds, device)
             graphs = {"training": graph, "output": output_graph}
     with stage("map"), stderr.status("Mapping"):
         evidence = Evidence(source, target, plan.mapping, seeds, withheld, trained.source.ngrams)

@@ -60,6 +60,8 @@ MOVES = {
     "gri.commands.sweep": "gri.commands.sweeps.sweep",
     "gri.data.arrays": "gri.core.arrays",
     "gri.evaluation.scores:judge": "gri.evaluation.scores:compare_with_gold",
+    "gri.graph.similarity:agreement": "gri.graph.stems:agreement",
+    "gri.graph.similarity:stem_graph": "gri.graph.stems:stem_graph",
     "gri.induction.encoder": "gri.induction.knowledge.encoder",
     "gri.induction.endings": "gri.induction.features.endings",
     "gri.induction.english": "gri.evaluation.english",

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import torch
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat, NonNegativeInt
 from pydantic.dataclasses import dataclass
 from torch import Tensor
 
@@ -15,7 +15,8 @@ from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit_center_unit
 from gri.graph.convolution import AttentiveGCN
-from gri.graph.similarity import Graph, agreement, stem_graph, translation_graph
+from gri.graph.similarity import Graph, neighbor_graph, translation_graph
+from gri.graph.stems import Affixes, agreement, stem_graph
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,15 @@ class GraphForm:
     stem_share: Annotated[float, Field(gt=0, le=1)] = 0.65
     stem_thr: Annotated[float, Field(ge=0, le=1)] = 0.2
     output: Literal["plain", "smoothed", "convolved"] = "smoothed"  # U, A U or U_m
+    affixes: Affixes = "after"
+    stem_weight: NonNegativeFloat = 1
+    neighbors: Annotated[int, Field(ge=0, le=100)] = 16
+    source_weight: NonNegativeFloat = 0  # of the edges to a word's neighbours, for each cosine
+    target_weight: NonNegativeFloat = 0
+    rounds: NonNegativeInt = 0  # of inducing the pairs that the last pull is on
+    induced_share: Annotated[float, Field(gt=0, le=1)] = 0.5
+    pull: Annotated[float, Field(ge=0, le=10)] = 0.3
+    lr: NonNegativeFloat = 1e-4
 
     def during_training(self, source: Vocabulary, splits: Splits, meanings: Vectors) -> Graph:
         """The graph of the dictionary's source words, by their translations' `meanings`."""
@@ -45,20 +55,44 @@ class GraphForm:
 
     def after_training(self, source: Vectors, trained_on: Graph, seeds: Tensor) -> Graph:
         """A graph with a node for every source word. `seeds` are (n, 2) rows of both sides."""
-        if not self.stems:
-            return trained_on.including(torch.arange(len(source.vocabulary)))
-        graph = self._finished("Stem", stem_graph(source, self.stem_share, self.stem_thr))
-        # Where the target tells the forms of a word apart, merging them would only lose accuracy.
-        return graph.scaled(min(1, agreement(graph, seeds) / ENOUGH_AGREEMENT))
+        if self.stems:
+            graph = stem_graph(source, self.stem_share, self.stem_thr, self.affixes)
+            # Where the target tells the forms of a word apart, merging them would lose accuracy.
+            support = min(1, agreement(graph, seeds) / ENOUGH_AGREEMENT)
+            log.info("support %s", agreement(graph, seeds))
+            graph = self._finished("Stem", graph).scaled(self.stem_weight * support)
+        else:
+            graph = trained_on.including(torch.arange(len(source.vocabulary)))
+        if not self.source_weight:
+            return graph
+        near = self._neighbors("Source", source, self.source_weight)
+        # The seeds' own edges would set them apart from the words that the map is for.
+        return graph.joined(near) if self.stems or self.transductive else near
+
+    def smoothed_target(self, target: Vectors) -> Vectors:
+        """A V over the target's own neighbours, which evens out the noise in its rarer words."""
+        if self.output == "plain" or not self.target_weight:
+            return target
+        rows = unit_center_unit(target.matrix)
+        graph = self._neighbors("Target", target, self.target_weight)
+        return Vectors(target.vocabulary, graph.adjacency.to(rows.device) @ rows)
 
     @torch.no_grad()
     def apply(self, source: Vectors, graph: Graph, convolution: AttentiveGCN) -> Vectors:
         if self.output == "plain":
             return source
-        rows = unit_center_unit(source.matrix)
+        rows = self.convolved(unit_center_unit(source.matrix), graph, convolution)
+        return Vectors(source.vocabulary, rows)
+
+    def convolved(self, rows: Tensor, graph: Graph, convolution: AttentiveGCN) -> Tensor:
         if self.output == "smoothed":
-            return Vectors(source.vocabulary, graph.adjacency.to(rows.device) @ rows)
-        return Vectors(source.vocabulary, convolution.to(rows.device)(rows, graph))
+            return graph.adjacency.to(rows.device) @ rows
+        return convolution.to(rows.device)(rows, graph)
+
+    def _neighbors(self, name: str, vectors: Vectors, weight: float) -> Graph:
+        return self._finished(name, neighbor_graph(vectors, self.neighbors, self.thr)).scaled(
+            weight
+        )
 
     def _finished(self, name: str, graph: Graph) -> Graph:
         shape = "{nodes:,} words, mean degree {mean_degree:.1f}, {isolated:,} isolated"

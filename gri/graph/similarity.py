@@ -1,23 +1,25 @@
-"""Weighted graphs over source words: by the likeness of their translations, or of their stems."""
+"""Weighted graphs over words: by the likeness of their translations, or of their own vectors."""
 
 import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import torch
-from rapidfuzz.distance import Prefix
 from torch import Tensor
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import coalesce, to_torch_csr_tensor, to_undirected
 
 from gri.core.errors import InputError
+from gri.core.moved import former_names
 from gri.data.vectors import Vectors
+from gri.geometry.neighbors import nearest
 from gri.geometry.normalize import unit_center_unit
-from gri.text.tokens import SHORTEST_STEM
+
+__getattr__ = former_names(__name__)
 
 MAX_EDGES = 20_000_000
 BLOCK = 1 << 22  # cosines held at once
-STEM_REACH = 24  # neighbours in alphabetical order that may share a word's stem
+NEIGHBOR_WORDS = 20_000  # the most frequent may be neighbours; a rarer word's vector is noisy
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,12 @@ class Graph:
     words: Tensor  # (nodes,), ascending rows of the source vocabulary
     edges: Tensor  # (2, e), places in `words`; both directions, and no loops
     weights: Tensor  # (e,)
+
+    @classmethod
+    def undirected(cls, words: Tensor, edges: Tensor, weights: Tensor) -> "Graph":
+        """From edges in either direction. One that is given twice has the higher weight."""
+        edges, weights = coalesce(edges, weights, len(words), reduce="max")
+        return cls(words, *to_undirected(edges, weights, len(words), reduce="max"))
 
     @cached_property
     def adjacency(self) -> Tensor:
@@ -42,6 +50,14 @@ class Graph:
 
     def scaled(self, factor: float) -> "Graph":
         return replace(self, weights=self.weights * factor)
+
+    def joined(self, other: "Graph") -> "Graph":
+        """The edges of two graphs over the same words."""
+        edges, weights = (
+            torch.cat([self.edges, other.edges], 1),
+            torch.cat([self.weights, other.weights]),
+        )
+        return Graph(self.words, *coalesce(edges, weights, len(self.words), reduce="max"))
 
     def including(self, words: Tensor) -> "Graph":
         """The same edges, with a node for each of these words too."""
@@ -69,50 +85,16 @@ def translation_graph(sources: Tensor, translations: Tensor, threshold: float) -
             raise InputError(f"thr={threshold} gives a graph of over {MAX_EDGES:,} edges; raise it")
         edges.append(torch.stack([node[block[here]], node[there]]))
         weights.append(cosines[here, there])
-    return _undirected(words, torch.cat(edges, dim=1), torch.cat(weights))
+    return Graph.undirected(words, torch.cat(edges, dim=1), torch.cat(weights))
 
 
-def stem_graph(source: Vectors, share: float, threshold: float) -> Graph:
-    """Join words that begin alike and are used alike: most are forms of one word.
-
-    Their common start is at least `share` of the longer word, and their cosine, which is the
-    edge's weight, is above `threshold`.
-    """
-    words = source.vocabulary.words
-    order = sorted(
-        (row for row, word in enumerate(words) if not word.isdigit()), key=words.__getitem__
+def neighbor_graph(vectors: Vectors, count: int, threshold: float) -> Graph:
+    """Join each word to its `count` nearest frequent words whose cosine is `threshold` or more."""
+    rows = unit_center_unit(vectors.matrix)
+    cosines, neighbors = (each.cpu() for each in nearest(rows, rows[:NEIGHBOR_WORDS], count + 1))
+    words = torch.arange(len(rows))
+    others = neighbors != words[:, None]
+    kept = others & (others.cumsum(dim=1) <= count) & (cosines >= threshold)
+    return Graph.undirected(
+        words, torch.stack([kept.nonzero()[:, 0], neighbors[kept]]), cosines[kept]
     )
-    pairs = []
-    for place, row in enumerate(order):
-        word = words[row]
-        for other in order[place + 1 : place + 1 + STEM_REACH]:
-            stem = Prefix.similarity(word, words[other])
-            if stem < max(SHORTEST_STEM, share * len(word)):
-                break
-            if stem >= share * len(words[other]):
-                pairs.append((row, other))
-    edges = torch.tensor(pairs, dtype=torch.long).view(-1, 2)
-    rows = unit_center_unit(source.matrix.cpu())
-    cosines = torch.cat(
-        [(rows[part[:, 0]] * rows[part[:, 1]]).sum(1) for part in edges.split(8192)]
-    )
-    close = cosines > threshold
-    return _undirected(torch.arange(len(words)), edges[close].T, cosines[close])
-
-
-def agreement(graph: Graph, seeds: Tensor) -> float:
-    """The probability that two joined seed words share a translation, by Laplace's rule."""
-    translations: dict[int, set[int]] = {}
-    for source, target in seeds.tolist():
-        translations.setdefault(source, set()).add(target)
-    shared = [
-        not translations[one].isdisjoint(translations[other])
-        for one, other in graph.words[graph.edges].T.tolist()
-        if one < other and one in translations and other in translations
-    ]
-    return (sum(shared) + 1) / (len(shared) + 2)
-
-
-def _undirected(words: Tensor, edges: Tensor, weights: Tensor) -> Graph:
-    edges, weights = coalesce(edges, weights, len(words), reduce="max")
-    return Graph(words, *to_undirected(edges, weights, len(words), reduce="max"))

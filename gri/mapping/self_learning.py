@@ -1,5 +1,7 @@
 """Our self-learning: a few rounds in which confident pairs join the seeds, which are kept."""
 
+from math import ceil
+
 import torch
 from torch import Tensor
 
@@ -10,6 +12,8 @@ from gri.mapping import vecmap
 from gri.mapping.alignment import Alignment
 from gri.mapping.checks import require_counts, require_seeds, warn_of_few_seeds
 from gri.mapping.space import spaces
+
+FREQUENT = 30_000  # words of each side that are good enough to map by, or to be a translation
 
 
 def self_learning(
@@ -49,3 +53,30 @@ def extend_seeds(
     new = mutual & ~torch.isin(sources, seeds[:, 0]) & ~torch.isin(targets, seeds[:, 1])
     order = (2 * scores - source_hubs)[new].argsort(descending=True, stable=True)
     return torch.cat([seeds, torch.stack([sources, targets], dim=1)[new][order[:added]]])
+
+
+def confident_pairs(
+    source: Vectors, target: Vectors, seeds: Tensor, rounds: int, share: float
+) -> Tensor:
+    """The best translations (n, 2) of the `share` of all words that are surest, without the seeds.
+
+    Each round maps by the seeds and the last round's pairs of frequent words. Unlike mutual best
+    pairs, these may give all the forms of a word one translation.
+    """
+    x, z = spaces(source, target)
+    pairs = seeds[:0]
+    for rounds_left in reversed(range(rounds)):
+        alignment = vecmap.fit(x, z, torch.cat([seeds, pairs]))
+        words = unit(alignment.source(source.matrix[: FREQUENT if rounds_left else None]))
+        candidates = unit(alignment.target(target.matrix[:FREQUENT]))
+        scores, best = nearest(words, candidates, 1, _rough_hubness(candidates, words) / 2)
+        csls = 2 * scores[:, 0] - _rough_hubness(words, candidates)
+        sure = csls.topk(ceil(share * len(csls))).indices.sort().values
+        sure = sure[~torch.isin(sure, seeds[:, 0])]
+        pairs = torch.stack([sure, best[sure, 0]], dim=1)
+    return pairs
+
+
+def _rough_hubness(keys: Tensor, queries: Tensor) -> Tensor:
+    """The 2 nearest of every fifth word stand for the 10 nearest of all."""
+    return hubness(keys, queries[:FREQUENT:5].contiguous(), k=2)
