@@ -2,3 +2,4 @@
 _target_: gri.isomorphism.losses.Procrustes
 _partial_: true
 init: true
+rotation_every: 1  # steps of engine=exact between SVDs, each of which makes a GPU wait

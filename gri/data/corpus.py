@@ -42,7 +42,7 @@ class Corpus:
 
         The file is mapped anew each time, so that pages already read do not stay resident.
         """
-        ids = np.memmap(self.folder / "ids.bin", dtype=np.int32, mode="r")
+        ids = np.asarray(np.memmap(self.folder / "ids.bin", dtype=np.int32, mode="r"))
         end = np.array([BOUNDARY], dtype=np.int32)
         return np.concatenate([part for at in starts for part in (ids[at : at + length], end)])
 

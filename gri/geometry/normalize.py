@@ -24,3 +24,8 @@ def unit(rows: Rows) -> Rows:
 def unit_center_unit(rows: Rows) -> Rows:
     rows = unit(rows)
     return unit(rows - rows.mean(0))
+
+
+def unit_center(rows: "Tensor") -> "Tensor":
+    """The mean of the unit rows, with no copy of them all."""
+    return (1 / rows.norm(dim=1).clamp(min=SHORTEST)) @ rows / len(rows)

@@ -27,7 +27,7 @@ EDGES_AT_ONCE = 2048  # their rows stay in the cache
 def stem_graph(
     source: Vectors, share: float, threshold: float, affixes: Affixes = "after"
 ) -> Graph:
-    """The stem is at least `share` of both words. Their cosine, above `threshold`, is the weight."""
+    """The stem is `share` of both words or more. Their cosine, if above `threshold`, weighs."""
     words = source.vocabulary.words
     edges = (_same_beginning if affixes == "after" else _same_stem)(words, share)
     rows = unit_center_unit(source.matrix.cpu())

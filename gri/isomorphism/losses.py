@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Annotated, Any
 
 import torch
-from pydantic import Field
+from pydantic import Field, PositiveInt
 from pytorch_lightning import Callback, LightningModule, Trainer
 from torch import Tensor
 from torch_geometric.utils import scatter
@@ -39,8 +39,9 @@ class Reference:
 class IsomorphismLoss(Callback, ABC):
     """Gives the module its `penalty`, which every engine weighs by 1 − alpha.
 
-    With `init`, each seed word starts at the mean of its translations' vectors. Any `nn.Parameter`
-    or `nn.Module` among its attributes is trained by Adam, and kept in the checkpoint.
+    With `init`, each seed word starts at the mean of its translations' normalised vectors, as in
+    IsoVec. Any `nn.Parameter` or `nn.Module` among its attributes is trained by Adam, and kept in
+    the checkpoint.
     """
 
     max_move = MAX_MOVE  # of a row's length, in one step of the fused engine
@@ -61,7 +62,7 @@ class IsomorphismLoss(Callback, ABC):
     def prepare(self, module: SkipGramModule) -> None:
         """Set weights before the first step. A resumed run has them from its checkpoint."""
         if self.init:
-            self._copy_to_seeds(self.reference.target.matrix, module.inputs)
+            self._copy_to_seeds(unit_center_unit(self.reference.target.matrix), module.inputs)
 
     def on_fit_start(self, trainer: Trainer, module: LightningModule) -> None:
         assert isinstance(module, SkipGramModule)
@@ -128,12 +129,29 @@ class L2(IsomorphismLoss):
 
 
 class Procrustes(IsomorphismLoss):
-    """‖U W − V‖ / N at the best rotation W."""
+    """‖U W − V‖ / N at the best rotation W.
+
+    W is solved at a slab's first step, so that a resumed run repeats, and then after each
+    `rotation_every`. Only the exact engine takes several steps on a slab.
+    """
+
+    rotation_every, _steps = 1, 0  # for a subclass with a constructor of its own
+
+    def __init__(
+        self, reference: Reference, init: bool = False, rotation_every: PositiveInt = 1
+    ) -> None:
+        super().__init__(reference, init)
+        self.rotation_every = rotation_every
+
+    def on_train_batch_start(self, *_: Any, **__: Any) -> None:
+        self._steps = 0
 
     def distance(self, source: Tensor, target: Tensor) -> Tensor:
         # W minimises this very loss, so the gradient through it is zero, and an SVD's is unstable.
-        rotation = procrustes(source.detach(), target)
-        return (source @ rotation - target).norm() / len(source)
+        if self._steps % self.rotation_every == 0:
+            self._rotation = procrustes(source.detach(), target)
+        self._steps += 1
+        return (source @ self._rotation - target).norm() / len(source)
 
 
 class Anchor(Procrustes):

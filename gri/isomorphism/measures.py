@@ -11,7 +11,7 @@ from torch import Tensor
 from gri.core.arrays import Array, as_tensor
 from gri.data.vectors import Vectors
 from gri.geometry.neighbors import nearest
-from gri.geometry.normalize import unit
+from gri.geometry.normalize import unit, unit_center
 
 SEEDS = 1_000
 SPECTRUM_WORDS = 10_000
@@ -26,7 +26,7 @@ def measure(source: Vectors, target: Vectors, seeds: Array) -> dict[str, float]:
     pairs = one_to_one(as_tensor(seeds))[:SEEDS]
     if len(pairs) < 3:
         return {}
-    x, y = _normalized(source, pairs[:, 0]), _normalized(target, pairs[:, 1])
+    x, y = normalized_rows(source, pairs[:, 0]), normalized_rows(target, pairs[:, 1])
     return {
         "pearson": pearson(x, y),
         "eigenvector_similarity": eigenvector_similarity(x, y),
@@ -39,7 +39,7 @@ def measure(source: Vectors, target: Vectors, seeds: Array) -> dict[str, float]:
 def measure_frequent(source: Vectors, target: Vectors) -> dict[str, float]:
     """The two measures that need no dictionary, on the most frequent words of each space."""
     words = slice(min(SPECTRUM_WORDS, len(source.matrix), len(target.matrix)))
-    x, y = _normalized(source, words), _normalized(target, words)
+    x, y = normalized_rows(source, words), normalized_rows(target, words)
     return {
         "eigenvector_similarity": eigenvector_similarity(x, y, inclusive=True),
         "gromov_hausdorff": gromov_hausdorff(x[:BOTTLENECK_WORDS], y[:BOTTLENECK_WORDS]),
@@ -110,10 +110,13 @@ def laplacian_spectrum(rows: Array) -> Tensor:
     order = tree.argsort(kind="stable")
     blocks = laplacian(adjacency[order][:, order]).tocsr()
     ends = np.bincount(tree).cumsum()
-    spectra = [
-        np.linalg.eigvalsh(blocks[start:end, start:end].toarray())
-        for start, end in zip([0, *ends[:-1]], ends, strict=True)
-    ]
+    spectra = []
+    for start, end in zip([0, *ends[:-1]], ends, strict=True):
+        # Slicing the sparse matrix would take longer than the eigenvalues.
+        cells, block = slice(*blocks.indptr[[start, end]]), np.zeros((end - start, end - start))
+        lines = np.arange(end - start).repeat(np.diff(blocks.indptr[start : end + 1]))
+        block[lines, blocks.indices[cells] - start] = blocks.data[cells]
+        spectra.append(np.linalg.eigvalsh(block))
     return torch.from_numpy(np.sort(np.concatenate(spectra)).clip(min=0))
 
 
@@ -143,9 +146,9 @@ def neighbor_overlap(source: Array, target: Array, k: int = 10) -> float:
     return float((x[:, :, None] == y[:, None, :]).any(dim=2).float().mean())
 
 
-def _normalized(vectors: Vectors, rows: Tensor | slice) -> Tensor:
+def normalized_rows(vectors: Vectors, rows: Tensor | slice) -> Tensor:
     """Unit, centre, unit; the centre is that of the whole vocabulary."""
-    return unit(unit(vectors.matrix[rows]) - unit(vectors.matrix).mean(dim=0))
+    return unit(unit(vectors.matrix[rows]) - unit_center(vectors.matrix))
 
 
 def _unit_rows(rows: Array) -> Tensor:

@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from gri.data.vectors import Vectors
-from gri.geometry.normalize import unit
+from gri.geometry.normalize import unit, unit_center
 from gri.geometry.projection import Projection
 from gri.mapping.checks import require_same_dimensions
 
@@ -13,7 +13,7 @@ class Space:
 
     def __init__(self, vectors: Vectors) -> None:
         self._matrix = vectors.matrix.detach()
-        self._center = unit(self._matrix).mean(dim=0)
+        self._center = unit_center(self._matrix)
 
     def __getitem__(self, rows: Tensor | slice) -> Tensor:
         return unit(unit(self._matrix[rows]) - self._center)

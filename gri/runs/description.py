@@ -1,6 +1,7 @@
 """What `config.yaml` holds: a run's settings, and checksums of its files and its own code."""
 
 from collections.abc import Mapping
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -33,8 +34,13 @@ def describe(config: Mapping[str, Any], checksums: Mapping[str, str]) -> dict[st
         "checksums": {**config.get("checksums", {}), **checksums},
         "code": trained | own_code(groups),
         "definitions": definitions(groups),
-        "versions": {"gri": VERSION} | {name: version(name) for name in _LIBRARIES},
+        "versions": {"gri": VERSION} | _library_versions(),
     }
+
+
+@cache
+def _library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
 
 
 def describe_job(config: Mapping[str, Any]) -> dict[str, Any]:

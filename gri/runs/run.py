@@ -13,7 +13,6 @@ from gri.core.arrays import load_arrays, save_arrays
 from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text
 from gri.data.vectors import Vectors
-from gri.geometry.normalize import unit_center_unit
 from gri.induction.retrieval import Candidates, Translator, read_manifest
 from gri.runs.folder import FORMAT_VERSION
 
@@ -148,7 +147,7 @@ def _missing_metric(metrics: dict[str, Any]) -> str | None:
 
 
 def save_outcomes(folder: Path, outcomes: dict[str, list["Outcome"]]) -> None:
-    splits = {split: list(map(asdict, rows)) for split, rows in outcomes.items()}
+    splits = {split: list(map(vars, rows)) for split, rows in outcomes.items()}
     content = {"format_version": FORMAT_VERSION, "splits": splits}
     write_text(folder / "outcomes.json", json.dumps(content, ensure_ascii=False) + "\n")
 
@@ -157,15 +156,15 @@ def save_shape(
     folder: Path, source: Vectors, target: Vectors, seeds: "Tensor", graphs: dict[str, "Graph"]
 ) -> None:
     """Keep what the reports need of the spaces before mapping, and of the graphs."""
-    from gri.isomorphism.measures import SEEDS, one_to_one
+    from gri.isomorphism.measures import SEEDS, normalized_rows, one_to_one
 
     measured = one_to_one(seeds)[:SEEDS]
     save_arrays(
         folder / "model" / "shape.npz",
         FORMAT_VERSION,
         seeds=seeds,
-        source=unit_center_unit(source.matrix)[measured[:, 0]],
-        target=unit_center_unit(target.matrix)[measured[:, 1]],
+        source=normalized_rows(source, measured[:, 0]),
+        target=normalized_rows(target, measured[:, 1]),
         graphs=list(graphs),
         **{
             f"{name}_{part}": value

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat, validate_call
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, validate_call
 from torch.optim import Adam, Optimizer
 
 from gri.data.slabs import Slab
@@ -13,12 +13,16 @@ from gri.skipgram.kernels.cpu import DRAWS, CpuKernel
 from gri.skipgram.kernels.gpu import GpuKernel
 from gri.skipgram.module import Engine, SkipGramModule
 
+FEWEST_LOSS_STEPS = 20  # in a run, however short the text
+
 
 class FusedEngine(Engine):
     """SGD on the joint loss, one term after the other.
 
     The kernel's steps of `lr` on each of M labelled pairs add up to one of lr · M on their mean,
     so the isomorphism loss then takes a step of lr · M · (1 − alpha) / alpha.
+
+    That step is taken after `loss_every` words or so, and stands for all the slabs between.
 
     Several ranks each do this to a copy of the tables, and merge the copies every few slabs.
     """
@@ -30,8 +34,10 @@ class FusedEngine(Engine):
         graph_lr: NonNegativeFloat = 1e-3,
         draws: Annotated[int, Field(ge=1, le=100)] = DRAWS,
         reuse: Annotated[int, Field(ge=1, le=100)] = 1,
+        loss_every: NonNegativeInt = 0,
     ) -> None:
         self.lr, self.graph_lr, self.draws, self.reuse = lr, graph_lr, draws, reuse
+        self.loss_every = loss_every
 
     def identity(self) -> list[str | float]:
         return ["fused", self.lr, self.draws, self.reuse]
@@ -56,11 +62,12 @@ class FusedEngine(Engine):
         rate = self.lr * (1 - slab.progress)
         work = self.kernel(slab, rate)
         losses = {"loss/skipgram": work.loss}
-        if module.penalty is not None:
+        slabs = max(1, min(round(self.loss_every / slab.words), slab.steps // FEWEST_LOSS_STEPS))
+        if module.penalty is not None and slab.step % slabs == 0:
             penalty = module.penalty()
             module.manual_backward(penalty)
             losses["loss/isomorphism"] = penalty.item()
-            size = float(rate * work.pairs) * (1 - module.alpha) / module.alpha
+            size = float(slabs * rate * work.pairs) * (1 - module.alpha) / module.alpha
             for table in (module.inputs, module.contexts):
                 descend(table, size, module.max_move)
             if module.trainer.world_size > 1:  # a sum will do, since Adam ignores the scale

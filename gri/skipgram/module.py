@@ -130,7 +130,12 @@ class SkipGramModule(LightningModule):
                 "lower engine.lr or raise alpha"
             )
         self.steps_done += 1
-        self.log_dict(losses, batch_size=1)
+        self.trainer.callback_metrics.pop("loss/isomorphism", None)  # not every step has one
+        self.record(losses)
+
+    def record(self, values: dict[str, float]) -> None:
+        """As `log_dict`, which takes longer than a small slab's training."""
+        self.trainer.callback_metrics.update({k: torch.tensor(v) for k, v in values.items()})
 
     def transfer_batch_to_device(self, slab: Slab, *_: Any) -> Slab:
         return slab  # each engine moves what it needs

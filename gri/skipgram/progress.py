@@ -7,6 +7,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 
 from gri.core.console import progress_bar
 from gri.data.slabs import Slab
+from gri.skipgram.module import SkipGramModule
 
 
 class Progress(Callback):
@@ -26,7 +27,8 @@ class Progress(Callback):
         self, trainer: Trainer, module: LightningModule, outputs: Any, slab: Slab, index: int
     ) -> None:
         seconds = perf_counter() - self.began
-        module.log("words_per_second", slab.words / seconds, batch_size=1)
+        assert isinstance(module, SkipGramModule)
+        module.record({"words_per_second": slab.words / seconds})
         self.words, self.seconds = self.words + slab.words, self.seconds + seconds
         note = f"{self.words / self.seconds:,.0f} words/s"
         self.bar.update(self.task, total=slab.steps, completed=slab.step + 1, note=note)

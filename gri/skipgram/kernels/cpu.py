@@ -1,6 +1,7 @@
 """Running the compiled kernel over a slab, on several threads."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -39,18 +40,18 @@ class CpuKernel:
             draws * settings.negatives,
             reuse=reuse,
         )
+        self.workspace = cache(lambda _: kernel.workspace(self.model))  # one for each chunk
 
     def __call__(self, slab: Slab, rate: float) -> Work:
         def train(number: int, ids: np.ndarray) -> tuple[float, float, int]:
             random = np.random.default_rng([*slab.seed, number])
             words, lines = kernel.subsample(ids, self.keep, random.random(len(ids), np.float32))
             cursor = int(random.integers(len(self.model.noise)))
-            return kernel.train(
-                self.model, kernel.workspace(self.model), words, lines, rate, cursor
-            )
+            return kernel.train(self.model, self.workspace(number), words, lines, rate, cursor)
 
         threads = torch.get_num_threads()
         chunks = np.array_split(slab.ids, threads * CHUNKS_PER_THREAD)
         with ThreadPoolExecutor(threads) as pool:
-            losses, pairs, products = np.array(list(pool.map(train, range(len(chunks)), chunks))).T
+            each = pool.map if threads > 1 else map
+            losses, pairs, products = np.array(list(each(train, range(len(chunks)), chunks))).T
         return Work(losses @ pairs / max(pairs.sum(), 1), pairs.sum(), int(products.sum()))
