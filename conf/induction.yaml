@@ -2,7 +2,7 @@
 dictionary_encoding: null  # of the dictionaries, if not that of the other files
 dictionary_columns: null  # source and target, by number or heading, as in [2,1]
 split: muse  # of data.dictionary: `muse` cuts its first 8,000 words in order; `all` uses every word
-thr: 0.5  # the least cosine of two translations that the graph joins
+thr: 0.5  # the least cosine of two translations, or two neighbours, that the graph joins
 hold_target: false  # move only the source, so that several languages share one target space
 lexicon_k: 10  # candidates for each word in lexicon.tsv
 lexicon_words: null  # list only this many of the most frequent words there

@@ -5,3 +5,4 @@ defaults:
   - override /graph: inductive
 
 alpha: 0.7
+thr: 0.3

@@ -1,10 +1,22 @@
-# Dev and test pairs play no part. For the paper's own convolution: stems=false output=convolved.
+# Dev and test pairs play no part. The numbers were chosen on Arabic and Ukrainian dev.
 _target_: gri.graph.forms.GraphForm
 thr: ${thr}
 vectors: null  # a target-language vector file for the edges; by default, the target vectors
 transductive: false
 weighted: true  # false gives every edge a weight of 1
-stems: true  # ours: take the output over words that share a stem, which reaches unseen words
-stem_share: 0.65  # of the longer word
-stem_thr: 0.2  # the least cosine of two such words
 output: smoothed  # what is mapped: plain (U), smoothed (A U) or convolved (U_m)
+
+# After skip-gram, the graph has every word.
+stems: true  # ours: join source words that share a stem
+affixes: around  # the stem may be anywhere in a word; with `after` it is the beginning
+stem_share: 0.6  # of both words
+stem_thr: 0.2  # the least cosine of two such words
+neighbors: 16  # a word's nearest, of which those with a cosine of thr or more are joined to it
+source_weight: 0  # such an edge weighs its cosine times this, in the source
+target_weight: 0.08  # and in the target, which is then smoothed too; much more blurs the words
+
+# The Procrustes loss then pulls on pairs that the model induces.
+rounds: 2  # of inducing them; 0 leaves this out
+induced_share: 0.5  # of the source words, the surest
+pull: 0.3  # the share of the way to its translation that a word with no edge goes
+lr: 0.00002  # Adam's, for the weights of output=convolved; higher rates score lower

@@ -6,3 +6,5 @@ defaults:
 transductive: true
 stems: false
 output: convolved
+target_weight: 0
+rounds: 0

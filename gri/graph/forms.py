@@ -25,6 +25,8 @@ ENOUGH_AGREEMENT = 0.2  # of the joined seeds that share a translation; half of 
 
 @dataclass(frozen=True)
 class GraphForm:
+    """`conf/graph/inductive.yaml` explains each key. The defaults here are those of gri 0.1."""
+
     thr: float = 0.5
     vectors: Path | None = None  # of the target language; by default those that are mapped
     transductive: bool = False  # dev and test pairs are in the graph, so their answers leak
@@ -34,14 +36,13 @@ class GraphForm:
     stem_thr: Annotated[float, Field(ge=0, le=1)] = 0.2
     output: Literal["plain", "smoothed", "convolved"] = "smoothed"  # U, A U or U_m
     affixes: Affixes = "after"
-    stem_weight: NonNegativeFloat = 1
     neighbors: Annotated[int, Field(ge=0, le=100)] = 16
     source_weight: NonNegativeFloat = 0  # of the edges to a word's neighbours, for each cosine
     target_weight: NonNegativeFloat = 0
     rounds: NonNegativeInt = 0  # of inducing the pairs that the last pull is on
     induced_share: Annotated[float, Field(gt=0, le=1)] = 0.5
     pull: Annotated[float, Field(ge=0, le=10)] = 0.3
-    lr: NonNegativeFloat = 1e-4
+    lr: NonNegativeFloat = 2e-5
 
     def during_training(self, source: Vocabulary, splits: Splits, meanings: Vectors) -> Graph:
         """The graph of the dictionary's source words, by their translations' `meanings`."""
@@ -59,8 +60,7 @@ class GraphForm:
             graph = stem_graph(source, self.stem_share, self.stem_thr, self.affixes)
             # Where the target tells the forms of a word apart, merging them would lose accuracy.
             support = min(1, agreement(graph, seeds) / ENOUGH_AGREEMENT)
-            log.info("support %s", agreement(graph, seeds))
-            graph = self._finished("Stem", graph).scaled(self.stem_weight * support)
+            graph = self._finished("Stem", graph).scaled(support)
         else:
             graph = trained_on.including(torch.arange(len(source.vocabulary)))
         if not self.source_weight:

@@ -133,7 +133,7 @@ def neighborhood(run: Run, word: str | None = None) -> Figure | None:
     graphs = {name: graph for name, graph in run.graphs.items() if graph.edges.numel()}
     if not graphs:
         return None
-    if len(graphs) == 2 and not run.config["graph"].get("stems"):
+    if len(graphs) == 2 and not any(map(run.config["graph"].get, ("stems", "source_weight"))):
         graphs.pop("output")  # it has the same edges
     figure = Figure((WIDTH / 2 * len(graphs), 3.4))
     panels = figure.subplots(1, len(graphs), squeeze=False)[0]

@@ -33,7 +33,8 @@ def convolve(
     source, weights = trained.source.vectors.to(device), trained.source.convolution
     target = form.smoothed_target(trained.target.vectors.to(device))
     convolution = AttentiveGCN(source.matrix.shape[1])
-    if weights:
+    # Weights that were fitted to the seeds' graph serve no other word, so the rounds start anew.
+    if weights and not form.rounds:
         convolution.load_state_dict({name: as_tensor(each) for name, each in weights.items()})
     pairs = seeds.rows(source.vocabulary, target.vocabulary).to(device)
     output_graph = form.after_training(source, graph, pairs)
