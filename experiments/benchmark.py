@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,34 +14,42 @@ from typing import Literal
 
 import numpy as np
 import torch
-from gensim.models import Word2Vec
+from gensim.models import FastText, Word2Vec
+from pydantic import PositiveInt
 
 import gri
 from experiments.script import run_script
 from experiments.whole_runs import Corpora, whole_run
+from gri.commands.config import compose
 from gri.commands.system import Command
 from gri.core.files import read_lines
 from gri.data.corpus import Corpus, load_corpus
+from gri.data.embeddings import Embeddings
 from gri.data.slabs import Slabs
 from gri.data.vector_files import write_vectors
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
+from gri.runs.parts import build
+from gri.runs.settings import plain
 from gri.skipgram.fused import FusedEngine
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.kernels.cpu import CpuKernel
 from gri.skipgram.module import SkipGram, SkipGramModule
-from gri.skipgram.pretrained import pretrain
-from gri.skipgram.training import fit
 
 Row = tuple[str, str]
+SUBWORDS = 4, 6  # as in experiment=best
 
 
 class Benchmark(Corpora):
     """usage: python -m experiments.benchmark source=FILE target=FILE dictionary=FILE"""
 
     part: Literal["all", "speed", "scale", "quality"] = "all"
-    every: int = 5
-    """gensim is timed over one line in so many, with the whole vocabulary"""
+    threads: PositiveInt = 2
+    """on both sides"""
+    every: PositiveInt = 5
+    """FastText, which is slow, is timed over one line in so many, with the whole vocabulary"""
+    seeds: PositiveInt = 3
+    """runs of each side, for the quality"""
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -57,29 +66,38 @@ def as_text(corpus: Corpus, path: Path, every: int = 1) -> Path:
     return path
 
 
-def train_gensim(corpus: Corpus, text: Path, threads: int, epochs: int) -> tuple[Word2Vec, float]:
+def train_gensim(
+    corpus: Corpus, text: Path, threads: int, settings: SkipGram, subwords: bool = False
+) -> tuple[Word2Vec, float]:
     """The model and the words a second of training alone, with our settings and learning rate."""
-    ours = SkipGram()
-    model = Word2Vec(
-        vector_size=ours.dim,
-        window=ours.window,
-        negative=ours.negatives,
-        sample=ours.sample,
+    shortest, longest = SUBWORDS
+    kind = partial(FastText, min_n=shortest, max_n=longest) if subwords else Word2Vec
+    model = kind(
+        vector_size=settings.dim,
+        window=settings.window,
+        negative=settings.negatives,
+        sample=settings.sample,
+        seed=settings.seed,
         alpha=FusedEngine().lr,
         sg=1,
         min_count=1,
         workers=threads,
     )
     model.build_vocab_from_freq(dict(zip(corpus.vocabulary, corpus.counts.tolist(), strict=True)))
-    words = sum(len(line.split()) for _, line in read_lines(text))
+    words, epochs = sum(len(line.split()) for _, line in read_lines(text)), settings.epochs
     seconds = timed(lambda: model.train(corpus_file=str(text), total_words=words, epochs=epochs))
     return model, words * epochs / seconds
+
+
+def default_engine() -> FusedEngine:
+    return build(plain(compose("train", [])), "engine", FusedEngine)
 
 
 def kernel_rate(corpus: Corpus) -> float:
     """GFLOP/s over a few slabs: each dot product and its two updates cost 6 · dim."""
     settings = SkipGram(epochs=1)
-    kernel = CpuKernel(SkipGramModule(corpus.counts, settings, FusedEngine()))
+    engine = default_engine()
+    kernel = CpuKernel(SkipGramModule(corpus.counts, settings, engine), engine.draws, engine.reuse)
     warm_up, *slabs = islice(Slabs(corpus, 1, settings.seed), 21)
     kernel(warm_up, 0.05)
     began = perf_counter()
@@ -93,26 +111,29 @@ def matmul_rate(size: int = 3000) -> float:
 
 
 def speed(options: Benchmark, scratch: Path) -> Iterator[Row]:
-    corpus = load_corpus(options.source)
-    text, peer = as_text(corpus, scratch / "tokens.txt", options.every), {}
-    words = int(corpus.counts.sum())
-    for threads in (1, 2):
-        with Hardware().threads(threads):
-            kernel, limit = kernel_rate(corpus), matmul_rate()
-            module = SkipGramModule(corpus.counts, SkipGram(epochs=1), FusedEngine())
-            ours = words / timed(lambda: fit(module, corpus))  # noqa: B023
-        peer[threads] = train_gensim(corpus, text, threads, epochs=1)[1]
-        rates = f"{ours:,.0f} words/s against {peer[threads]:,.0f}"
-        yield f"Skip-gram, {threads} thread(s)", f"{ours / peer[threads]:.1f} × gensim: {rates}"
-        yield f"Kernel, {threads} thread(s)", f"{kernel:.0f} GFLOP/s; matrix multiply {limit:.0f}"
+    """Our whole stage, as `metrics.json` times it, against one epoch of gensim's training alone."""
+    corpus, threads, once = load_corpus(options.source), options.threads, SkipGram(epochs=1)
+    words = int(corpus.counts.sum()) * options.epochs
+    with Hardware().threads(threads):
+        yield "Kernel", f"{kernel_rate(corpus):.0f} GFLOP/s; matrix multiply {matmul_rate():.0f}"
+    word2vec = train_gensim(corpus, as_text(corpus, scratch / "all.txt"), threads, once)[1]
+    part = as_text(corpus, scratch / "part.txt", options.every)
+    fasttext = train_gensim(corpus, part, threads, once, subwords=True)[1]
 
-    seconds = whole_run(options, scratch / "gri", "experiment=gri", "threads=2")["seconds"]
-    training = sum(seconds[stage] for stage in ("graph", "train_source", "convolve"))
-    ours = words * options.epochs / training
-    yield "Whole GRI, 2 threads", f"{ours / peer[2]:.1f} × gensim's skip-gram: {ours:,.0f} words/s"
-    output = sum(seconds[stage] for stage in ("map", "write", "score", "report"))
-    sizes = len(corpus.vocabulary), len(load_corpus(options.target).vocabulary)
-    yield "Mapping and all output, {:,} × {:,} words".format(*sizes), f"{output:.0f} s"
+    def seconds(name: str, *keys: str) -> dict[str, float]:
+        brief = f"threads={threads}", "lexicon_words=1"
+        return whole_run(options, scratch / name, *keys, *brief)["seconds"]
+
+    def ratio(taken: float, peer: float) -> str:
+        return f"{words / taken / peer:.1f} times: {words / taken:,.0f} words/s against {peer:,.0f}"
+
+    yield "Skip-gram", ratio(seconds("plain", "experiment=baseline")["train_source"], word2vec)
+    stages = seconds("gri", "experiment=gri")
+    yield "GRI", ratio(stages["train_source"], word2vec)
+    whole = sum(stages[stage] for stage in ("graph", "train_source", "convolve"))
+    yield "GRI, with its graphs and last pull", ratio(whole, word2vec)
+    stages = seconds("subwords", "experiment=baseline", f"subwords={list(SUBWORDS)}")
+    yield "Subwords, against FastText", ratio(stages["train_source"], fasttext)
     asking = [sys.executable, "-m", "gri", "train", "--help"]
     yield "`gri train --help`", f"{timed(lambda: subprocess.check_output(asking)):.2f} s"
 
@@ -163,26 +184,32 @@ def scale(options: Benchmark, scratch: Path) -> Iterator[Row]:
 
 
 def quality(options: Benchmark, scratch: Path) -> Iterator[Row]:
-    """Both source spaces are mapped onto the same target vectors."""
-    corpus, settings = load_corpus(options.source), SkipGram(epochs=options.epochs, seed=0)
-    brief = "lexicon_words=1", "threads=2"
-    ours = whole_run(options, scratch / "ours", "experiment=baseline", *brief)["dev"]
-    model, _ = train_gensim(corpus, as_text(corpus, scratch / "tokens.txt"), 2, options.epochs)
-    peer = Vectors(Vocabulary(model.wv.index_to_key), torch.from_numpy(model.wv.vectors))
-    with Hardware().threads(2):
-        target, _ = pretrain(load_corpus(options.target), settings, FusedEngine(), Hardware())
-    for side, vectors in (("source", peer), ("target", target)):
-        write_vectors(scratch / f"{side}.vec", vectors)
-    theirs = gri.map_vectors(
-        *(f"{side}={scratch / side}.vec" for side in ("source", "target")),
-        f"data.dictionary={options.dictionary}",
-        f"out={scratch / 'gensim'}",
-        *brief,
-    )
-    assert theirs
-    for name, scores in (("ours", ours), ("gensim's", theirs.metrics["dev"])):
-        shown = ", ".join(f"{100 * scores[key]:.1f}" for key in ("p1", "p10", "mrr"))
-        yield f"Dev P@1, P@10 and MRR, {name}", f"{shown}, over {scores['covered']} words"
+    """Both sides' source vectors are mapped onto the same target vectors."""
+    corpus, brief = load_corpus(options.source), ("lexicon_words=1", f"threads={options.threads}")
+    text, files = as_text(corpus, scratch / "all.txt"), {}
+    for seed in range(1, options.seeds + 1):
+        out, settings = scratch / f"ours-{seed}", SkipGram(epochs=options.epochs, seed=seed)
+        ours = whole_run(options, out, "experiment=baseline", f"seed={seed}", *brief)["dev"]
+        model, _ = train_gensim(corpus, text, options.threads, settings)
+        for side, vectors in (
+            ("source", Vectors(Vocabulary(model.wv.index_to_key), torch.tensor(model.wv.vectors))),
+            ("target", Embeddings.open(out / "embeddings" / "target").vectors),
+        ):
+            files[side] = scratch / f"{side}.vec"
+            write_vectors(files[side], vectors)
+        theirs = gri.map_vectors(
+            *(f"{side}={path}" for side, path in files.items()),
+            f"data.dictionary={options.dictionary}",
+            f"out={scratch / f'gensim-{seed}'}",
+            *brief,
+        )
+        assert theirs
+        for name, scores in (("ours", ours), ("gensim's", theirs.metrics["dev"])):
+            shown = ", ".join(f"{100 * scores[key]:.1f}" for key in ("p1", "p10", "mrr"))
+            yield (
+                f"Dev P@1, P@10, MRR, seed {seed}, {name}",
+                f"{shown} on {scores['covered']} words",
+            )
 
 
 def benchmark(options: Benchmark) -> None:

@@ -16,7 +16,7 @@ class Corpora(Options):
     """the target corpus"""
     dictionary: Path
     """word pairs, from which train and dev are cut"""
-    epochs: PositiveInt = 3
+    epochs: PositiveInt = 5
     """of the whole runs"""
 
 

@@ -111,7 +111,7 @@ def test_translate_echoes_words_and_warns_of_unknown_ones(run):
         "experiment=isovec",
         "experiment=gri",
         "experiment=best +retrieval.reranker.steps=10",
-        "experiment=gri loss=l2 graph.stems=false graph.output=convolved",
+        "experiment=gri_paper",
         "experiment=gri_transductive",
     ],
 )
@@ -155,7 +155,7 @@ def test_every_loss_moves_the_vectors_with_every_engine(
     runs = [
         gri.train(*shared, f"alpha={alpha}", f"out={tmp_path}/{alpha}") for alpha in (0.1, 1 - 1e-9)
     ]
-    weighed, ignored = (each.history["loss/isomorphism"].iloc[-3:].mean() for each in runs)
+    weighed, ignored = (each.history["loss/isomorphism"].dropna().iloc[-3:].mean() for each in runs)
     assert weighed < ignored
 
 

@@ -1,15 +1,17 @@
 import pytest
 import torch
+from sklearn.neighbors import kneighbors_graph
 
 from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary, Splits
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.geometry.normalize import unit
+from gri.geometry.normalize import unit, unit_center_unit
 from gri.graph import similarity
 from gri.graph.convolution import AttentiveGCN
 from gri.graph.forms import GraphForm
-from gri.graph.similarity import stem_graph, translation_graph
+from gri.graph.similarity import neighbor_graph, translation_graph
+from gri.graph.stems import stem_graph
 
 
 @pytest.fixture
@@ -113,3 +115,51 @@ def test_stems_weigh_little_where_the_target_tells_forms_apart(targets_per_stem,
     seeds = torch.stack([rows, rows * targets_per_stem // 2], dim=1)
     graph = GraphForm().after_training(source, None, seeds)
     torch.testing.assert_close(graph.weights, torch.full((36,), float(strength)))
+
+
+@pytest.mark.parametrize(
+    ("affixes", "pairs"),
+    [
+        ("after", {("soma", "somaji")}),
+        ("around", {("soma", "somaji"), ("soma", "kusoma"), ("somaji", "kusoma")}),
+    ],
+)
+def test_a_stem_may_follow_a_prefix(affixes, pairs):
+    # In "walisomea" the stem is too small a share, and "msoma" is used otherwise.
+    usage = {
+        "soma": 0,
+        "somaji": 0,
+        "kusoma": 0,
+        "walisomea": 0,
+        "msoma": 1,
+        "a1990": 2,
+        "b1990": 2,
+    }
+    words = list(usage)
+    source = Vectors(Vocabulary(words), torch.eye(3)[list(usage.values())])
+    edges = stem_graph(source, 0.6, 0.2, affixes).edges.T.tolist()
+    assert {(words[one], words[other]) for one, other in edges if one < other} == pairs
+
+
+@pytest.mark.parametrize("threshold", [0, 0.7])
+def test_neighbors_are_scikit_learns(meanings, threshold):
+    rows = unit_center_unit(meanings)
+    near = torch.tensor(kneighbors_graph(rows, 3, metric="cosine").toarray()).bool()
+    cosines = rows @ rows.T
+    graph = neighbor_graph(Vectors(Vocabulary(map(str, range(30))), meanings), 3, threshold)
+    torch.testing.assert_close(dense(graph), cosines * ((near | near.T) & (cosines >= threshold)))
+
+
+def test_a_rare_word_has_neighbors_but_is_chosen_by_none(meanings, monkeypatch):
+    monkeypatch.setattr(similarity, "NEIGHBOR_WORDS", 20)
+    weights = dense(neighbor_graph(Vectors(Vocabulary(map(str, range(30))), meanings), 2, 0))
+    assert (weights[20:, :20] > 0).sum(dim=1).tolist() == [2] * 10
+    assert not weights[20:, 20:].any()
+
+
+def test_the_target_is_smoothed_over_its_own_neighbors(meanings):
+    target = Vectors(Vocabulary(map(str, range(30))), meanings)
+    form = GraphForm(thr=0.3, neighbors=4, target_weight=0.1)
+    a = normalized(0.1 * dense(neighbor_graph(target, 4, 0.3)))
+    torch.testing.assert_close(form.smoothed_target(target).matrix, a @ unit_center_unit(meanings))
+    assert GraphForm().smoothed_target(target) is target

@@ -75,8 +75,8 @@ def test_evs_u_is_the_mean_squared_gap_of_the_spectra(sides):
     assert found.item() == pytest.approx(np.mean((x[:k] - y[:k]) ** 2))
 
 
-def test_init_starts_a_seed_at_the_mean_of_its_translations(reference, module):
-    before, target = module.word_vectors(), reference.target.matrix
+def test_init_starts_a_seed_at_the_mean_of_its_normalized_translations(reference, module):
+    before, target = module.word_vectors(), unit_center_unit(reference.target.matrix)
     losses.Procrustes(reference, init=True).on_fit_start(None, module)
     after = module.word_vectors()
     torch.testing.assert_close(after[[0, 2]], torch.stack([target[3:5].mean(dim=0), target[1]]))
@@ -95,3 +95,15 @@ def test_a_resumed_run_is_not_started_again(reference, module):
     losses.Procrustes(reference, init=True).on_fit_start(None, module)
     assert torch.equal(module.word_vectors(), before)
     assert module.penalty().item() > 0
+
+
+def test_the_rotation_is_kept_for_some_steps_and_solved_again_for_a_new_slab(sides):
+    x, y = sides
+    loss, turned = losses.Procrustes(None, rotation_every=3), x.flip(1)
+    best = loss.distance(x, y).item()
+    stale = np.linalg.norm(turned.numpy() @ orthogonal_procrustes(x, y)[0] - y.numpy()) / 40
+    assert [loss.distance(turned, y).item() for _ in range(3)] == pytest.approx(
+        [stale, stale, best]
+    )
+    loss.on_train_batch_start()
+    assert loss.distance(x, y).item() == pytest.approx(best)

@@ -11,16 +11,16 @@ from gri.skipgram.kernels.sampling import keep_probability, noise_table
 WORDS, WIDTH, WINDOW, NEGATIVES = 40, 32, 3, 5
 
 
-def model(pieces=None, held=(), limit=np.inf, scale=0.3, shared=NEGATIVES):
+def model(pieces=None, held=(), limit=np.inf, scale=0.3, shared=NEGATIVES, reuse=1):
     random = np.random.default_rng(0)
     pieces = pieces or [[word] for word in range(WORDS)]
     inputs, contexts = kernel.aligned_zeros(WORDS + 5, WIDTH), kernel.aligned_zeros(WORDS, WIDTH)
     for table in (inputs, contexts):
         table[:] = random.normal(scale=scale, size=table.shape)
     starts = np.cumsum([0, *map(len, pieces)], dtype=np.int32)
-    rows, noise = np.concatenate(pieces).astype(np.int32), np.full(100, WORDS - 1, np.int32)
+    rows, noise = np.concatenate(pieces).astype(np.int32), np.full(999, WORDS - 1, np.int32)
     is_held = np.isin(np.arange(WORDS), held)
-    settings = WINDOW, NEGATIVES, shared, limit
+    settings = WINDOW, NEGATIVES, shared, limit, reuse
     return kernel.Model(inputs, contexts, is_held, starts, rows, noise, *settings)
 
 
@@ -51,12 +51,23 @@ def word2vec_gradients(vectors, contexts, sentences):
     "sentences",
     [[[0, 1]], [[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]], [[0, 1, 2], [3], [4, 5, 4, 6, 7], [0, 8]]],
 )
-@pytest.mark.parametrize("draws", [1, 2, 7])
-def test_the_update_is_autograds_gradient(sentences, draws):
-    trained = model(shared=draws * NEGATIVES)
+@pytest.mark.parametrize(("draws", "reuse"), [(1, 1), (2, 1), (2, 4), (7, 4)])
+def test_the_update_is_autograds_gradient(sentences, draws, reuse):
+    trained = model(shared=draws * NEGATIVES, reuse=reuse)
     expected = word2vec_gradients(trained.inputs, trained.contexts, sentences)
     for found, gradient in zip(changes(trained, sentences, 1e-4), expected, strict=True):
         assert np.linalg.norm(found - gradient) < 0.005 * np.linalg.norm(gradient)
+
+
+@pytest.mark.parametrize(
+    ("reuse", "uses"), [(1, [1] * 24), (4, [1, 1, 2, 2, 3, 3, 3, 3, 2, 2, 1, 1])]
+)
+def test_the_negatives_slide_over_the_noise_table(reuse, uses):
+    # Three tiles, each a line of 4 words, draw 8 negatives each.
+    trained = model(shared=8, reuse=reuse)._replace(noise=np.arange(999, dtype=np.int32) % 30 + 10)
+    trained.inputs[:], trained.contexts[:] = 1, 0
+    pushes = changes(trained, [[0, 1, 2, 3]] * 3, 1e-6)[1][10:, 0]
+    assert (pushes / pushes[0]).round(2).tolist() == uses + [0] * (30 - len(uses))
 
 
 def test_each_piece_takes_its_words_whole_gradient():
