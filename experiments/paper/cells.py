@@ -8,10 +8,11 @@ from typing import Any
 
 from experiments.paper.definitions import METHODS, Row, Table
 from experiments.paper.sheets import LEAK_MARK
-from experiments.paper.statistics import hits, paired_bootstrap
 from experiments.paper.study import Replication
 from gri.core.errors import InputError
 from gri.core.pages import number
+from gri.evaluation.bootstrap import paired_bootstrap, word_scores
+from gri.reporting.publication.comparison import signed
 from gri.runs.run import Run
 
 
@@ -42,8 +43,11 @@ class TableEntry:
         names = "gain", "gain_low", "gain_high"
         if not self.rivals or split not in self.runs[0].metrics:
             return "–", dict.fromkeys(names, nan)
-        sides = ([run.outcomes[split] for run in runs] for runs in (self.runs, self.rivals))
-        points = [100 * x for x in paired_bootstrap(*(hits(side, all_words) for side in sides))]
+        sides, score = (self.runs, self.rivals), "p1_all" if all_words else "p1"
+        ours, theirs = (word_scores([run.outcomes[split] for run in runs], score) for runs in sides)
+        our_seeds, their_seeds = ([run.config["seed"] for run in runs] for runs in sides)
+        gain = paired_bootstrap(ours, theirs, same_seeds=our_seeds == their_seeds)
+        points = [100 * x for x in gain[:3]] if gain else [nan] * 3
         return "{} ({} to {})".format(*map(signed, points)), dict(zip(names, points, strict=True))
 
 
@@ -85,7 +89,3 @@ def spread(sample: Sequence[float], digits: int = 1) -> str:
 def as_printed(published: float) -> str:
     """With no more digits than the paper has."""
     return "–" if isnan(published) else f"{published:g}"
-
-
-def signed(value: float, digits: int = 1) -> str:
-    return ("+" if round(value, digits) > 0 else "") + number(value, digits)

@@ -9,14 +9,14 @@ from scipy import stats
 from experiments.paper.cells import as_printed, entries, label, moments, spread, values
 from experiments.paper.definitions import METHODS, Table
 from experiments.paper.sheets import Sheet
-from experiments.paper.statistics import RESAMPLES
 from experiments.paper.study import Replication
 from gri.core.pages import number
+from gri.evaluation.bootstrap import RESAMPLES
 
 _UNITS = "P@1 is in per cent of the covered words: the mean and standard deviation over seeds."
 _GAIN = (
     "The gain is in points of test P@1, with its 95% interval from a paired bootstrap over test "
-    f"words ({RESAMPLES:,} resamples, each word averaged over seeds)."
+    f"words and seeds ({RESAMPLES:,} resamples)."
 )
 _MEASURES = {
     "pearson": ("Pearson", 2),

@@ -9,15 +9,11 @@ from typing import Any
 import pandas as pd
 
 from gri.core.files import write_text
+from gri.formats.latex import latex_table
+from gri.formats.spreadsheets import guarded
 
 LEAK_MARK = "†"
 LEAK_NOTE = f"{LEAK_MARK} Saw the test dictionary: the dev and test pairs are in its graph."
-_LATEX = {
-    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": "$<$", ">": "$>$", "|": "$|$", "±": r"$\pm$", "−": "$-$", "–": "--", "×": r"$\times$"},
-    **{"†": r"$\dagger$", "→": r"$\to$", "ρ": r"$\rho$"},
-}
 
 
 @dataclass
@@ -37,20 +33,14 @@ class Sheet:
         return "\n\n".join([f"### {self._title(title)}", "\n".join(lines), *self._notes()]) + "\n"
 
     def latex(self, title: str) -> str:
-        """It needs the booktabs package, and a font for any words in it."""
-        header, *rows = (" & ".join(map(_plain_latex, row)) + r" \\" for row in self._cells())
-        caption = _plain_latex(" ".join([f"{self._title(title)}.", *self._notes()]))
-        columns = "l" * len(self._cells()[0])
-        lines = [r"\begin{table*}", r"\centering", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
-        lines += [header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
-        return "\n".join([*lines, rf"\caption{{{caption}}}", r"\end{table*}", ""])
+        header, *rows = self._cells()
+        return latex_table(header, rows, " ".join([f"{self._title(title)}.", *self._notes()]))
 
     def write(self, folder: Path, name: str, title: str) -> None:
         name += f"-{self.part}" if self.part else ""
         write_text(folder / f"{name}.md", self.markdown(title))
         write_text(folder / f"{name}.tex", self.latex(title))
-        figures = pd.DataFrame(self.figures).map(_never_a_formula)
-        write_text(folder / f"{name}.csv", figures.to_csv(index=False))
+        write_text(folder / f"{name}.csv", guarded(pd.DataFrame(self.figures)).to_csv(index=False))
 
     def _title(self, title: str) -> str:
         return f"{title}: {self.part}" if self.part else title
@@ -67,12 +57,3 @@ class Sheet:
 
 def _plain_markdown(text: str) -> str:
     return re.sub(r"[\\|*`<>&~$]|\](?=\()|\b_|_\b", r"\\\g<0>", text)
-
-
-def _plain_latex(text: str) -> str:
-    guard = "{}" * text.startswith(("[", "*"))  # or the \\ before it would take it as an option
-    return guard + "".join(_LATEX.get(character, character) for character in text)
-
-
-def _never_a_formula(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell

@@ -14,7 +14,7 @@ from gri.data.dictionary import Dictionary, Splits
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit_center_unit
-from gri.graph.convolution import AttentiveGCN
+from gri.graph.convolution import AttentiveGCN, smooth
 from gri.graph.similarity import Graph, neighbor_graph, translation_graph
 from gri.graph.stems import Affixes, agreement, stem_graph
 
@@ -75,7 +75,7 @@ class GraphForm:
             return target
         rows = unit_center_unit(target.matrix)
         graph = self._neighbors("Target", target, self.target_weight)
-        return Vectors(target.vocabulary, graph.adjacency.to(rows.device) @ rows)
+        return Vectors(target.vocabulary, smooth(rows, graph))
 
     @torch.no_grad()
     def apply(self, source: Vectors, graph: Graph, convolution: AttentiveGCN) -> Vectors:
@@ -86,7 +86,7 @@ class GraphForm:
 
     def convolved(self, rows: Tensor, graph: Graph, convolution: AttentiveGCN) -> Tensor:
         if self.output == "smoothed":
-            return graph.adjacency.to(rows.device) @ rows
+            return smooth(rows, graph)
         return convolution.to(rows.device)(rows, graph)
 
     def _neighbors(self, name: str, vectors: Vectors, weight: float) -> Graph:

@@ -28,7 +28,7 @@ class ProjectedVectors(Vectors):
 
     @cached_property
     def matrix(self) -> "Tensor":
-        return unit(self._projection(as_tensor(self._unmapped)))
+        return self._projection.unit_rows(as_tensor(self._unmapped))
 
     @property
     def array(self) -> np.ndarray:

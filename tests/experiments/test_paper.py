@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from markupsafe import Markup
-from scipy import stats
 
 import gri
 from experiments.paper import ranking
@@ -19,7 +18,6 @@ from experiments.paper.fewer_seeds import FewerSeeds
 from experiments.paper.options import Request
 from experiments.paper.sheets import Sheet
 from experiments.paper.stages import p1_unlike
-from experiments.paper.statistics import hits, paired_bootstrap
 from experiments.paper.study import Replication, Trial
 from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary
@@ -153,29 +151,6 @@ def test_mistakes_are_explained_before_any_training(arguments, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         main([*arguments.split(), f"out={tmp_path}"])
     assert not any(tmp_path.iterdir())
-
-
-def test_the_bootstrap_matches_the_exact_distribution():
-    """If 30 of 200 words are fixed and none broken, a resample's count of them is binomial."""
-    theirs = pd.Series([1.0] * 100 + [0.0] * 100)
-    ours = pd.Series([1.0] * 130 + [0.0] * 70).iloc[::-1]  # words pair by name, not by place
-    low, high = stats.binom(200, 0.15).ppf([0.025, 0.975]) / 200
-    assert paired_bootstrap(ours, theirs) == pytest.approx((0.15, low, high), abs=1.01 / 200)
-    assert paired_bootstrap(theirs, theirs) == (0, 0, 0)
-
-
-def test_the_bootstrap_agrees_with_the_paired_t_interval():
-    ours, theirs = map(pd.Series, np.random.default_rng(0).binomial(3, 0.3, (2, 1000)) / 3)
-    expected = stats.ttest_rel(ours, theirs).confidence_interval()
-    assert paired_bootstrap(ours, theirs)[1:] == pytest.approx(tuple(expected), abs=0.001)
-
-
-def test_hits_average_each_covered_word_over_seeds():
-    def seed(*ranks):
-        return [Outcome(w, [], [], w != "c", rank) for w, rank in zip("abc", ranks, strict=True)]
-
-    assert hits([seed(1, 2, 1), seed(1, 1, 1)]).to_dict() == {"a": 1, "b": 0.5}
-    assert hits([seed(1, 2, 1)], all_words=True).to_dict() == {"a": 1, "b": 0, "c": 1}
 
 
 def test_a_stage_gains_on_dev_over_the_one_before(out, tmp_path):

@@ -57,5 +57,5 @@ def test_the_surest_words_are_paired_and_two_forms_may_share_a_translation(sides
     found = dict(pairs.tolist())
     assert found.pop(1001) == 1000
     assert min(found) == 1000
-    assert sum(word == translation for word, translation in found.items()) > 490
+    assert sum(word == translation for word, translation in found.items()) > 0.9 * len(found)
     assert sum(word >= 1500 for word in found) < 10
