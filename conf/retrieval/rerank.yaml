@@ -8,14 +8,14 @@ words: 30000  # the most frequent source words may join
 confidence: 0.5  # the least probability of a pair that joins
 seed: ${seed}
 
-# Each class has its tuned numbers as fields, as in +retrieval.candidates.vectors.count=48.
+# Each class has its tuned numbers as fields, as in +retrieval.features.vectors.leaders=5.
 # Leave one out with retrieval.features.endings=null; add yours with +retrieval.features.NAME._target_=CLASS.
-shortlist: 80  # the most candidates from the target's vocabulary; earlier sources go first
+shortlist: 64  # the most candidates from the target's vocabulary; earlier sources go first
 candidates:
   transliteration: {_target_: gri.induction.candidates.Transliteration}
   copy: {_target_: gri.induction.candidates.Copy}
-  vectors: {_target_: gri.induction.candidates.NearestVectors}
-  spelling: {_target_: gri.induction.candidates.SimilarSpellings}
+  vectors: {_target_: gri.induction.candidates.NearestVectors, count: 24}
+  spelling: {_target_: gri.induction.candidates.SimilarSpellings, count: 10}
   encoder: {_target_: gri.induction.candidates.EncoderNeighbors}
   precedents: {_target_: gri.induction.candidates.PrecedentTranslations}
   forms: {_target_: gri.induction.candidates.OtherForms}

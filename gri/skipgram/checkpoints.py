@@ -20,11 +20,14 @@ from gri.skipgram.signals import SIGNALS, HeldSignals
 
 log = logging.getLogger(__name__)
 
+BYTES_A_SECOND = 5_000_000  # of training; at 250 MB/s, saving then takes 2% of the time
+SMALL = 50_000_000  # bytes, which are saved after every epoch however short
+
 _ADVICE = "delete it, and the same command trains from the start"
 
 
 class Checkpoints(Callback):
-    """Saves after each epoch, every so many minutes, and before a signal stops the run."""
+    """Saves after an epoch if that is cheap, every so many minutes, and at a signal or the end."""
 
     def __init__(
         self, path: Path, minutes: float, signals: HeldSignals, origin: dict[str, Any] | None = None
@@ -44,12 +47,15 @@ class Checkpoints(Callback):
     ) -> None:
         assert isinstance(module, SkipGramModule)
         # Clocks and signals differ between ranks, and all must save together.
-        mine = [monotonic() - self.saved > self.seconds]
+        done, self.steps, waited = slab.step + 1, slab.steps, monotonic() - self.saved
+        ends_epoch = done * module.settings.epochs % slab.steps == 0
+        size = sum(each.nbytes for each in module.parameters())
+        is_cheap = size <= max(SMALL, BYTES_A_SECOND * waited)
+        mine = [waited > self.seconds or done == slab.steps or (ends_epoch and is_cheap)]
         mine += [number in self.signals.pending for number in SIGNALS]
         votes = torch.tensor(mine, dtype=torch.int32, device=module.device)
-        overdue, *arrived = trainer.strategy.reduce(votes, reduce_op="sum").tolist()
-        done, self.steps = slab.step + 1, slab.steps
-        if overdue or any(arrived) or done * module.settings.epochs % slab.steps == 0:
+        due, *arrived = trainer.strategy.reduce(votes, reduce_op="sum").tolist()
+        if due or any(arrived):
             self._save(trainer, module)
         if any(arrived) and trainer.is_global_zero:
             log.warning("Saved at step %d of %d; the same command resumes", done, slab.steps)
