@@ -4,5 +4,5 @@ defaults:
   - override /loss: proc_init
   - override /graph: neighbors
 
-alpha: 0.995
+alpha: 0.7
 thr: 0.3

@@ -5,25 +5,29 @@ baseline:
   label: Baseline
   keys: experiment=baseline
 
-# IsoVec, each loss at its own weight (alpha = 1 - beta).
+# IsoVec, each loss at its published weight beta. Its mean is over 15 labelled pairs for each word
+# and ours over 66, so the same pull is at (1 - alpha) / alpha = beta / (1 - beta) / 4.4.
 isovec_l2:
   label: IsoVec L2
-  keys: experiment=isovec loss=l2 alpha=0.9
+  keys: experiment=isovec loss=l2 alpha=0.975
 isovec_proc:
   label: IsoVec Proc
-  keys: experiment=isovec loss=proc alpha=0.667
-isovec:
+  keys: experiment=isovec loss=proc alpha=0.898
+isovec_proc_init:
   label: IsoVec Proc-Init
+  keys: experiment=isovec alpha=0.946
+isovec:
+  label: IsoVec Proc-Init, tuned
   keys: experiment=isovec
 rsim:
   label: IsoVec RSIM
-  keys: experiment=isovec loss=rsim alpha=0.99
+  keys: experiment=isovec loss=rsim alpha=0.9977
 rsim_u:
   label: IsoVec RSIM-U
-  keys: experiment=isovec loss=rsim_u alpha=0.9
+  keys: experiment=isovec loss=rsim_u alpha=0.975
 evs_u:
   label: IsoVec EVS-U
-  keys: experiment=isovec loss=evs_u alpha=0.667
+  keys: experiment=isovec loss=evs_u alpha=0.898
 
 # The paper read literally: the dev and test pairs are in its graph.
 paper_l2:
@@ -45,6 +49,7 @@ paper_equal:
 paper_leak_free:
   label: GRI proc, training pairs only
   keys: experiment=baseline loss=proc alpha=0.7 graph=inductive graph.stems=false graph.output=convolved
+    graph.rounds=0 graph.target_weight=0
   paper_graph: true
 
 # The weights of paper_proc, used otherwise. Nothing is trained again.
@@ -70,6 +75,15 @@ no_graph_proc:
   label: GRI proc, no graph
   keys: experiment=baseline loss=proc alpha=0.7
 
+# The paper's parts, with a graph of every word and no leak.
+gri_paper:
+  label: The paper's parts
+  keys: experiment=gri_paper
+gri_paper_frozen:
+  label: The paper's parts, weights not trained
+  keys: experiment=gri_paper graph.lr=0
+  weights_of: gri_paper
+
 # Our form, and its parts.
 gri:
   label: Ours
@@ -77,6 +91,14 @@ gri:
 gri_equal:
   label: Ours, equal edge weights
   keys: experiment=gri graph.weighted=false
+gri_plain:
+  label: Ours, mapped before the convolution
+  keys: experiment=gri graph.output=plain
+  weights_of: gri
+gri_no_pull:
+  label: Ours, no pull on induced pairs
+  keys: experiment=gri graph.rounds=0
+  weights_of: gri
 gri_no_graph:
   label: Ours, no graph
   keys: experiment=gri graph=none

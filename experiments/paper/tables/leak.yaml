@@ -4,5 +4,6 @@ rows:
   baseline: {}
   paper_leak_free: {}
   paper_proc: {}
+  paper_equal: {against: paper_proc}
   paper_blanked: {}
   paper_plain: {}

@@ -4,6 +4,7 @@ rows:
   baseline: {}
   isovec_l2: {}
   isovec_proc: {}
+  isovec_proc_init: {}
   isovec: {}
   rsim: {}
   rsim_u: {}

@@ -15,4 +15,5 @@ rows:
     published:
       pearson: {bn: 0.49, uk: 0.37, ta: 0.44}
       eigenvector_similarity: {bn: 32.16, uk: 29.53, ta: 62.81}
+  gri_paper: {}
   gri: {}

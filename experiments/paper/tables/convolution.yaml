@@ -1,0 +1,6 @@
+title: What the convolution adds, on the same vectors
+kind: precision
+rows:
+  gri_plain: {against: gri}
+  gri_no_pull: {against: gri}
+  gri_paper_frozen: {against: gri_paper}
