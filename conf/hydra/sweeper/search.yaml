@@ -11,5 +11,5 @@ sampler:
   seed: 0  # the same command proposes the same trials, and so finds those that are done
 params:
   alpha: interval(0.3, 0.95)
-  thr: interval(0.3, 0.8)
+  thr: interval(0.25, 0.8)
   loss: choice(l2, proc, proc_init, anchor)
