@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
@@ -19,9 +20,13 @@ from gri.data.tally import BOUNDARY, Tally, add_counts
 from gri.data.vocabulary import Vocabulary
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import LINE_END
+from gri.text.unspaced import Segmenter, is_unspaced, lacks_spaces
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _BLOCK = 1 << 17  # characters, few enough to be worked on in the processor's cache
+_SAMPLE = 2000  # characters, enough to tell whether a text has spaces
 
 Tokenizer = Callable[[str], list[str]]
 
@@ -56,17 +61,27 @@ def load_corpus(
     lang: str | None = None,
     normalization: int = 2,
     text_field: str | None = None,
+    *,
+    segment: bool = False,
+    whole_words: Iterable[str] = (),
 ) -> Corpus:
     """Encode a corpus, or take it from the cache if the same bytes were encoded before.
 
     `path` is a file, a folder or a glob. `text_field` names the text in JSON Lines.
+    With `segment`, a `lang` that is written without spaces is cut into words, though never inside
+    one of the `whole_words`.
     """
     path = Path(path)
     normalizer = Normalizer(lang if normalization > 1 else None, normalization)
+    segmenter = Segmenter(normalizer, whole_words) if segment and is_unspaced(normalizer) else None
 
     def build(folder: Path) -> None:
         numbering = Numbering()
         blocks = corpus_blocks(path, encoding, _BLOCK, text_field)
+        if segmenter:
+            blocks = map(segmenter, blocks)
+        elif segment and normalization > 1:
+            blocks = _warning_if_unspaced(blocks, path)
         if tokenizer == "words":
             numbers = word_numbers(blocks, numbering, normalizer)
         else:
@@ -83,6 +98,8 @@ def load_corpus(
     settings = [FORMAT_VERSION, checksum(path), min_count, max_words, encoding, tokenizer, language]
     if normalization > 1 or not path.is_file() or is_json_lines(path, encoding):
         settings += [asdict(normalizer), text_field]  # else the entry is the one that 0.1 made
+    if segmenter:
+        settings += segmenter.identity
     return open_corpus(cached("corpora", settings, build))
 
 
@@ -98,6 +115,18 @@ def open_corpus(folder: Path) -> Corpus:
     except (OSError, ValueError, KeyError, TypeError, InputError):
         pass
     raise InputError("this cache entry is damaged; delete it, and it will be made again", folder)
+
+
+def _warning_if_unspaced(blocks: Iterator[str], path: Path) -> Iterator[str]:
+    first = next(blocks, "")
+    if lacks_spaces(first[:_SAMPLE]):
+        log.warning(
+            "%s has no spaces between its words. It is segmented only if its language is given "
+            "as ja, zh, th, lo, km or my (data.source_lang, data.target_lang, or lang to embed)",
+            path,
+        )
+    yield first
+    yield from blocks
 
 
 def _line_numbers(

@@ -40,14 +40,19 @@ class Task:
         split: Split = "muse",
         dictionary_columns: Sequence[int | str] | None = None,
         text_field: str | None = None,
+        segment: bool = False,
     ) -> "Task":
-        """The arguments are the keys of `gri train` with these names."""
+        """The arguments are the keys of `gri train` with these names.
 
-        def corpus(path: Path, lang: str | None, least: int) -> Corpus:
+        With `segment`, which `gri train` gives, text without spaces is cut into words.
+        """
+
+        def corpus(path: Path, lang: str | None, least: int, side: int) -> Corpus:
             name = tokenizer_for(tokenizer, lang)
-            return load_corpus(
-                path, least, max_words, encoding, name, lang, normalization, text_field
-            )
+            how = least, max_words, encoding, name, lang, normalization, text_field
+            # Train's alone: a dev or test word that was kept whole would flatter its score.
+            seeds = (pair[side] for pair in splits.train.pairs)
+            return load_corpus(path, *how, segment=segment, whole_words=seeds)
 
         splits = read_splits(
             files.train,
@@ -61,10 +66,10 @@ class Task:
             files.target_lang,
             normalization,
         )
-        source = corpus(files.source_text, files.source_lang, min_count)
+        source = corpus(files.source_text, files.source_lang, min_count, 0)
         target: Corpus | Vectors
         if files.target_text:
-            target = corpus(files.target_text, files.target_lang, target_min_count or min_count)
+            target = corpus(files.target_text, files.target_lang, target_min_count or min_count, 1)
         else:
             path = str(files.target_vectors)
             target = read_vectors(path, max_words, encoding, files.target_lang, normalization)

@@ -35,6 +35,7 @@ def read_task(files: DataFiles, settings: TrainSettings) -> Task:
             split=settings.split,
             dictionary_columns=settings.dictionary_columns,
             text_field=settings.text_field,
+            segment=True,
         )
     if isinstance(task.target, Vectors) and (size := task.target.array.shape[1]) != settings.dim:
         cause = f"these vectors have {size} dimensions, but dim={settings.dim}; set dim={size}"
@@ -53,6 +54,7 @@ def read_text(settings: EmbedSettings) -> Corpus:
             settings.lang,
             settings.normalization,
             settings.text_field,
+            segment=True,
         )
 
 
