@@ -10,7 +10,7 @@ import os
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -112,14 +112,14 @@ def save_fields(folder: Path, version: int, record: Any, leave_out: Collection[s
 
 
 def open_fields(folder: Path, version: int, kind: type[Record], /, **left_out: Any) -> Record:
-    """The inverse of `save_fields`."""
+    """The inverse of `save_fields`. A field that was added since has its default."""
     parts, values = open_folder(folder, version), dict(left_out)
     for field in fields(kind):  # type: ignore[arg-type]
         if field.name in left_out:
             continue
         if isinstance(field.type, type) and is_dataclass(field.type):
             values[field.name] = open_fields(folder / field.name, version, field.type)
-        else:
+        elif field.name in parts or field.default is field.default_factory is MISSING:
             values[field.name] = parts[field.name]
     return kind(**values)
 

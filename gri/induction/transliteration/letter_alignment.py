@@ -6,6 +6,7 @@ share of each kind together (transliteration mining: Sajjad, Fraser and Schmid, 
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -37,23 +38,50 @@ def align(
     if not sources:
         return []
     codes, lengths = encode(targets)
-    unrelated = np.exp(language.prefixes(codes)[np.arange(len(codes)), lengths].astype(float))
-    rules, lattices, letter_of, prior = _rules(sources, chunk_codes(codes), lengths, settings)
-    sizes = np.array([len(word) for word in sources])
+    rules, starts, letter_of, prior = _rules(sources, chunk_codes(codes), lengths, settings)
+    lattices = Lattices(sources, targets, rules, starts, language)
     probabilities, share = prior, settings.share_alike
     for _ in range(settings.alignment_rounds):
-        counts, alike = _expect(rules, lattices, sizes, lengths, probabilities, unrelated, share)
+        counts, alike = lattices.expect(probabilities, share, np.ones(len(sources)))
         counts = np.maximum(counts - settings.discount, 0)
         totals = np.bincount(letter_of, counts)[letter_of]
         probabilities = (counts + settings.prior_counts * prior) / (totals + settings.prior_counts)
         share = (alike.sum() + 1) / (len(alike) + 2)
+    return lattices.written(probabilities, alike)
 
-    found: list[list[str] | None] = [None] * len(sources)
-    for pair in np.flatnonzero(alike > 0.5).tolist():
-        lattice = rules[lattices[pair] : lattices[pair + 1]]
-        cuts = _best_cuts(probabilities[lattice].reshape(sizes[pair], lengths[pair] + 1, -1))
-        found[pair] = [targets[pair][cuts[i] : cuts[i + 1]] for i in range(sizes[pair])]
-    return found
+
+class Lattices:
+    """Every way to align each pair. `_rules` explains `rules` and `starts`."""
+
+    def __init__(
+        self,
+        sources: Sequence[str],
+        targets: Sequence[str],
+        rules: np.ndarray,
+        starts: np.ndarray,
+        language: LetterTrigrams,
+    ) -> None:
+        self._targets, self._rules, self._starts = targets, rules, starts
+        self._sizes = np.array([len(word) for word in sources])
+        codes, self._lengths = encode(targets)
+        whole = language.prefixes(codes)[np.arange(len(codes)), self._lengths]
+        self._unrelated = np.exp(whole.astype(float))
+
+    def expect(
+        self, probabilities: np.ndarray, share: float, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each rule's expected count, and each pair's probability of being spelt alike."""
+        shapes = self._rules, self._starts, self._sizes, self._lengths
+        return _expect(*shapes, probabilities, self._unrelated, share, weights)
+
+    def written(self, probabilities: np.ndarray, alike: np.ndarray) -> list[list[str] | None]:
+        """What each letter wrote on the likeliest path, in the pairs that are spelt alike."""
+        found: list[list[str] | None] = [None] * len(alike)
+        for pair in np.flatnonzero(alike > 0.5).tolist():
+            lattice = probabilities[self._rules[self._starts[pair] : self._starts[pair + 1]]]
+            cuts = _best_cuts(lattice.reshape(self._sizes[pair], self._lengths[pair] + 1, -1))
+            found[pair] = [self._targets[pair][start:end] for start, end in pairwise(cuts)]
+        return found
 
 
 def _rules(
@@ -90,8 +118,8 @@ def _expect(
     probabilities: np.ndarray,
     unrelated: np.ndarray,
     share: float,
+    weights: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each rule's expected count, and each pair's probability of being spelt alike."""
     counts, alike = np.zeros(len(probabilities)), np.zeros(len(sizes))
     for pair in range(len(sizes)):
         size, length = sizes[pair], lengths[pair]
@@ -100,13 +128,14 @@ def _expect(
         before[0, 0] = after[size, length] = 1
         for i in range(size):
             for j in range(length + 1):
-                for n in range(min(LONGEST_CHUNK, length - j) + 1):
+                for n in range(min(lattice.shape[2] - 1, length - j) + 1):
                     before[i + 1, j + n] += before[i, j] * probabilities[lattice[i, j, n]]
         weight = share / (share * before[size, length] + (1 - share) * unrelated[pair])
         alike[pair] = weight * before[size, length]
+        weight *= weights[pair]
         for i in range(size - 1, -1, -1):
             for j in range(length + 1):
-                for n in range(min(LONGEST_CHUNK, length - j) + 1):
+                for n in range(min(lattice.shape[2] - 1, length - j) + 1):
                     onward = probabilities[lattice[i, j, n]] * after[i + 1, j + n]
                     after[i, j] += onward
                     counts[lattice[i, j, n]] += weight * before[i, j] * onward
@@ -121,7 +150,7 @@ def _best_cuts(lattice: np.ndarray) -> np.ndarray:
     best[0, 0] = 1
     for i in range(size):
         for j in range(length + 1):
-            for n in range(min(LONGEST_CHUNK, length - j) + 1):
+            for n in range(min(lattice.shape[2] - 1, length - j) + 1):
                 if best[i, j] * lattice[i, j, n] > best[i + 1, j + n]:
                     best[i + 1, j + n], step[i + 1, j + n] = best[i, j] * lattice[i, j, n], n
     cuts = np.full(size + 1, length)

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Self
 
 import numpy as np
+import regex
 from anyascii import anyascii
 
 # These define the stored tables: a change to one needs a new format version.
@@ -16,6 +17,15 @@ SYMBOLS = OTHER + 1
 LONGEST_WORD = 40  # letters; the rest of a longer word is ignored
 LONGEST_CHUNK = 3  # romanised target letters that one source letter can stand for
 END = "\n"  # a last letter of every source word, which may add an ending
+LONGEST_READING = 2 * LONGEST_CHUNK  # of a word sign, as in 桜, `sakura`; it is read in two steps
+REST = "\t"  # the letter after a word sign, which writes the rest of its reading
+ANY_SIGN = ""  # stands for the signs that no seed has
+
+_WORD_SIGN = regex.compile(r"\p{Han}")
+# Hangul is not here, since its signs come apart into letters.
+_SYLLABLE = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Ethiopic}\p{Cherokee}\p{Canadian_Aboriginal}\p{Yi}\p{Vai}]"
+)
 
 _CODES = np.full(128, OTHER, dtype=np.int8)
 _CODES[[*map(ord, ALPHABET)]] = np.arange(OTHER)
@@ -33,10 +43,32 @@ def romanized_array(romanized: Sequence[str]) -> np.ndarray:
     return np.array(romanized, dtype=np.bytes_)
 
 
-def source_letters(normalized: str) -> str:
-    """A word's letters with their marks apart, and `END`. A whole syllable's sign is spelt out."""
-    parts = unicodedata.normalize("NFD", normalized)
-    return "".join(map(_letters_of, parts))[:LONGEST_WORD] + END
+def source_letters(normalized: str, syllables: bool = False, word_signs: bool = False) -> str:
+    """A word's letters with their marks apart, and `END`. A sign of three sounds is spelt out.
+
+    With `syllables`, so is every sign of a consonant and a vowel: what the seeds show of one then
+    serves all that share either. With `word_signs` too, such a sign stays, and `REST` follows it.
+
+    >>> source_letters("ガラス", syllables=True)
+    'garasu\\n'
+    """
+    letters = (_sign_letters(character, syllables, word_signs) for character in normalized)
+    parts = unicodedata.normalize("NFD", "".join(letters) if syllables else normalized)
+    spelt = (part if word_signs and is_word_sign(part) else _letters_of(part) for part in parts)
+    return "".join(spelt)[:LONGEST_WORD] + END
+
+
+@cache
+def is_word_sign(character: str) -> bool:
+    return bool(_WORD_SIGN.match(character))
+
+
+@cache
+def _sign_letters(character: str, syllables: bool, word_signs: bool) -> str:
+    if word_signs and is_word_sign(character):
+        return character + REST
+    spelt = romanize(character)
+    return spelt if syllables and len(spelt) > 1 and _SYLLABLE.match(character) else character
 
 
 @cache

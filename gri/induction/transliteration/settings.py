@@ -14,6 +14,12 @@ class TransliterationSettings(Tuned):
     prior_of_usual_sound: Share = 0.5
     prior_by_size: tuple[Share, Share, Share, Share] = (0.1, 0.25, 0.12, 0.03)
 
+    # Scripts whose signs are syllables or words get rules of their own. Alphabets are not affected.
+    signs: bool = False
+    sign_rounds: PositiveInt = 12  # of EM for the readings of word signs, which starts from nothing
+    sign_discount: NonNegativeFloat = 1  # a whole count, since any one pair fits some readings
+    sign_prior_counts: PositiveFloat = 2  # the weight, for one sign, of the readings of all
+
     reach: PositiveInt = 3  # letters that are read to each side: enough to see an ending
     units: PositiveInt = 128  # about as many as there are runs of target letters to tell apart
     batch: PositiveInt = 128  # letters; there are few, and so steps must be small

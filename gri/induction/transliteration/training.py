@@ -13,15 +13,28 @@ from gri.induction.network import Network
 from gri.induction.transliteration.letter_alignment import align
 from gri.induction.transliteration.letters import (
     ALPHABET,
+    ANY_SIGN,
+    REST,
     LetterTrigrams,
+    is_word_sign,
     romanize,
     sound,
     source_letters,
 )
 from gri.induction.transliteration.settings import TransliterationSettings
-from gri.induction.transliteration.transliterator import FIRST_LETTER, Transliterator, windows
+from gri.induction.transliteration.signs import align_signs, count_readings, is_in_signs
+from gri.induction.transliteration.transliterator import (
+    FIRST_LETTER,
+    Transliterator,
+    two_chunks,
+    windows,
+)
 
 FEWEST_CLASSES = 3  # pairs that show fewer teach less than the usual romanisation
+# Pairs that can be read sign by sign, and their share. By chance, 4% of translations can.
+FEWEST_NAMES, LEAST_SHARE_OF_NAMES = 20, 0.08
+# The usual romanisation also reads signs that no seed has, so others must explain far more pairs.
+OWN_READINGS_FACTOR = 2
 
 
 def fit_transliterator(
@@ -32,24 +45,49 @@ def fit_transliterator(
     seed: int,
 ) -> Transliterator:
     """Learn from the normalised pairs that are spelt alike. `words` show the other letters."""
-    spelt = list(dict.fromkeys((source_letters(s), romanize(t)) for s, t in pairs))
+    romanized = list(dict.fromkeys((source, romanize(target)) for source, target in pairs))
+    signs = _sign_readings(romanized, language, settings) if settings.signs else {}
+    how = settings.signs, bool(signs)
+    spelt = list(dict.fromkeys((source_letters(s, *how), t) for s, t in romanized))
+    if signs:
+        spelt = [(source, target) for source, target in spelt if REST not in source]
     sources = [source for source, _ in spelt]
     alignments = align(sources, [target for _, target in spelt], language, settings)
     alike = [word for word, found in zip(sources, alignments, strict=True) if found]
     written = [chunk for found in alignments if found for chunk in found]
     counts = Counter(chunk for chunk in written if set(chunk) <= set(ALPHABET))
     classes = {c: n for n, c in enumerate(sorted(c for c in counts if counts[c] > 1))}
-    sounds = sorted({sound(letter) for c in set("".join(words)) for letter in source_letters(c)})
-    chunks = list(dict.fromkeys([*classes, "", *ALPHABET, *sounds]))
+    others = {letter for c in set("".join(words)) for letter in source_letters(c, *how)}
+    sounds = sorted({sound(letter) for letter in others if not (signs and is_word_sign(letter))})
+    readings = [chunk for reading in signs.get(ANY_SIGN, ()) for chunk in two_chunks(reading)]
+    chunks = list(dict.fromkeys([*classes, "", *ALPHABET, *sounds, *readings]))
+    rest = settings.reach, settings.stray, settings.signs, signs
     if len(classes) < FEWEST_CLASSES:
-        return Transliterator(chunks, {}, Network.empty(), settings.reach, settings.stray)
+        return Transliterator(chunks, {}, Network.empty(), *rest)
 
     letters = dict(Counter("".join(alike)))
     labels = np.array([classes.get(chunk, -1) for chunk in written])
     ones = windows(alike, letters, settings.reach)[labels >= 0]
     inputs = (FIRST_LETTER + len(letters)) * ones.shape[1]
     network = _fit_network(ones, labels[labels >= 0], inputs, settings, seed)
-    return Transliterator(chunks, letters, network, settings.reach, settings.stray)
+    return Transliterator(chunks, letters, network, *rest)
+
+
+def _sign_readings(
+    romanized: list[tuple[str, str]], language: LetterTrigrams, settings: TransliterationSettings
+) -> dict[str, dict[str, int]]:
+    """Those of word signs, or none if the pairs show that the usual romanisation serves."""
+    pairs = [pair for pair in romanized if is_in_signs(*pair)]
+    words = [word for word, _ in pairs]
+    own = align_signs(pairs, language, settings)
+    spelt = [source_letters(word, syllables=True) for word in words]
+    usual = align(spelt, [target for _, target in pairs], language, settings)
+    explained, as_usual = (sum(map(bool, each)) for each in (own, usual))
+    if explained < max(
+        FEWEST_NAMES, LEAST_SHARE_OF_NAMES * len(pairs), OWN_READINGS_FACTOR * as_usual
+    ):
+        return {}
+    return count_readings(words, own)
 
 
 def _fit_network(

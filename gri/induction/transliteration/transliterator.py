@@ -6,14 +6,21 @@ romanisation.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import softmax
 
 from gri.induction.network import Network
-from gri.induction.transliteration.letters import sound, source_letters
+from gri.induction.transliteration.letters import (
+    ANY_SIGN,
+    LONGEST_CHUNK,
+    REST,
+    is_word_sign,
+    sound,
+    source_letters,
+)
 
 NO_LETTER, UNSEEN_LETTER, FIRST_LETTER = range(3)  # a letter's number in a window
 
@@ -47,9 +54,12 @@ class Transliterator:
     network: Network
     reach: int
     stray: float
+    syllables: bool = False  # whether their signs are spelt out
+    # How often each word sign had each reading; empty if they are read as usually romanised.
+    signs: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def read(self, normalized: Sequence[str]) -> Readings:
-        spelt = [source_letters(word) for word in normalized]
+        spelt = [source_letters(word, self.syllables, bool(self.signs)) for word in normalized]
         text = "".join(spelt)
         column = {chunk: n for n, chunk in enumerate(self.chunks)}
         doubt = np.array([1 / (1 + self.letters.get(c, 0)) for c in text], dtype=np.float32)
@@ -59,10 +69,34 @@ class Transliterator:
             probabilities[:, : logits.shape[1]] = softmax(logits, axis=1) * (1 - doubt[:, None])
         usual = {c: column.get(sound(c), column[sound(c)[:1]]) for c in set(text)}
         probabilities[np.arange(len(text)), [usual[c] for c in text]] += doubt
+        if self.signs:
+            self._read_signs(text, probabilities, column)
         short = np.array([len(chunk) < 2 for chunk in self.chunks], dtype=np.float32)
         probabilities *= 1 - self.stray
         probabilities += self.stray * short / short.sum()
         return Readings(np.cumsum([0, *map(len, spelt)]), probabilities, self.chunks)
+
+    def _read_signs(self, text: str, probabilities: np.ndarray, column: dict[str, int]) -> None:
+        """Overwrite the rows of each word sign and its `REST`. Any reading counts as one more."""
+
+        def counted(sign: str) -> np.ndarray:
+            counts = np.zeros((2, len(self.chunks)), dtype=np.float32)
+            for reading, count in self.signs.get(sign, {}).items():
+                counts[[0, 1], [column[chunk] for chunk in two_chunks(reading)]] += count
+            return counts
+
+        anything = counted(ANY_SIGN)
+        anything /= anything.sum(axis=1, keepdims=True)
+        for at in [at for at, letter in enumerate(text[1:]) if letter == REST]:
+            if not is_word_sign(text[at]):  # a tab that was typed
+                continue
+            counts = counted(text[at]) + anything
+            probabilities[at : at + 2] = counts / counts.sum(axis=1, keepdims=True)
+
+
+def two_chunks(reading: str) -> tuple[str, str]:
+    """What a word sign writes of its reading, and what `REST` does."""
+    return reading[:LONGEST_CHUNK], reading[LONGEST_CHUNK:]
 
 
 def windows(words: Sequence[str], letters: Iterable[str], reach: int) -> np.ndarray:
