@@ -4,4 +4,4 @@ defaults:
   - override /loss: proc_init
   - override /graph: none
 
-alpha: 0.995  # chosen on dev; IsoVec's own weight of 0.2 pulls as alpha=0.946 does here
+alpha: 0.995  # a light pull; IsoVec's own weight of 0.2 aligns the seeds as alpha=0.88 does here

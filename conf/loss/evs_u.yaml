@@ -1,4 +1,4 @@
-# IsoVec's EVS-U, which uses no pairs. IsoVec's weight is alpha=0.898.
+# IsoVec's EVS-U, which uses no pairs. IsoVec weighs it 0.333.
 _target_: gri.isomorphism.losses.EigenvectorSimilarity
 _partial_: true
 words: 2000  # the most frequent of each side

@@ -5,29 +5,30 @@ baseline:
   label: Baseline
   keys: experiment=baseline
 
-# IsoVec, each loss at its published weight beta. Its mean is over 15 labelled pairs for each word
-# and ours over 66, so the same pull is at (1 - alpha) / alpha = beta / (1 - beta) / 4.4.
+# IsoVec, each loss near its published weight beta. Against IsoVec's own code on the demo, Proc-Init
+# at beta=0.2 aligns the seeds as alpha=0.88 does here: (1 - alpha) / alpha = beta / (1 - beta) / 1.83.
+# The other losses borrow that factor, which was not measured for them.
 isovec_l2:
   label: IsoVec L2
-  keys: experiment=isovec loss=l2 alpha=0.975
+  keys: experiment=isovec loss=l2 alpha=0.943
 isovec_proc:
   label: IsoVec Proc
-  keys: experiment=isovec loss=proc alpha=0.898
+  keys: experiment=isovec loss=proc alpha=0.786
 isovec_proc_init:
   label: IsoVec Proc-Init
-  keys: experiment=isovec alpha=0.946
+  keys: experiment=isovec alpha=0.88
 isovec:
-  label: IsoVec Proc-Init, tuned
+  label: IsoVec Proc-Init, light pull
   keys: experiment=isovec
 rsim:
   label: IsoVec RSIM
-  keys: experiment=isovec loss=rsim alpha=0.9977
+  keys: experiment=isovec loss=rsim alpha=0.9945
 rsim_u:
   label: IsoVec RSIM-U
-  keys: experiment=isovec loss=rsim_u alpha=0.975
+  keys: experiment=isovec loss=rsim_u alpha=0.943
 evs_u:
   label: IsoVec EVS-U
-  keys: experiment=isovec loss=evs_u alpha=0.898
+  keys: experiment=isovec loss=evs_u alpha=0.786
 
 # The paper read literally: the dev and test pairs are in its graph.
 paper_l2:
