@@ -152,6 +152,8 @@ def test_every_loss_moves_the_vectors_with_every_engine(
     text.write_text("\n".join(toy().source_text.read_text("utf-8").splitlines()[:150]), "utf-8")
     files = own_files(source_text=text, dev=None, test=None)
     shared = *files, "min_count=3", f"engine={engine}", f"loss={loss}", "checks=0"
+    if engine == "fused":  # its Adam would train the convolution at full rate whatever alpha is
+        shared += ("engine.graph_lr=0",)
     runs = [
         gri.train(*shared, f"alpha={alpha}", f"out={tmp_path}/{alpha}") for alpha in (0.1, 1 - 1e-9)
     ]

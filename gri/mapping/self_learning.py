@@ -78,5 +78,7 @@ def confident_pairs(
 
 
 def _rough_hubness(keys: Tensor, queries: Tensor) -> Tensor:
-    """The 2 nearest of every fifth word stand for the 10 nearest of all."""
-    return hubness(keys, queries[:FREQUENT:5].contiguous(), k=2)
+    """Among every fifth word. With fewer neighbours, a word whose own translation is in the sample
+    would count as a hub.
+    """
+    return hubness(keys, queries[:FREQUENT:5].contiguous())

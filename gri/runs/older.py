@@ -9,6 +9,9 @@ from gri.runs.identity import INCIDENTAL, PATHS, RECORDS, is_shipped
 
 # What a run of format 1 did, for the keys that it lacks.
 FORMAT_1_SETTINGS = {"normalization": 1, "split": "muse"}
+# What the graphs of gri 0.1 did, for the keys that their files have gained.
+_OLD_GRAPHS = "inductive", "transductive"
+_OLD_GRAPH_SETTINGS = {"affixes": "after", "target_weight": 0, "rounds": 0}
 _PRESETS = "experiment", "data"  # choices that set keys outside their own group
 
 
@@ -27,6 +30,13 @@ def with_stored_settings(stored: Mapping[str, Any], asked: Mapping[str, Any]) ->
         if key in asked and key not in passed and is_shipped({key: value})
     }
     return {**asked, **kept, "settings_from": release}
+
+
+def with_old_graph(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """`stored`, with the steps that came after it turned off."""
+    if stored.get("choices", {}).get("graph") not in _OLD_GRAPHS or not stored.get("graph"):
+        return dict(stored)
+    return {**stored, "graph": _OLD_GRAPH_SETTINGS | stored["graph"]}
 
 
 def _typed(config: Mapping[str, Any]) -> set[str]:

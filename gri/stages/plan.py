@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -99,13 +99,16 @@ def _settled(asked: dict[str, Any]) -> dict[str, Any]:
 
 def _shared_parts(values: dict[str, Any], settings: Settings) -> dict[str, Any]:
     mapping: alignment.Mapping = build(values, "mapping", _Callable)
+    form = build_optional(values, "graph", GraphForm)
+    if form and form.target_weight and settings.hold_target:
+        form = replace(form, target_weight=0)  # or its space would depend on each source's graph
     return {
         "config": values,
         "settings": settings,
         "folder": RunFolder(settings.out.expanduser()),
         "hardware": build(values, "trainer", Hardware),
         "tracker": build(values, "logger", Tracker),
-        "form": build_optional(values, "graph", GraphForm),
+        "form": form,
         "mapping": alignment.with_target_held(mapping) if settings.hold_target else mapping,
         "retrieval": build(values, "retrieval", Retrieval),
     }

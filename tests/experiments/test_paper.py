@@ -57,8 +57,9 @@ def test_a_row_has_the_mean_and_deviation_of_its_runs(out):
 def test_rows_that_saw_the_test_dictionary_are_marked_in_every_format(out):
     leaked = table(out, "leak-toy")["saw_test_dictionary"]
     assert list(leaked.index[~leaked]) == ["baseline", "paper_leak_free"]
+    marks = 4 + 1 + 1  # the rows, the one that is compared with another, and the note
     for suffix, mark in (("md", "†"), ("tex", r"$\dagger$")):
-        assert (out / f"leak-toy.{suffix}").read_text("utf-8").count(mark) == 3 + 1  # and the note
+        assert (out / f"leak-toy.{suffix}").read_text("utf-8").count(mark) == marks
 
 
 def test_the_audit_shows_the_leak_with_the_same_weights(out):
@@ -94,7 +95,7 @@ def test_without_training_the_finished_rows_stand_beside_the_published_figures(o
     tables = ["table1", "table4", "engines", "measures"]
     main([*tables, "data=files", "langs=uk", "train=false", f"out={tmp_path}"])
     rows = table(tmp_path, "table1-uk")
-    assert list(rows.index) == ["baseline", "paper_proc", "paper_leak_free", "gri"]
+    assert list(rows.index) == ["baseline", "paper_proc", "gri"]
     assert rows["published"].dropna().to_dict() == {"baseline": 13.9, "paper_proc": 27.97}
     metrics = json.loads((out / "toy-same/paper_proc/seed1/metrics.json").read_text())
     row = table(tmp_path, "table4-uk").loc["paper_proc"]

@@ -89,7 +89,7 @@ def _no_such_key(composer: "Composer", config: DictConfig, key: str) -> str:
     known = (set(_keys(values)) | set(composer.command.groups)) - {"hydra", *RECORDS}
     group, _, name = key.rpartition(".")
     if homes := [each for each in known if each.endswith(f".{name}") and not group]:
-        return f"there is no key '{key}'; did you mean {min(homes, key=len)}?"
+        return f"there is no key '{key}'; did you mean {' or '.join(_shallowest(homes))}?"
     siblings = {each for each in known if each.rpartition(".")[0] == group}
     choice = hydra["runtime"]["choices"].get(group.replace("hydra.", "hydra/"))
     if group == "data" and choice not in (None, "files") and GROUP_PATH.fullmatch(key):
@@ -101,6 +101,11 @@ def _no_such_key(composer: "Composer", config: DictConfig, key: str) -> str:
     if composer.command.name == "map" and _is_key_of_training(key):
         return f"there is no key '{key}' in gri map, which trains nothing"
     return unknown_key(key, sorted(siblings or (each for each in known if "hydra." not in each)))
+
+
+def _shallowest(keys: Sequence[str]) -> list[str]:
+    depth = min(key.count(".") for key in keys)
+    return sorted(key for key in keys if key.count(".") == depth)
 
 
 def _is_key_of_training(key: str) -> bool:
