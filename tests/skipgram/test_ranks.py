@@ -37,7 +37,6 @@ RUN = {
         "engine=exact",
         "engine.lr=0.1",
         "epochs=5",
-        "window=2",
         "negatives=3",
         "sample=0",
     ),
