@@ -3,7 +3,7 @@
 1. Train the target language by plain skip-gram, or read its vectors.
 2. Join the dictionary's words whose translations are alike into a graph.
 3. Train the source language on alpha · skip-gram + (1 − alpha) · an isomorphism loss.
-4. Convolve the source vectors over the graph.
+4. Convolve the vectors over graphs of like words.
 5. Map both languages into one space, and rank translations there.
 6. Write the lexicon; only then score it on dev and test.
 """
@@ -48,7 +48,7 @@ def train(config: DictConfig, report: bool = True) -> Run | None:
     with plan.running() as has_work:
         if has_work:
             with stage("train_target"):
-                target = embed_target(task.target, plan)
+                target = embed_target(task, plan)
             if form:
                 with stage("graph"):
                     words, meanings = task.source.vocabulary, meanings or target.vectors
@@ -102,7 +102,8 @@ def induce(
             source, target, output_graph = convolve(plan.form, trained, graph, seeds, device)
             graphs = {"training": graph, "output": output_graph}
     with stage("map"), stderr.status("Mapping"):
-        evidence = Evidence(source, target, plan.mapping, seeds, withheld, trained.source.ngrams)
+        ngrams, sides = trained.source.ngrams, (trained.source, trained.target)
+        evidence = Evidence(source, target, plan.mapping, seeds, withheld, ngrams, sides)
         translator = plan.retrieval.fit(evidence)
     with stage("write"):
         folder.clear_results()

@@ -7,6 +7,8 @@ defaults:
   - override /retrieval: rerank
 
 alpha: 1  # the seeds' contexts are held, and nothing else pulls on the vectors
+epochs: 10
+sample: 1e-4  # frequent words say little of meaning, and dropping more of them pays for the epochs
 subwords: [4, 6]
 min_count: 5
 target_min_count: 3

@@ -14,14 +14,19 @@ shortlist: 64  # the most candidates from the target's vocabulary; earlier sourc
 candidates:
   transliteration: {_target_: gri.induction.candidates.Transliteration}
   copy: {_target_: gri.induction.candidates.Copy}
-  vectors: {_target_: gri.induction.candidates.NearestVectors, count: 24}
-  spelling: {_target_: gri.induction.candidates.SimilarSpellings, count: 10}
+  translated_forms: {_target_: gri.induction.candidates.TranslatedForms}
+  meanings: {_target_: gri.induction.candidates.NearestMeanings}
+  vectors: {_target_: gri.induction.candidates.NearestVectors}
+  spelling: {_target_: gri.induction.candidates.SimilarSpellings}
   encoder: {_target_: gri.induction.candidates.EncoderNeighbors}
   precedents: {_target_: gri.induction.candidates.PrecedentTranslations}
   forms: {_target_: gri.induction.candidates.OtherForms}
 features:
   word: {_target_: gri.induction.features.WordFeatures}
   vectors: {_target_: gri.induction.features.VectorFeatures}
+  meanings: {_target_: gri.induction.features.MeaningFeatures}
+  morphology: {_target_: gri.induction.features.MorphologyFeatures}
+  names: {_target_: gri.induction.features.NameFeatures}
   frequency: {_target_: gri.induction.features.FrequencyFeatures}
   spelling: {_target_: gri.induction.features.SpellingFeatures}
   precedents: {_target_: gri.induction.features.PrecedentFeatures}

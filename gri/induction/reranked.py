@@ -17,13 +17,15 @@ from gri.induction import candidates, features  # only classes that are loaded c
 from gri.induction.components import Kind, Learnt, describe, from_description
 from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
 from gri.induction.knowledge.tables import Knowledge
+from gri.induction.meaning.meanings import Meanings
+from gri.induction.meaning.settings import MeaningSettings
 from gri.induction.reranker import Reranker
 from gri.induction.retrieval import FORMAT_VERSION, Candidates, Translator, read_manifest
 from gri.induction.shortlist import Shortlister
 from gri.induction.space import SharedSpace
 
 BATCHES = 16  # that a list is cut into, whatever the threads, so that its answers are the same
-BATCH = 384, 2048  # the fewest and most words in one; each costs a pass over the target's vectors
+BATCH = 384, 1024  # the fewest and most words in one, which holds their scores with each target
 PART = 128  # words whose features are worked out together, in the processor's cache
 
 
@@ -77,6 +79,8 @@ class RerankingTranslator(Translator):
         save_fields(folder / "reranker", FORMAT_VERSION, self.reranker)
         if knowledge.encoded:
             knowledge.encoded.save(folder / "encoder")
+        if knowledge.meanings:
+            knowledge.meanings.save(folder / "meanings")
         save_folder(
             folder / "settings",
             FORMAT_VERSION,
@@ -85,6 +89,7 @@ class RerankingTranslator(Translator):
             shortlist=self.shortlister.width,
             knowledge=knowledge.settings.model_dump(),
             encoder=knowledge.encoded and knowledge.encoded.encoder.settings.model_dump(),
+            meaning=knowledge.meanings and knowledge.meanings.settings.model_dump(),
             fitted_by=self.fitted_by,
         )
         super().save(folder)  # last, as its manifest says that the folder is whole
@@ -99,6 +104,7 @@ class RerankingTranslator(Translator):
         try:
             settings = KnowledgeSettings.model_validate(stored["knowledge"])
             tuning = stored["encoder"] and EncoderSettings.model_validate(stored["encoder"])
+            meaning = stored.get("meaning") and MeaningSettings.model_validate(stored["meaning"])
             sources = _open_components(folder, "candidates", stored, candidates.CandidateSource)
             groups = _open_components(folder, "features", stored, features.FeatureGroup)
         except ValidationError as error:
@@ -110,7 +116,8 @@ class RerankingTranslator(Translator):
             from gri.induction.knowledge.encoder import EncodedTargets
 
             encoded = EncodedTargets.open(folder / "encoder", tuning)
-        knowledge = Knowledge.open(folder / "knowledge", space, settings, encoded)
+        meanings = Meanings.open(folder / "meanings", meaning) if meaning else None
+        knowledge = Knowledge.open(folder / "knowledge", space, settings, encoded, meanings)
         shortlister = Shortlister(knowledge, sources, groups, stored["shortlist"])
         reranker = open_fields(folder / "reranker", FORMAT_VERSION, Reranker)
         return cls(shortlister, reranker, stored["fitted_by"])

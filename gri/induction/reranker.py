@@ -32,7 +32,9 @@ class Reranker:
     def probabilities(self, features: Mapping[str, np.ndarray], present: np.ndarray) -> np.ndarray:
         """(words, candidates), and 0 where there is no candidate."""
         scores = two_scores(self.network.logits(table_of(features, self.names)), present)
-        probabilities = joined(scores, present, self.calibration)
+        return self.corrected(joined(scores, present, self.calibration))
+
+    def corrected(self, probabilities: np.ndarray) -> np.ndarray:
         first = probabilities.max(axis=1, keepdims=True).clip(*OPEN_INTERVAL)
         slope, bias = self.correction
         return probabilities * expit(slope * logit(first) + bias) / first

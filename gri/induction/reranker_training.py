@@ -36,7 +36,6 @@ class RerankerSettings(Tuned):
         20  # imagined words that bear the calibration out, to steady its correction
     )
     correction_c: PositiveFloat = 100  # scikit-learn's C: nearly no penalty, since `trust` is one
-    harder: float = 0.15  # log odds by which other words, being rarer, fall short of the seeds
 
 
 class TooFewExamples(Exception):
@@ -51,6 +50,17 @@ def fit_reranker(
     seed: int,
 ) -> Reranker:
     """The network is a mean over folds, calibrated on the words that each fold did not see."""
+    return cross_fit(features, present, right, settings, seed)[0]
+
+
+def cross_fit(
+    features: Mapping[str, np.ndarray],
+    present: np.ndarray,
+    right: np.ndarray,
+    settings: RerankerSettings,
+    seed: int,
+) -> tuple[Reranker, np.ndarray]:
+    """`fit_reranker`, and each candidate's probability by the fold that did not see its word."""
     solvable = right.any(axis=1) & (present & ~right).any(axis=1)
     if solvable.sum() < FEWEST_SOLVABLE:
         raise TooFewExamples
@@ -69,8 +79,10 @@ def fit_reranker(
     best = present & ((-unseen[..., 1]).argsort(axis=1).argsort(axis=1) < settings.calibrated)
     scale = LogisticRegression().fit(unseen[best], right[best])
     calibration = np.append(scale.coef_, scale.intercept_)
-    correction = fit_correction(joined(unseen, present, calibration), right, settings)
-    return Reranker(list(features), merged(networks, mean, spread), calibration, correction)
+    probabilities = joined(unseen, present, calibration)
+    correction = fit_correction(probabilities, right, settings)
+    reranker = Reranker(list(features), merged(networks, mean, spread), calibration, correction)
+    return reranker, reranker.corrected(probabilities)
 
 
 def fit_correction(
@@ -87,7 +99,7 @@ def fit_correction(
         np.repeat([True, False], len(words)),
         np.concatenate([share_right, share_wrong]),
     )
-    return np.append(scale.coef_, scale.intercept_ - settings.harder)
+    return np.append(scale.coef_, scale.intercept_)
 
 
 def merged(networks: Sequence[Network], mean: np.ndarray, spread: np.ndarray) -> Network:

@@ -10,6 +10,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, field, replace
 from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -19,6 +20,7 @@ from pydantic.dataclasses import dataclass
 
 from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary
+from gri.data.embeddings import Embeddings
 from gri.induction import candidates as sources
 from gri.induction import features as groups
 from gri.induction.components import CandidateSource, FeatureGroup, check_storable
@@ -28,9 +30,11 @@ from gri.induction.knowledge.orthographies import Orthographies
 from gri.induction.knowledge.precedents import Pair
 from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
 from gri.induction.knowledge.tables import Knowledge
+from gri.induction.meaning.fitting import Languages
+from gri.induction.meaning.settings import MeaningSettings
 from gri.induction.reranked import RerankingTranslator
-from gri.induction.reranker_training import RerankerSettings, TooFewExamples, fit_reranker
-from gri.induction.retrieval import CslsTranslator, Evidence, Retrieval, Translator
+from gri.induction.reranker_training import RerankerSettings, TooFewExamples, cross_fit
+from gri.induction.retrieval import Candidates, CslsTranslator, Evidence, Retrieval, Translator
 from gri.induction.shortlist import Shortlist, Shortlister
 from gri.induction.transliteration.settings import TransliterationSettings
 from gri.induction.transliteration.training import fit_transliterator
@@ -39,9 +43,11 @@ from gri.induction.tuning import Share
 log = logging.getLogger(__name__)
 
 FEWEST_WITHHELD = 20  # words: fewer cannot fill the reranker's folds
+ALPHABETICAL = 0.8  # of the words follow an earlier one; not all, as alphabets differ in order
 MOST_INDUCED = 0.999  # a probability of 1 marks a seed
 
 OptionalGroup = Literal["vectors", "frequency", "spelling", "precedents", "endings"]
+CLUE_OF = {"meanings": "vectors", "morphology": "precedents", "names": "spelling"}
 Name = Annotated[str, Field(pattern=r"^[\w-]+$")]  # it names a folder of the run
 
 
@@ -49,6 +55,8 @@ def default_sources() -> dict[str, CandidateSource | None]:
     return {
         "transliteration": sources.Transliteration(),
         "copy": sources.Copy(),
+        "translated_forms": sources.TranslatedForms(),
+        "meanings": sources.NearestMeanings(),
         "vectors": sources.NearestVectors(),
         "spelling": sources.SimilarSpellings(),
         "encoder": sources.EncoderNeighbors(),
@@ -61,6 +69,9 @@ def default_groups() -> dict[str, FeatureGroup | None]:
     return {
         "word": groups.WordFeatures(),
         "vectors": groups.VectorFeatures(),
+        "meanings": groups.MeaningFeatures(),
+        "morphology": groups.MorphologyFeatures(),
+        "names": groups.NameFeatures(),
         "frequency": groups.FrequencyFeatures(),
         "spelling": groups.SpellingFeatures(),
         "precedents": groups.PrecedentFeatures(),
@@ -87,10 +98,11 @@ class Reranking(Retrieval):
     _: KW_ONLY
     encoder_revision: str | None = None
     withheld_lateness: Annotated[NonNegativeFloat, Field(le=10)] = 2
-    shortlist: Annotated[int, Field(ge=2, le=1000)] = 80
+    shortlist: Annotated[int, Field(ge=2, le=1000)] = 64
     candidates: dict[Name, CandidateSource | None] = field(default_factory=default_sources)
     features: dict[Name, FeatureGroup | None] = field(default_factory=default_groups)
     knowledge: KnowledgeSettings = field(default_factory=KnowledgeSettings)
+    meaning: MeaningSettings | None = field(default_factory=MeaningSettings)
     transliteration: TransliterationSettings = field(default_factory=TransliterationSettings)
     reranker: RerankerSettings = field(default_factory=RerankerSettings)
     encoder_tuning: EncoderSettings = field(default_factory=EncoderSettings)
@@ -104,6 +116,10 @@ class Reranking(Retrieval):
                 check_storable(component)
         if self.encoder:
             WordEncoder.open(self._encoder_files[0], self.encoder_tuning, layers=1)
+
+    @property
+    def reads_usage(self) -> bool:
+        return self.meaning is not None
 
     def withhold(self, train: Dictionary) -> tuple[Dictionary, Dictionary]:
         how = self.withheld_words, self.withheld_share, self.withheld_lateness
@@ -129,13 +145,15 @@ class Reranking(Retrieval):
             raise TooFewExamples
         orthographies = Orthographies.of(source, target, self.knowledge)
         lookalikes = Lookalikes.of(target.normalized, self.knowledge)
-        learn = partial(self._learn, evidence, orthographies, lookalikes)
+        trained = evidence.trained or (Embeddings(evidence.source), Embeddings(evidence.target))
+        languages = self.meaning and Languages.of(*trained, self.meaning)
+        learn = partial(self._learn, evidence, orthographies, lookalikes, languages)
         seeds, withheld = _pairs(evidence.seeds), _pairs(evidence.withheld)
         induced: list[Pair] = []
         for _ in range(self.rounds):
-            induced = self._induce(self._reranked(learn(seeds + induced), evidence.withheld))
+            induced = self._induce(*self._reranked(learn(seeds + induced), evidence.withheld))
         encoded = self._encode(evidence)
-        reranker = self._reranked(learn(seeds + induced, encoded), evidence.withheld).reranker
+        reranker = self._reranked(learn(seeds + induced, encoded), evidence.withheld)[0].reranker
         known = {source.normalizer(pair.word) for pair in withheld}
         induced = [pair for pair in induced if source.normalizer(pair.word) not in known]
         shortlister = learn(seeds + withheld + induced, encoded)
@@ -146,6 +164,7 @@ class Reranking(Retrieval):
         evidence: Evidence,
         orthographies: Orthographies,
         lookalikes: Lookalikes,
+        languages: Languages | None,
         pairs: list[Pair],
         encoded: EncodedTargets | None = None,
     ) -> Shortlister:
@@ -161,6 +180,8 @@ class Reranking(Retrieval):
         knowledge = Knowledge.of(
             space, self.knowledge, orthographies, lookalikes, transliterator, pairs, encoded
         )
+        if languages:
+            knowledge = replace(knowledge, meanings=languages.joined(knowledge.precedents))
         return Shortlister.fit(knowledge, self._sources, self._groups, self.shortlist)
 
     def _encode(self, evidence: Evidence) -> EncodedTargets | None:
@@ -172,24 +193,29 @@ class Reranking(Retrieval):
         targets = evidence.target.vocabulary.normalized[: self.encoder_words]
         return EncodedTargets.of(encoder, targets, list(dict(pairs)))
 
-    def _reranked(self, shortlister: Shortlister, withheld: Dictionary) -> RerankingTranslator:
+    def _reranked(
+        self, shortlister: Shortlister, withheld: Dictionary
+    ) -> tuple[RerankingTranslator, dict[str, Candidates]]:
+        """Also each withheld word's best guess, by a network that was not shown its answer."""
         translations = withheld.translations()
         shortlist = shortlister.shortlist(list(translations))
-        features, right = (
-            shortlister.features(shortlist),
-            _right(shortlist, [*translations.values()]),
-        )
-        reranker = fit_reranker(features, shortlist.present, right, self.reranker, self.seed)
-        return RerankingTranslator(shortlister, reranker)
+        examples = shortlister.features(shortlist), shortlist.present
+        right = _right(shortlist, [*translations.values()])
+        reranker, unseen = cross_fit(*examples, right, self.reranker, self.seed)
+        lines = zip(shortlist.queries.normalized, shortlist.candidates, unseen, strict=True)
+        guesses = {word: [(line[p.argmax()], float(p.max()))] for word, line, p in lines}
+        return RerankingTranslator(shortlister, reranker), guesses
 
-    def _induce(self, translator: RerankingTranslator) -> list[Pair]:
+    def _induce(self, translator: RerankingTranslator, unseen: dict[str, Candidates]) -> list[Pair]:
+        """The translator has learnt the withheld words' answers, so theirs come from `unseen`."""
         source, seeds = translator.space.source.vocabulary, translator.shortlister.knowledge.seeds
         frequent = zip(source.words[: self.words], source.normalized, strict=False)
-        words = [word for word, normalized in frequent if normalized not in seeds]
+        words = {word: normalized for word, normalized in frequent if normalized not in seeds}
+        guessed = zip(words.items(), translator.guess(list(words), 1), strict=True)
         return [
             Pair(word, translation, min(probability, MOST_INDUCED))
-            for word, guesses in zip(words, translator.guess(words, 1), strict=True)
-            for translation, probability in guesses
+            for (word, normalized), guesses in guessed
+            for translation, probability in unseen.get(normalized, guesses)
             if probability >= self.confidence
         ]
 
@@ -200,7 +226,10 @@ class Reranking(Retrieval):
     @property
     def _groups(self) -> dict[str, FeatureGroup]:
         off = set(get_args(OptionalGroup)) - set(self.clues)
-        return {name: group for name, group in self.features.items() if group and name not in off}
+        chosen = self.features.items()
+        return {
+            name: group for name, group in chosen if group and CLUE_OF.get(name, name) not in off
+        }
 
     @cached_property
     def _encoder_files(self) -> tuple[Path, str | None]:
@@ -221,11 +250,12 @@ def split_seeds(
 
     A word is drawn in proportion to its place to the power `lateness`. Dictionaries tend to list
     frequent words first: those are worth most in training, and are least like the words that are
-    left to translate.
+    left to translate. In a list that is in alphabetical order, a word's place says nothing.
     """
     normalize = train.normalizer
     listed = list(dict.fromkeys(normalize(word) for word, _ in train.pairs))
-    weights = np.arange(1, len(listed) + 1, dtype=float) ** lateness
+    ascending = sum(one < other for one, other in pairwise(listed)) > ALPHABETICAL * len(listed)
+    weights = np.arange(1, len(listed) + 1, dtype=float) ** (0 if ascending else lateness)
     waits = np.random.default_rng(0).exponential(size=len(listed)) / weights
     chosen = {listed[at] for at in waits.argsort()[: min(words, int(share * len(listed)))]}
     kept = tuple(pair for pair in train.pairs if normalize(pair[0]) not in chosen)

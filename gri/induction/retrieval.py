@@ -17,6 +17,7 @@ from gri.induction.space import SharedSpace
 
 if TYPE_CHECKING:
     from gri.data.dictionary import Dictionary
+    from gri.data.embeddings import Embeddings
     from gri.mapping.alignment import Mapping
 
 FORMAT_VERSION = 2
@@ -139,6 +140,7 @@ class Evidence:
     seeds: "Dictionary"  # which training may have seen
     withheld: "Dictionary"  # which it has not
     ngrams: NgramVectors | None = None
+    trained: "tuple[Embeddings, Embeddings] | None" = None  # all that training left of each side
 
     def space(self, seeds: "Dictionary", hub_words: int | None = None) -> SharedSpace:
         rows = seeds.rows(self.source.vocabulary, self.target.vocabulary)
@@ -149,6 +151,11 @@ class Evidence:
 
 
 class Retrieval(ABC):
+    @property
+    def reads_usage(self) -> bool:
+        """Whether a run must count the `Usage` of its corpora."""
+        return False
+
     def withhold(self, train: "Dictionary") -> tuple["Dictionary", "Dictionary"]:
         """The seeds that training may see, and those that are kept from it for `fit`."""
         return train, replace(train, pairs=(), path=None)

@@ -12,6 +12,7 @@ from gri.induction.components import CandidateSource, FeatureGroup, Learnt, Prop
 from gri.induction.knowledge.queries import Queries
 from gri.induction.knowledge.tables import Knowledge
 from gri.induction.transliteration.letters import romanize, romanized_array
+from gri.induction.transliteration.spelling import similarities
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,18 @@ class Shortlist:
         return np.hstack(
             [self.knowledge.orthographies.target_spellings.romanized[self.rows], spelt]
         )
+
+    @cached_property
+    def spelt_alike(self) -> np.ndarray:
+        """(n, k): each candidate's likeness to the word's transliteration, by edit distance."""
+        return similarities(romanized_array(self.queries.transliterations), self.romanized)
+
+    @cached_property
+    def searched(self) -> tuple[np.ndarray, np.ndarray]:
+        """`rows`, with 0 for those that the search by meaning lacks, and which it has."""
+        meanings, present = self.knowledge.meanings, self.present[:, : self.rows.shape[1]]
+        is_searched = present & (self.rows < (len(meanings.penalty) if meanings else 0))
+        return self.rows * is_searched, is_searched
 
     def padded(self, values: np.ndarray) -> np.ndarray:
         """From the shape of `rows` to that of `candidates`."""

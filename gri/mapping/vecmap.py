@@ -24,16 +24,18 @@ def supervised(
 
 
 def fit(x: Space, z: Space, pairs: Tensor, dim: int | None = None) -> Alignment:
-    """Whiten, rotate, re-weight by the root of the correlations, and undo the whitening."""
-    a, b = x[pairs[:, 0]].double(), z[pairs[:, 1]].double()
-    ridge = RIDGE if distinct_seeds(pairs) < a.shape[1] else 0
+    a, b = x[pairs[:, 0]], z[pairs[:, 1]]
+    of_x, of_z = matrices(a, b, RIDGE if distinct_seeds(pairs) < a.shape[1] else 0)
+    return Alignment(x.projection(of_x[:, :dim]), z.projection(of_z[:, :dim]))
+
+
+def matrices(a: Tensor, b: Tensor, ridge: float) -> tuple[Tensor, Tensor]:
+    """Whiten paired rows, rotate, re-weight by the root of the correlations, and de-whiten."""
+    a, b = a.double(), b.double()
     (p, p_inverse), (q, q_inverse) = _whitening(a, ridge), _whitening(b, ridge)
     u, sigma, vt = torch.linalg.svd(p @ (a.T @ b) @ q)
     v = vt.T
-    return Alignment(
-        x.projection((p @ u * sigma.sqrt() @ u.T @ p_inverse @ u)[:, :dim]),
-        z.projection((q @ v * sigma.sqrt() @ v.T @ q_inverse @ v)[:, :dim]),
-    )
+    return p @ u * sigma.sqrt() @ u.T @ p_inverse @ u, q @ v * sigma.sqrt() @ v.T @ q_inverse @ v
 
 
 def _whitening(rows: Tensor, ridge: float) -> tuple[Tensor, Tensor]:

@@ -1,6 +1,7 @@
 """From a corpus to its `Embeddings`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import torch
@@ -15,6 +16,7 @@ from gri.data.vectors import Vectors
 from gri.evaluation.monitor import Monitor
 from gri.graph.convolution import AttentiveGCN
 from gri.graph.similarity import Graph
+from gri.graph.usage import usage_of
 from gri.isomorphism.losses import Reference
 from gri.runs.settings import SkipGramSettings, TrainSettings
 from gri.skipgram.hardware import Hardware
@@ -25,15 +27,16 @@ from gri.skipgram.training import fit
 from gri.stages.plan import TrainingPlan
 
 
-def embed_target(target: Corpus | Vectors, plan: TrainingPlan) -> Embeddings:
-    train = partial(plain_embeddings, target, plan.settings, plan.engine, plan.hardware)
-    return _stored("target", plan, train)
+def embed_target(task: Task, plan: TrainingPlan) -> Embeddings:
+    train = partial(plain_embeddings, task.target, plan.settings, plan.engine, plan.hardware)
+    return _stored("target", task, plan, train)
 
 
 def embed_source(
     task: Task, target: Embeddings, graph: Graph | None, seeds: Dictionary, plan: TrainingPlan
 ) -> Embeddings:
-    return _stored("source", plan, partial(_guided_embeddings, task, target, graph, seeds, plan))
+    train = partial(_guided_embeddings, task, target, graph, seeds, plan)
+    return _stored("source", task, plan, train)
 
 
 def plain_embeddings(
@@ -103,12 +106,17 @@ def embeddings_of(module: SkipGramModule, corpus: Corpus) -> Embeddings:
     )
 
 
-def _stored(side: str, plan: TrainingPlan, train: Callable[[], Embeddings]) -> Embeddings:
+def _stored(
+    side: str, task: Task, plan: TrainingPlan, train: Callable[[], Embeddings]
+) -> Embeddings:
     """The run's embeddings of one side, which `train` makes if it has none yet."""
     folder = plan.folder.embeddings / side
     if not (Embeddings.are_saved(folder) and plan.folder.has_embeddings(plan.described)):
         embeddings = train()
         if not plan.hardware.is_leader:
             return embeddings
+        if plan.retrieval.reads_usage and isinstance(corpus := getattr(task, side), Corpus):
+            reading = task.files[f"{side}_text"], plan.settings.encoding, plan.settings.text_field
+            embeddings = replace(embeddings, usage=usage_of(corpus, *reading))
         embeddings.save(folder)
     return Embeddings.open(folder)

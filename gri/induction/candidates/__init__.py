@@ -2,6 +2,7 @@
 
 from gri.induction.candidates.encoder import EncoderNeighbors
 from gri.induction.candidates.forms import OtherForms
+from gri.induction.candidates.meanings import NearestMeanings, TranslatedForms
 from gri.induction.candidates.names import Copy, Transliteration
 from gri.induction.candidates.precedents import PrecedentTranslations
 from gri.induction.candidates.spelling import SimilarSpellings
@@ -12,9 +13,11 @@ __all__ = [
     "CandidateSource",
     "Copy",
     "EncoderNeighbors",
+    "NearestMeanings",
     "NearestVectors",
     "OtherForms",
     "PrecedentTranslations",
     "SimilarSpellings",
+    "TranslatedForms",
     "Transliteration",
 ]

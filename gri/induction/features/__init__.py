@@ -4,6 +4,9 @@ from gri.induction.components import FeatureGroup
 from gri.induction.features.encoder import EncoderFeatures
 from gri.induction.features.endings import EndingFeatures
 from gri.induction.features.frequency import FrequencyFeatures
+from gri.induction.features.meanings import MeaningFeatures
+from gri.induction.features.morphology import MorphologyFeatures
+from gri.induction.features.names import NameFeatures
 from gri.induction.features.precedents import PrecedentFeatures
 from gri.induction.features.spelling import SpellingFeatures
 from gri.induction.features.vectors import VectorFeatures
@@ -14,6 +17,9 @@ __all__ = [
     "EndingFeatures",
     "FeatureGroup",
     "FrequencyFeatures",
+    "MeaningFeatures",
+    "MorphologyFeatures",
+    "NameFeatures",
     "PrecedentFeatures",
     "SpellingFeatures",
     "VectorFeatures",

@@ -27,7 +27,7 @@ class SpellingFeatures(FeatureGroup):
             "log_probability": log_probability.clip(self.least_log_probability),
             "odds": log_odds.clip(self.least_log_odds),
             "stem_odds": stem_odds,
-            "edits": similarities(transliterated, romanized),
+            "edits": shortlist.spelt_alike,
         }
         places = np.broadcast_to(np.arange(romanized.shape[1]), romanized.shape)
         return {

@@ -27,7 +27,7 @@ _HUB_FILES = [_WEIGHTS, "*.json", "*.txt", "*.model"]  # with the config, and an
 
 @dataclass(frozen=True)
 class WordEncoder:
-    """A normalised word's vector is the mean of its tokens' states."""
+    """A normalised word's vector is the mean of its tokens' states, or the model's pooled output."""
 
     tokenizer: Any
     model: Any
@@ -97,7 +97,11 @@ class WordEncoder:
         for size in sizes.unique():
             for places in (sizes == size).nonzero()[:, 0].split(self.settings.batch):
                 tokens = torch.tensor([ids[at] for at in places.tolist()])
-                states[places] = self.model(input_ids=tokens).last_hidden_state.mean(dim=1)
+                output = self.model(input_ids=tokens)
+                pooler = self.settings.pooler
+                states[places] = (
+                    output.pooler_output if pooler else output.last_hidden_state.mean(1)
+                )
         return unit(states)
 
 

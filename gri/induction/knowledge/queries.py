@@ -10,6 +10,7 @@ import numpy as np
 from gri.geometry.normalize import unit
 from gri.induction.knowledge.precedents import FoundPrecedents
 from gri.induction.knowledge.tables import Knowledge
+from gri.induction.meaning.meanings import Senses
 from gri.induction.space import rows_in
 from gri.induction.transliteration.transliterator import Readings
 
@@ -81,6 +82,19 @@ class Queries:
         settings = self.knowledge.settings
         counts = settings.precedents_by_stem, settings.precedents_by_meaning
         return self.knowledge.precedents.find(self.normalized, self.pooled_vectors, *counts)
+
+    @cached_property
+    def senses(self) -> Senses | None:
+        meanings = self.knowledge.meanings
+        return meanings.senses(self.normalized, self.rows) if meanings else None
+
+    @cached_property
+    def known_forms(self) -> FoundPrecedents | None:
+        """The known pairs whose words are a regular alternation away; its strength is `kinship`."""
+        meanings, known = self.knowledge.meanings, self.knowledge.precedents
+        if not meanings or not self.senses:
+            return None
+        return meanings.known_forms(self.normalized, self.senses.vectors, known)
 
     @cached_property
     def encoder_csls(self) -> np.ndarray | None:

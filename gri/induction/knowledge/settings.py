@@ -32,3 +32,6 @@ class EncoderSettings(Tuned):
     rate: PositiveFloat = 1e-4  # above BERT's usual, as there are only some dozens of steps
     temperature: PositiveFloat = 0.05  # of InfoNCE, as is usual for sentence encoders
     tokens: PositiveInt = 12  # the rest of a longer word is cut off
+    pooler: bool = (
+        False  # take the model's own pooled output, as a sentence encoder's is made to be
+    )

@@ -13,11 +13,14 @@ from gri.induction.knowledge.lookalikes import Lookalikes
 from gri.induction.knowledge.orthographies import Orthographies
 from gri.induction.knowledge.precedents import Pair, Precedents
 from gri.induction.knowledge.settings import KnowledgeSettings
+from gri.induction.meaning.meanings import Meanings
 from gri.induction.space import FORMAT_VERSION, SharedSpace
 from gri.induction.transliteration.transliterator import Transliterator
 
 if TYPE_CHECKING:
     from gri.induction.knowledge.encoder import EncodedTargets
+
+_STORED_APART = "space", "settings", "encoded", "meanings"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Knowledge:
     forms: np.ndarray  # (targets, forms): the rows of each target word's other forms, or -1
     penalty: np.ndarray  # (targets,): CSLS's hubness, and more for a rare word
     encoded: "EncodedTargets | None" = None
+    meanings: Meanings | None = None
 
     @classmethod
     def of(
@@ -68,7 +72,7 @@ class Knowledge:
         return np.log(rows + self.settings.rank_offset)
 
     def save(self, folder: Path) -> None:
-        save_fields(folder, FORMAT_VERSION, self, leave_out=("space", "settings", "encoded"))
+        save_fields(folder, FORMAT_VERSION, self, leave_out=_STORED_APART)
 
     @classmethod
     def open(
@@ -77,7 +81,7 @@ class Knowledge:
         space: SharedSpace,
         settings: KnowledgeSettings,
         encoded: "EncodedTargets | None",
+        meanings: Meanings | None = None,
     ) -> Self:
-        return open_fields(
-            folder, FORMAT_VERSION, cls, space=space, settings=settings, encoded=encoded
-        )
+        apart = dict(zip(_STORED_APART, (space, settings, encoded, meanings), strict=True))
+        return open_fields(folder, FORMAT_VERSION, cls, **apart)
