@@ -55,11 +55,11 @@ def default_sources() -> dict[str, CandidateSource | None]:
     return {
         "transliteration": sources.Transliteration(),
         "copy": sources.Copy(),
-        "translated_forms": sources.TranslatedForms(),
         "meanings": sources.NearestMeanings(),
-        "vectors": sources.NearestVectors(),
-        "spelling": sources.SimilarSpellings(),
         "encoder": sources.EncoderNeighbors(),
+        "translated_forms": sources.TranslatedForms(),
+        "spelling": sources.SimilarSpellings(),
+        "vectors": sources.NearestVectors(),
         "precedents": sources.PrecedentTranslations(),
         "forms": sources.OtherForms(),
     }
@@ -98,12 +98,14 @@ class Reranking(Retrieval):
     _: KW_ONLY
     encoder_revision: str | None = None
     withheld_lateness: Annotated[NonNegativeFloat, Field(le=10)] = 2
-    shortlist: Annotated[int, Field(ge=2, le=1000)] = 64
+    shortlist: Annotated[int, Field(ge=2, le=1000)] = 72
     candidates: dict[Name, CandidateSource | None] = field(default_factory=default_sources)
     features: dict[Name, FeatureGroup | None] = field(default_factory=default_groups)
     knowledge: KnowledgeSettings = field(default_factory=KnowledgeSettings)
     meaning: MeaningSettings | None = field(default_factory=MeaningSettings)
-    transliteration: TransliterationSettings = field(default_factory=TransliterationSettings)
+    transliteration: TransliterationSettings = field(
+        default_factory=partial(TransliterationSettings, signs=True)
+    )
     reranker: RerankerSettings = field(default_factory=RerankerSettings)
     encoder_tuning: EncoderSettings = field(default_factory=EncoderSettings)
 
@@ -190,8 +192,12 @@ class Reranking(Retrieval):
         encoder = WordEncoder.open(self._encoder_files[0], self.encoder_tuning, self.encoder_layers)
         pairs = _normalized(evidence.seeds, evidence)
         encoder.tune(pairs, self.encoder_epochs, self.seed)
+        if not encoder.matches(_normalized(evidence.withheld, evidence)):
+            log.warning("%s does not seem to know these languages, and is left out", self.encoder)
+            return None
         targets = evidence.target.vocabulary.normalized[: self.encoder_words]
-        return EncodedTargets.of(encoder, targets, list(dict(pairs)))
+        commit = None if self.encoder_epochs else self._encoder_files[1]
+        return EncodedTargets.of(encoder, targets, list(dict(pairs)), commit)
 
     def _reranked(
         self, shortlister: Shortlister, withheld: Dictionary

@@ -99,7 +99,7 @@ def test_a_stored_run_answers_by_its_stored_numbers(run, tmp_path):
     path = shutil.copytree(run.path, copy) / "model/settings/manifest.json"
     stored = json.loads(path.read_text())
     assert stored["values"]["fitted_by"]["transliteration"]["discount"] == 0.7
-    assert stored["values"]["candidates"]["vectors"]["settings"] == {"count": 32}
+    assert stored["values"]["candidates"]["vectors"]["settings"] == {"count": 16}
     stored["values"]["features"]["vectors"]["settings"]["sharpness"] = 1
     path.write_text(json.dumps(stored))
     before, after = (gri.load(each).translator.rank(words, 3) for each in (run.path, copy))

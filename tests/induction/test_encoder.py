@@ -6,6 +6,8 @@ import torch
 
 import gri
 from gri.core.errors import InputError
+from gri.induction.knowledge.encoder import WordEncoder
+from gri.induction.knowledge.settings import EncoderSettings
 from gri.induction.reranking import Reranking
 from gri.induction.retrieval import Translator
 
@@ -13,6 +15,7 @@ transformers = pytest.importorskip("transformers")
 
 COMMIT = "0123456789abcdef0123456789abcdef01234567"
 BRIEF = {"rounds": 0, "encoder_layers": 1, "reranker": {"steps": 5}}
+BRIEF |= {"encoder_tuning": {"least_matched": 0}}
 
 
 def tiny_bert(folder, dtype=torch.float32):
@@ -74,3 +77,33 @@ def test_a_damaged_encoder_is_refused_before_training(name, tmp_path):
     with pytest.raises(InputError, match=r"retrieval\.encoder=.*cannot be opened"):
         gri.train("data=toy", "experiment=best", *keys)
     assert not (tmp_path / "run").exists()
+
+
+def test_an_encoder_that_does_not_know_the_language_changes_no_answer(evidence, tmp_path, caplog):
+    tiny_bert(tmp_path / "bert")
+    keys = BRIEF | {"encoder_tuning": {"least_matched": 0.2}, "encoder_epochs": 0}
+    words = evidence.source.vocabulary.words[-10:]
+    with_it = Reranking(encoder=str(tmp_path / "bert"), **keys).fit(evidence)
+    assert "does not seem to know these languages" in caplog.text
+    assert with_it.rank(words, 3) == Reranking(**keys).fit(evidence).rank(words, 3)
+
+
+def test_a_sentence_encoder_gives_its_pooled_output(tmp_path):
+    model = tiny_bert(tmp_path).eval()
+    encoder = WordEncoder.open(tmp_path, EncoderSettings(pooler=True))
+    pooled = model(**encoder.tokenizer(["мак"], return_tensors="pt")).pooler_output.detach()
+    assert encoder.embed(["мак", "due"])[:1] == pytest.approx(pooled / pooled.norm(), abs=1e-5)
+
+
+def test_an_untuned_model_encodes_its_targets_once(evidence, hub_snapshot, monkeypatch, tmp_path):
+    monkeypatch.setenv("GRI_CACHE", str(tmp_path / "cache"))
+    tiny_bert(hub_snapshot)
+    reranking, sizes, embed = (
+        Reranking(encoder="maker/tiny", encoder_epochs=0, **BRIEF),
+        [],
+        WordEncoder.embed,
+    )
+    monkeypatch.setattr(WordEncoder, "embed", lambda e, w: sizes.append(len(w)) or embed(e, w))
+    first, second = (reranking.fit(evidence).shortlister.knowledge.encoded for _ in range(2))
+    assert sizes.count(len(evidence.target.vocabulary)) == 1
+    assert (first.matrix == second.matrix).all()

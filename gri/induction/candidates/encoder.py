@@ -11,7 +11,7 @@ from gri.induction.knowledge.queries import Queries
 class EncoderNeighbors(CandidateSource):
     """It proposes nothing in a run without `retrieval.encoder`."""
 
-    count: PositiveInt = 8  # each takes a place from the other forms
+    count: PositiveInt = 12  # each takes a place from the other forms
 
     def propose(self, queries: Queries, learnt: Learnt) -> Proposals:
         csls = queries.encoder_csls

@@ -13,7 +13,7 @@ class OtherForms(CandidateSource):
     expands: ClassVar[bool] = True
 
     # How many of each source's first candidates. A precedent is the likeliest to need inflecting.
-    of: dict[str, NonNegativeInt] = {"precedents": 4, "vectors": 3, "spelling": 2}  # noqa: RUF012
+    of: dict[str, NonNegativeInt] = {"meanings": 3, "precedents": 4, "spelling": 2}  # noqa: RUF012
 
     def propose(self, queries: Queries, learnt: Learnt) -> Proposals:
         nothing = np.full((len(queries), 0), -1)

@@ -11,7 +11,7 @@ from gri.induction.tuning import Share
 class SimilarSpellings(CandidateSource):
     """By a beam search over the target's words. The three limits trade recall for time."""
 
-    count: PositiveInt = 16  # a loanword's source is among the first few
+    count: PositiveInt = 10  # a loanword's source is among the first few
     beam: PositiveInt = 64  # beginnings of target words that stay in the search
     least_reading: Share = 5e-4  # a less probable reading of a letter is not tried
     least_ratio: Share = 1e-5  # nor is a beginning that is this much less probable than the best

@@ -11,7 +11,7 @@ from gri.induction.knowledge.queries import Queries
 class NearestVectors(CandidateSource):
     """By CSLS from the pooled forms of the word, with a penalty on rare target words."""
 
-    count: PositiveInt = 32  # the largest share, as only vectors can translate any word
+    count: PositiveInt = 16  # they reach the rare targets, and the words, that meanings lack
 
     def propose(self, queries: Queries, learnt: Learnt) -> Proposals:
         knowledge, pooled = queries.knowledge, queries.pooled_vectors

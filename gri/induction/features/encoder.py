@@ -15,8 +15,12 @@ class EncoderFeatures(FeatureGroup):
             return {}
         known = shortlist.rows < csls.shape[1]
         scores = np.take_along_axis(csls, shortlist.rows * known, axis=1)
+        best = csls.max(axis=1, keepdims=True)
+        ranks = np.where(known, -scores, np.inf).argsort(axis=1, kind="stable").argsort(axis=1)
         return {
             "known": known,
             "csls": scores * known,
-            "margin": (scores - csls.max(axis=1, keepdims=True)) * known,
+            "margin": (scores - best) * known,
+            "best": best,
+            "rank": known / (1 + ranks),
         }

@@ -1,4 +1,4 @@
-"""How near a candidate is in meaning, beside the word's other candidates and its own other words."""
+"""How near a candidate is in meaning, beside rival candidates and rival source words."""
 
 import numpy as np
 from pydantic import PositiveFloat

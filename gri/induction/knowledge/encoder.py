@@ -1,4 +1,4 @@
-"""A pretrained multilingual encoder, tuned on the seeds, as one more view of what words mean."""
+"""A pretrained multilingual encoder, as one more view of what words mean."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,10 +12,11 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from gri.core.arrays import as_numpy, open_folder, save_folder
+from gri.core.cache import cached
 from gri.core.console import progress_bar
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
-from gri.geometry.neighbors import hubness
+from gri.geometry.neighbors import hubness, nearest
 from gri.geometry.normalize import unit
 from gri.induction.knowledge.settings import EncoderSettings
 from gri.induction.space import FORMAT_VERSION
@@ -27,7 +28,7 @@ _HUB_FILES = [_WEIGHTS, "*.json", "*.txt", "*.model"]  # with the config, and an
 
 @dataclass(frozen=True)
 class WordEncoder:
-    """A normalised word's vector is the mean of its tokens' states, or the model's pooled output."""
+    """A normalised word's vector is the mean of its tokens' states, or the pooled output."""
 
     tokenizer: Any
     model: Any
@@ -83,6 +84,16 @@ class WordEncoder:
                 optimizer.zero_grad()
                 bar.advance(task)
 
+    def matches(self, pairs: Sequence[tuple[str, str]]) -> bool:
+        """Whether it picks enough words' translations out of those of all the `pairs`."""
+        translated = {(word, translation) for word, translation in pairs if word != translation}
+        if not translated:
+            return False
+        words, targets = (sorted(set(side)) for side in zip(*translated, strict=True))
+        picked = nearest(self.embed(words), self.embed(targets), 1)[1][:, 0]
+        right = [(word, targets[at]) in translated for word, at in zip(words, picked, strict=True)]
+        return bool(np.mean(right) >= self.settings.least_matched)
+
     @torch.no_grad()
     def embed(self, words: Sequence[str]) -> np.ndarray:
         """Unit vectors (n, d)."""
@@ -114,9 +125,24 @@ class EncodedTargets:
     hubness: np.ndarray
 
     @classmethod
-    def of(cls, encoder: WordEncoder, targets: Sequence[str], sources: Sequence[str]) -> Self:
-        """Hubness is measured from `sources`."""
-        matrix = encoder.embed(targets)
+    def of(
+        cls,
+        encoder: WordEncoder,
+        targets: Sequence[str],
+        sources: Sequence[str],
+        commit: str | None = None,
+    ) -> Self:
+        """Hubness is measured from `sources`. The cache keeps an untuned `commit`'s targets."""
+
+        def build(folder: Path) -> None:
+            save_folder(folder, FORMAT_VERSION, keys=encoder.embed(targets))
+
+        if commit:
+            model = commit, encoder.model.config.num_hidden_layers, encoder.settings.model_dump()
+            entry = cached("encoded", [*model, list(targets)], build)
+            matrix = open_folder(entry, FORMAT_VERSION)["keys"]
+        else:
+            matrix = encoder.embed(targets)
         return cls(encoder, matrix, hubness(matrix, encoder.embed(sources)))
 
     def csls(self, words: Sequence[str]) -> np.ndarray:

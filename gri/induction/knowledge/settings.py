@@ -32,6 +32,9 @@ class EncoderSettings(Tuned):
     rate: PositiveFloat = 1e-4  # above BERT's usual, as there are only some dozens of steps
     temperature: PositiveFloat = 0.05  # of InfoNCE, as is usual for sentence encoders
     tokens: PositiveInt = 12  # the rest of a longer word is cut off
+    # The share of withheld words that it must match with their translations, or it is left out.
+    # Chance is under 0.01.
+    least_matched: NonNegativeFloat = 0.05
     pooler: bool = (
         False  # take the model's own pooled output, as a sentence encoder's is made to be
     )

@@ -75,13 +75,3 @@ def reliabilities(source: csr_array, target: csr_array) -> np.ndarray:
         return np.ones(len(norms), dtype=np.float32)
     prior, overall = norms.mean(), agreement.sum() / norms.sum()
     return ((agreement + prior * overall) / (norms + prior) / overall).astype(np.float32)
-
-
-def add_cosines(scores: np.ndarray, queries: csr_array, postings: csr_array) -> None:
-    """To `scores` (queries, targets). `postings` are the targets' profiles, a row for each class.
-
-    A word at a time, since the product is dense and scipy would build it as a sparse one.
-    """
-    for line, start, end in zip(scores, queries.indptr[:-1], queries.indptr[1:], strict=True):
-        if end > start:
-            line += queries.data[start:end] @ postings[queries.indices[start:end]]

@@ -16,6 +16,7 @@ from gri.induction.knowledge.precedents import Precedents
 from gri.induction.meaning.company import Sparse, profiles, reliabilities
 from gri.induction.meaning.language import Families, Language
 from gri.induction.meaning.meanings import Bridge, Meanings, Owners, Targets, senses
+from gri.induction.meaning.postings import Postings
 from gri.induction.meaning.settings import MeaningSettings
 from gri.induction.space import rows_in
 from gri.mapping import vecmap
@@ -50,7 +51,7 @@ class Languages:
         )
         company = profiles(theirs, families, counted, settings.target_classes, settings)
         counts, shares, basic = theirs.standing(families, theirs.lengths[: len(words)])
-        postings = Sparse.of(company.T.tocsr())
+        postings = Postings.of(company)
         targets = Targets(postings, classes, counts, shares, basic, theirs.usage.capitals)
         pooled = ours.pooled_vectors(frequent, settings), theirs.pooled_vectors(families, settings)
         return cls(settings, source, ours, frequent, pooled[0], targets, pooled[1], company)

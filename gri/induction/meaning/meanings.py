@@ -10,9 +10,10 @@ import numpy as np
 from gri.core.arrays import open_fields, save_fields
 from gri.geometry.normalize import unit
 from gri.induction.knowledge.precedents import FoundPrecedents, Precedents
-from gri.induction.meaning.company import Sparse, add_cosines, profiles
+from gri.induction.meaning.company import Sparse, profiles
 from gri.induction.meaning.language import Families, Language
 from gri.induction.meaning.morphology import Stems, best_of_each
+from gri.induction.meaning.postings import Postings
 from gri.induction.meaning.settings import MeaningSettings
 from gri.induction.space import FORMAT_VERSION
 
@@ -21,7 +22,7 @@ from gri.induction.space import FORMAT_VERSION
 class Targets:
     """The target words that are searched, which are the most frequent."""
 
-    postings: Sparse  # (classes, targets): their profiles
+    postings: Postings
     classes: np.ndarray  # each word's class, which is the row of its family's commonest form
     counts: np.ndarray  # of each word's whole family
     shares: np.ndarray  # of the word in that
@@ -112,5 +113,5 @@ def senses(
     company = profiles(source, families, bridge.classes.matrix, settings.query_classes, settings)
     company.data *= settings.company_weight * np.sqrt(bridge.reliabilities[company.indices])
     scores = vectors @ np.asarray(bridge.vectors).T
-    add_cosines(scores, company, targets.postings.matrix)
+    targets.postings.add_products(company, scores)
     return Senses(families, vectors, scores)
