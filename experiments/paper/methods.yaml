@@ -100,6 +100,9 @@ gri_no_pull:
   label: Ours, no pull on induced pairs
   keys: experiment=gri graph.rounds=0
   weights_of: gri
+gri_frozen:
+  label: Ours, weights not trained
+  keys: experiment=gri engine.graph_lr=0
 gri_no_graph:
   label: Ours, no graph
   keys: experiment=gri graph=none

@@ -26,19 +26,22 @@ _MEASURES = {
 
 
 def precision(study: Replication, table: Table) -> list[Sheet]:
-    sheet = Sheet([f"{_UNITS} {_GAIN} It is over the baseline, unless the row says otherwise."])
+    over = "It is over the baseline, unless the row says otherwise. So is the dev gain."
+    sheet = Sheet([f"{_UNITS} {_GAIN} {over}"])
     for entry in entries(study, table):
         dev, test = (values(entry.runs, split, "p1_csls") for split in ("dev", "test"))
         plain, theirs = values(entry.runs, "test", "p1_nn"), values(entry.rivals, "test", "p1_csls")
         ratio = fmean(test) / fmean(theirs) if any(theirs) else nan
         gain, interval = entry.gain("test")
+        dev_gain, dev_interval = entry.gain("dev")
         if entry.rivals and entry.row.against != "baseline":
             gain += f" over {label(entry.row.against, entry.rivals)}"
-        shown = {"Seeds": len(test), "Dev, CSLS": spread(dev), "Test, CSLS": spread(test)}
-        shown |= {"Gain": gain, "Ratio": number(ratio, 2), "Test, NN": spread(plain)}
-        shown |= {"Published": as_printed(entry.published("p1"))}
+        shown = {"Seeds": len(test), "Dev, CSLS": spread(dev), "Dev gain": dev_gain}
+        shown |= {"Test, CSLS": spread(test), "Gain": gain, "Ratio": number(ratio, 2)}
+        shown |= {"Test, NN": spread(plain), "Published": as_printed(entry.published("p1"))}
         figures = moments("dev_p1_csls", dev) | moments("test_p1_csls", test)
         figures |= moments("test_p1_nn", plain) | interval
+        figures |= {f"dev_{name}": points for name, points in dev_interval.items()}
         figures |= {"ratio": ratio, "published": entry.published("p1")}
         figures |= {"covered": entry.runs[0].metrics["test"]["covered"]}
         sheet.add(entry.shown | shown, entry.figures | {"against": entry.row.against} | figures)

@@ -50,6 +50,8 @@ def test_a_row_has_the_mean_and_deviation_of_its_runs(out):
     row = rows.loc["paper_proc"]
     assert row["gain"] == pytest.approx(row["test_p1_csls"] - fmean(sample))
     assert row["gain_low"] < row["gain"] < row["gain_high"]
+    assert row["dev_gain"] == pytest.approx(row["dev_p1_csls"] - rows["dev_p1_csls"]["baseline"])
+    assert row["dev_gain_low"] < row["dev_gain"] < row["dev_gain_high"]
     assert f"{fmean(sample):.1f} ± {stdev(sample):.1f}" in (out / "leak-toy.md").read_text("utf-8")
     assert f"{fmean(sample):.1f} $\\pm$ " in (out / "leak-toy.tex").read_text("utf-8")
 

@@ -1,6 +1,7 @@
-title: What the convolution adds, on the same vectors
+title: What the convolution adds
 kind: precision
 rows:
   gri_plain: {against: gri}
   gri_no_pull: {against: gri}
+  gri_frozen: {against: gri}
   gri_paper_frozen: {against: gri_paper}
