@@ -5,7 +5,7 @@ withheld_share: 0.2  # but no more than this share of them
 withheld_lateness: 2  # a word's weight in that draw is its place in the file to this power
 rounds: 1  # times that sure translations join the seeds
 words: 30000  # the most frequent source words may join
-confidence: 0.5  # the least probability of a pair that joins
+confidence: 0.3  # the least probability of a pair that joins
 seed: ${seed}
 
 # Each class has its tuned numbers as fields, as in +retrieval.features.vectors.leaders=5.

@@ -19,7 +19,7 @@ class Network:
     @classmethod
     def of_layers(cls, layers: Iterable[tuple[np.ndarray, np.ndarray]]) -> Self:
         """From each layer's weights (in, out) and bias."""
-        return cls(*(np.vstack(layer).astype(np.float32) for layer in layers))
+        return cls(*(np.vstack(layer).astype(np.float32, order="C") for layer in layers))
 
     @classmethod
     def empty(cls) -> Self:

@@ -17,6 +17,7 @@ from gri.core.moved import former_names
 from gri.induction.network import Network
 
 ABSENT = -1e4  # the logit of a place that holds no candidate
+INFLECTED = "morphology/inflected_for_basic"
 OPEN_INTERVAL = 1e-9, 1 - 1e-9  # probabilities that have log odds
 
 __getattr__ = former_names(__name__)
@@ -28,11 +29,15 @@ class Reranker:
     network: Network  # its outputs are the pointwise logit and the listwise logit
     calibration: np.ndarray  # the weights of `two_scores`, and then a bias
     correction: np.ndarray  # a slope and a bias for the log odds of a word's first candidate
+    citation: float = 0  # how strongly a citation form is answered with a citation form
 
     def probabilities(self, features: Mapping[str, np.ndarray], present: np.ndarray) -> np.ndarray:
         """(words, candidates), and 0 where there is no candidate."""
         scores = two_scores(self.network.logits(table_of(features, self.names)), present)
-        return self.corrected(joined(scores, present, self.calibration))
+        probabilities = self.corrected(joined(scores, present, self.calibration))
+        if self.citation and INFLECTED in features:
+            probabilities[present] *= np.exp(-self.citation * features[INFLECTED])
+        return probabilities
 
     def corrected(self, probabilities: np.ndarray) -> np.ndarray:
         first = probabilities.max(axis=1, keepdims=True).clip(*OPEN_INTERVAL)

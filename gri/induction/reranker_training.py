@@ -36,6 +36,9 @@ class RerankerSettings(Tuned):
         20  # imagined words that bear the calibration out, to steady its correction
     )
     correction_c: PositiveFloat = 100  # scikit-learn's C: nearly no penalty, since `trust` is one
+    # Seeds from aligned text pair a headword with inflected words, which a dictionary would not.
+    # So this preference is not learnt: it is the log of a factor on their probabilities.
+    citation: NonNegativeFloat = 8
 
 
 class TooFewExamples(Exception):
@@ -81,7 +84,8 @@ def cross_fit(
     calibration = np.append(scale.coef_, scale.intercept_)
     probabilities = joined(unseen, present, calibration)
     correction = fit_correction(probabilities, right, settings)
-    reranker = Reranker(list(features), merged(networks, mean, spread), calibration, correction)
+    network = merged(networks, mean, spread)
+    reranker = Reranker(list(features), network, calibration, correction, settings.citation)
     return reranker, reranker.corrected(probabilities)
 
 

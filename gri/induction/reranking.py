@@ -88,7 +88,7 @@ class Reranking(Retrieval):
     withheld_share: Share = 0.2
     rounds: NonNegativeInt = 1
     words: PositiveInt = 30_000
-    confidence: Share = 0.5
+    confidence: Share = 0.3
     clues: tuple[OptionalGroup, ...] = get_args(OptionalGroup)
     encoder: str | None = None
     encoder_layers: PositiveInt = 6

@@ -57,7 +57,8 @@ class Shortlist:
     @cached_property
     def spelt_alike(self) -> np.ndarray:
         """(n, k): each candidate's likeness to the word's transliteration, by edit distance."""
-        return similarities(romanized_array(self.queries.transliterations), self.romanized)
+        alike = similarities(romanized_array(self.queries.transliterations), self.romanized)
+        return alike * ~self.queries.is_native
 
     @cached_property
     def searched(self) -> tuple[np.ndarray, np.ndarray]:

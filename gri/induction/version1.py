@@ -32,6 +32,7 @@ SETTINGS = KnowledgeSettings(
     rank_offset=100,
     rare_letter=1e-3,
     trigram_smoothing=5,
+    native_words=0,
     stem_letters=24,
     shortest_stem=3,
     relatives=10,

@@ -88,7 +88,7 @@ def test_a_users_source_and_group_are_trained_stored_and_opened(own):
     best = [candidates[0][0] for candidates in translator.rank(list(own.tests), 1)]
     assert np.mean([a == f"{b}!" for a, b in zip(best, own.tests.values(), strict=True)]) > 0.9
     groups = {name.partition("/")[0] for name in translator.reranker.names}
-    assert groups == {"word", "vectors", "frequency", "spelling", "precedents", "marked"}
+    assert groups == {*Reranking().features, "marked"} - {"endings", "encoder"}
 
 
 def test_another_process_imports_a_users_module_only_when_the_user_names_it(own):

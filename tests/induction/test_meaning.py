@@ -114,7 +114,7 @@ def test_postings_give_the_dense_product_with_and_without_numba(words):
         random_array((n, 50), density=0.2, rng=n, format="csr") for n in (70, words)
     )
     scores = np.ones((words, 70), dtype=np.float32)
-    Postings.of(targets).add_products(queries, scores)
+    Postings.of(targets, 70).add_products(queries, scores)
     assert scores == pytest.approx(1 + (queries @ targets.T).toarray(), abs=1e-4)
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 from pydantic import PositiveInt
 
-from gri.geometry.neighbors import highest
 from gri.induction.components import CandidateSource, Learnt, Proposals
 from gri.induction.knowledge.queries import Queries
+
+SAMPLE = 128  # targets for each that is wanted
 
 
 class NearestMeanings(CandidateSource):
@@ -18,7 +19,7 @@ class NearestMeanings(CandidateSource):
         if not meanings or not senses:
             return np.full((len(queries), 0), -1)
         count, cost = min(self.count, len(meanings.penalty)), meanings.penalty / 2
-        rows = np.vstack([highest(line[None] - cost, count)[1] for line in senses.scores])
+        rows = np.vstack([_highest(line - cost, count) for line in senses.scores])
         return np.where(senses.vectors.any(axis=1, keepdims=True), rows, -1)
 
 
@@ -32,3 +33,9 @@ class TranslatedForms(CandidateSource):
         if found is None:
             return np.full((len(queries), 0), -1)
         return np.where(found.probabilities > 0, found.targets, -1)[:, : self.count]
+
+
+def _highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """Places, the highest first. The first targets set a bar that leaves few to be sorted."""
+    passed = np.flatnonzero(scores >= np.partition(scores[: SAMPLE * count], -count)[-count])
+    return passed[(-scores[passed]).argsort(kind="stable")[:count]]

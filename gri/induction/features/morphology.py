@@ -16,17 +16,18 @@ class MorphologyFeatures(FeatureGroup):
             return {}
         targets, (rows, searched) = meanings.targets, shortlist.searched
         lengths = np.array([*map(len, queries.normalized)])
-        standing = meanings.source.standing(senses.families, lengths)
-        count, share, basic = (each[:, None] for each in standing)
+        word, theirs = meanings.source.standing(senses.families, lengths), targets.standing
+        count, basic = word.counts[:, None], word.basic[:, None]
         features = {
             "word_count": np.log(count),
-            "word_share": share,
+            "word_share": word.shares[:, None],
             "word_basic": basic,
-            "count": np.log(targets.counts[rows]) * searched,
-            "count_gap": np.abs(np.log(targets.counts[rows] / count)) * searched,
-            "share": targets.shares[rows] * searched,
-            "basic": targets.basic[rows] * searched,
-            "both_basic": targets.basic[rows] * basic * searched,
+            "count": np.log(theirs.counts[rows]) * searched,
+            "count_gap": np.abs(np.log(theirs.counts[rows] / count)) * searched,
+            "share": theirs.shares[rows] * searched,
+            "basic": theirs.basic[rows] * searched,
+            "both_basic": theirs.basic[rows] * basic * searched,
+            "inflected_for_basic": theirs.derived[rows] * basic.clip(0) * searched,
         }
 
         def class_of(rows: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Whether the word is a name or a loan, as only those keep their spelling in translation."""
 
-from collections.abc import Sequence
 from zlib import crc32
 
 import numpy as np
@@ -69,7 +68,7 @@ class NameFeatures(FeatureGroup):
             "expected_if_alike": expected * alike,
         }
 
-    def _grams(self, word: str) -> Sequence[int]:
+    def _grams(self, word: str) -> list[int]:
         marked = f"<{word}>"
         grams = (marked[at : at + n] for n in self.gram_sizes for at in range(len(marked) - n + 1))
         return [crc32(gram.encode(errors="replace")) % self.buckets for gram in grams]

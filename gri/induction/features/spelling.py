@@ -19,7 +19,10 @@ class SpellingFeatures(FeatureGroup):
         queries, romanized = shortlist.queries, shortlist.romanized
         spellings = shortlist.knowledge.orthographies.target_spellings
         scores = spellings.score(queries.readings, romanized)
+        nothing = self.least_log_probability, self.least_log_odds, 0
+        scores[queries.is_native[:, 0]] = nothing
         log_probability, log_odds, stem_odds = np.moveaxis(scores, 2, 0)
+        may_match = ~queries.is_native
 
         transliterated = romanized_array(queries.transliterations)
         plain = romanized_array([*map(romanize, queries.normalized)])
@@ -35,8 +38,8 @@ class SpellingFeatures(FeatureGroup):
             **{f"{name}_margin": shortlist.margin(values) for name, values in compared.items()},
             "per_letter": (log_probability / queries.letters).clip(self.least_per_letter),
             "stem_odds_per_letter": stem_odds / (np.strings.str_len(romanized) + 1),
-            "romanized_edits": similarities(plain, romanized),
-            "consonant_edits": similarities(transliterated, romanized, self.vowels),
+            "romanized_edits": similarities(plain, romanized) * may_match,
+            "consonant_edits": similarities(transliterated, romanized, self.vowels) * may_match,
             "outside_vocabulary": places >= shortlist.rows.shape[1],
             "copied": shortlist.candidates == np.array(queries.copies, dtype=object)[:, None],
         }

@@ -46,6 +46,13 @@ class Queries:
         return self.knowledge.log_rank(np.where(self.rows < 0, rarest, self.rows))[:, None]
 
     @cached_property
+    def is_native(self) -> np.ndarray:
+        """(n, 1): the commonest short words, whose likeness to a target word is chance."""
+        settings = self.knowledge.settings
+        fits = [word.isalpha() and len(word) <= settings.native_letters for word in self.normalized]
+        return (fits & (self.rows >= 0) & (self.rows < settings.native_words))[:, None]
+
+    @cached_property
     def copies(self) -> list[str]:
         """Each word, unchanged but for the target's rules of spelling."""
         space = self.knowledge.space

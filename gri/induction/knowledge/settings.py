@@ -1,6 +1,6 @@
 """The numbers that several candidate sources and feature groups depend on."""
 
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from gri.induction.tuning import Share, Tuned
 
@@ -12,6 +12,8 @@ class KnowledgeSettings(Tuned):
     rank_offset: PositiveFloat = 100  # added to a rank, as the first few words differ little
     rare_letter: Share = 1e-3  # a letter in fewer of a language's words is not of its alphabet
     trigram_smoothing: PositiveFloat = 5  # counts that target letter trigrams borrow from bigrams
+    native_words: NonNegativeInt = 500  # the commonest are not translated by their spelling,
+    native_letters: PositiveInt = 3  # if they are this short: few such words are among the seeds
 
     stem_letters: PositiveInt = 24  # the rest of a longer word is not compared
     shortest_stem: PositiveInt = 3  # unrelated words often share fewer letters

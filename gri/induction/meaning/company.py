@@ -6,6 +6,7 @@ pointwise mutual information of its most telling classes, at unit length.
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -53,15 +54,20 @@ def profiles(
         totals = met.sum(axis=1).repeat(np.diff(met.indptr))
         information = np.log(met.data / totals / expected[met.indices]).clip(0)
         met.data = information * met.data / (met.data + settings.half_closeness)
-        for start, end in zip(met.indptr[:-1], met.indptr[1:], strict=True):
+        for start, end in pairwise(met.indptr):
             line = met.data[start:end]
-            if len(line) > size:
-                line[line < np.partition(line, -size)[-size]] = 0
+            keep_highest(line, size)
             line[:] = unit(line)
         met.eliminate_zeros()
         return met
 
     return vstack(in_threads(of_block, spans(len(families.rows), BLOCK)), format="csr")
+
+
+def keep_highest(values: np.ndarray, count: int) -> None:
+    """Set the others to 0."""
+    if len(values) > count:
+        values[values < np.partition(values, -count)[-count]] = 0
 
 
 def reliabilities(source: csr_array, target: csr_array) -> np.ndarray:

@@ -50,9 +50,9 @@ class Languages:
             np.arange(len(words)), classes, np.ones(len(words)), theirs, classes, settings
         )
         company = profiles(theirs, families, counted, settings.target_classes, settings)
-        counts, shares, basic = theirs.standing(families, theirs.lengths[: len(words)])
-        postings = Postings.of(company)
-        targets = Targets(postings, classes, counts, shares, basic, theirs.usage.capitals)
+        standing = theirs.standing(families, theirs.lengths[: len(words)])
+        postings = Postings.of(company, settings.postings)
+        targets = Targets(postings, classes, standing, theirs.usage.capitals)
         pooled = ours.pooled_vectors(frequent, settings), theirs.pooled_vectors(families, settings)
         return cls(settings, source, ours, frequent, pooled[0], targets, pooled[1], company)
 

@@ -37,6 +37,16 @@ class Families:
 
 
 @dataclass(frozen=True)
+class Standing:
+    """Where each of some words stands in its family."""
+
+    counts: np.ndarray  # of the whole family
+    shares: np.ndarray  # of its first form in that
+    basic: np.ndarray  # from -1 to 1, as the other forms are shorter or longer than the word
+    derived: np.ndarray  # the weight of its closest shorter form
+
+
+@dataclass(frozen=True)
 class Language:
     morphology: Morphology
     stems: Stems  # of the vocabulary
@@ -102,19 +112,13 @@ class Language:
         company = csr_array((*table, np.append(0, sizes.cumsum())), shape=shape)
         return summing @ (company @ classes)
 
-    def standing(
-        self, families: Families, lengths: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each family's count, its first form's share of that, and how basic the word is.
-
-        A citation form is mostly the shortest, so the last is the weight of the forms that are
-        longer than the word's `lengths`, less that of the shorter ones, over that of all.
-        """
-        counts = families.weights * self.counts[families.rows]
+    def standing(self, families: Families, lengths: np.ndarray) -> Standing:
+        """Of words with these `lengths`. A citation form is mostly among the shortest."""
+        counts, weights = families.weights * self.counts[families.rows], families.weights
         totals = counts.sum(axis=1) + 1
-        longer = np.sign(self.lengths[families.rows] - lengths[:, None])
-        basic = (families.weights * longer).sum(axis=1) / families.weights.sum(axis=1).clip(1)
-        return totals, counts[:, 0] / totals, basic.astype(np.float32)
+        longer = np.sign(self.lengths[families.rows] - lengths[:, None]).astype(np.float32)
+        basic = (weights * longer).sum(axis=1) / weights.sum(axis=1).clip(1)
+        return Standing(totals, counts[:, 0] / totals, basic, (weights * (longer < 0)).max(axis=1))
 
     def _say(self, rows: np.ndarray, settings: MeaningSettings) -> np.ndarray:
         """A vector's noise falls with the root of its word's count."""

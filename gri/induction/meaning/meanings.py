@@ -11,7 +11,7 @@ from gri.core.arrays import open_fields, save_fields
 from gri.geometry.normalize import unit
 from gri.induction.knowledge.precedents import FoundPrecedents, Precedents
 from gri.induction.meaning.company import Sparse, profiles
-from gri.induction.meaning.language import Families, Language
+from gri.induction.meaning.language import Families, Language, Standing
 from gri.induction.meaning.morphology import Stems, best_of_each
 from gri.induction.meaning.postings import Postings
 from gri.induction.meaning.settings import MeaningSettings
@@ -24,9 +24,7 @@ class Targets:
 
     postings: Postings
     classes: np.ndarray  # each word's class, which is the row of its family's commonest form
-    counts: np.ndarray  # of each word's whole family
-    shares: np.ndarray  # of the word in that
-    basic: np.ndarray  # from -1 to 1, as its other forms are shorter or longer than it
+    standing: Standing
     capitals: np.ndarray  # of the whole vocabulary
 
 

@@ -36,6 +36,7 @@ class MeaningSettings(Tuned):
     half_closeness: PositiveFloat = 5  # a class that was met once, as the next word, counts half
     query_classes: PositiveInt = 300  # the most telling are kept
     target_classes: PositiveInt = 400
+    postings: PositiveInt = 1000  # targets that a class keeps; it says little of the rest
     company_weight: NonNegativeFloat = 2  # its cosines are smaller than the vectors', and surer
 
     owners: PositiveInt = 10_000  # the most frequent source words compete for the targets
