@@ -63,8 +63,10 @@ class Shortlist:
     @cached_property
     def searched(self) -> tuple[np.ndarray, np.ndarray]:
         """`rows`, with 0 for those that the search by meaning lacks, and which it has."""
-        meanings, present = self.knowledge.meanings, self.present[:, : self.rows.shape[1]]
-        is_searched = present & (self.rows < (len(meanings.penalty) if meanings else 0))
+        is_searched = np.zeros(self.rows.shape, dtype=bool)
+        if senses := self.queries.senses:
+            is_searched = (self.rows < senses.scores.shape[1]) & senses.vectors.any(axis=1)[:, None]
+            is_searched &= self.present[:, : self.rows.shape[1]]
         return self.rows * is_searched, is_searched
 
     def padded(self, values: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ def train(out, *keys, seeds=None):
     files = [
         f"data.{key}={path}" for key, path in (files | {"train": seeds or toy().train}).items()
     ]
-    quick = "dim=24", "epochs=2", "threads=1", "checks=0"
+    quick = "dim=24", "epochs=2", "sample=1e-3", "threads=1", "checks=0"
     return gri.train("data=files", *files, "experiment=best", *quick, *keys, f"out={out}")
 
 

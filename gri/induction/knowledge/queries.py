@@ -10,6 +10,7 @@ import numpy as np
 from gri.geometry.normalize import unit
 from gri.induction.knowledge.precedents import FoundPrecedents
 from gri.induction.knowledge.tables import Knowledge
+from gri.induction.meaning.language import Families
 from gri.induction.meaning.meanings import Senses
 from gri.induction.space import rows_in
 from gri.induction.transliteration.transliterator import Readings
@@ -60,16 +61,20 @@ class Queries:
         return space.target.vocabulary.normalizer.spellings(spelt)
 
     @cached_property
-    def pooled_vectors(self) -> np.ndarray:
-        """Each word's vector pooled with those of its other forms, as a rare form's is noisy."""
+    def relatives(self) -> Families:
+        """The words that begin like each word, weighted by how far they are also used like it."""
         knowledge, settings = self.knowledge, self.knowledge.settings
         relatives = knowledge.orthographies.source_relatives
         rows, kinship = relatives.find(self.normalized, settings.relatives)
-        theirs = knowledge.space.source.at(rows)
-        cosines = np.vecdot(theirs, self.vectors[:, None]).clip(0)
+        cosines = np.vecdot(knowledge.space.source.at(rows), self.vectors[:, None]).clip(0)
         agreement = np.where(self.vectors.any(axis=1, keepdims=True), cosines, 1)
-        weights = kinship**settings.pooling_power * agreement
-        return unit(self.vectors + (weights[:, None] @ theirs)[:, 0])
+        return Families(rows, kinship**settings.pooling_power * agreement)
+
+    @cached_property
+    def pooled_vectors(self) -> np.ndarray:
+        """Each word's vector pooled with those of its relatives, as a rare form's is noisy."""
+        theirs = self.knowledge.space.source.at(self.relatives.rows)
+        return unit(self.vectors + (self.relatives.weights[:, None] @ theirs)[:, 0])
 
     @cached_property
     def readings(self) -> Readings:
@@ -93,7 +98,7 @@ class Queries:
     @cached_property
     def senses(self) -> Senses | None:
         meanings = self.knowledge.meanings
-        return meanings.senses(self.normalized, self.rows) if meanings else None
+        return meanings.senses(self.normalized, self.rows, self.relatives) if meanings else None
 
     @cached_property
     def known_forms(self) -> FoundPrecedents | None:

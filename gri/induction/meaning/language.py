@@ -28,6 +28,14 @@ class Families:
     def __getitem__(self, words: slice | np.ndarray) -> Self:
         return type(self)(self.rows[words], self.weights[words])
 
+    def or_else(self, others: "Families") -> Self:
+        """With the `others` in place of the families that are empty."""
+        rows, weights = self.rows.copy(), self.weights.copy()
+        empty, width = ~weights.any(axis=1), min(rows.shape[1], others.rows.shape[1])
+        rows[empty, :width] = others.rows[empty, :width]
+        weights[empty, :width] = others.weights[empty, :width]
+        return type(self)(rows, weights)
+
     def summing(self, factors: np.ndarray | float) -> tuple[csr_array, np.ndarray]:
         """A matrix that sums each family by `weights · factors`, and the rows of its columns."""
         words, places = np.nonzero(self.weights)

@@ -69,9 +69,9 @@ class Meanings:
     penalty: np.ndarray  # (targets,): the owners' mean score, and more for a rare word
     known: Stems  # of the words of `Knowledge.precedents`
 
-    def senses(self, words: Sequence[str], rows: np.ndarray) -> Senses:
-        """Of normalised words, with their rows or -1."""
-        families = self.source.families(words, rows, self.settings)
+    def senses(self, words: Sequence[str], rows: np.ndarray, relatives: Families) -> Senses:
+        """Of normalised words, with their rows or -1. `relatives` stand in for unknown forms."""
+        families = self.source.families(words, rows, self.settings).or_else(relatives)
         return senses(families, self.source, self.targets, self.bridge, self.settings)
 
     def known_forms(

@@ -41,5 +41,5 @@ class MeaningSettings(Tuned):
 
     owners: PositiveInt = 10_000  # the most frequent source words compete for the targets
     rivals: PositiveInt = 5  # of them measure a target's hubness
-    rarity: NonNegativeFloat = 0.1  # as in KnowledgeSettings
-    common_words: PositiveInt = 10_000
+    rarity: NonNegativeFloat = 0.25  # rare targets are so many that some are near any word
+    common_words: PositiveInt = 10_000  # the rank from which `rarity` starts to tell
