@@ -9,9 +9,8 @@ from experiments.paper.cells import entries, moments, spread, values
 from experiments.paper.definitions import Table
 from experiments.paper.sheets import Sheet
 from experiments.paper.study import Replication
-from gri.evaluation.scores import Outcome
+from gri.evaluation.scores import Outcome, calibration_error
 from gri.induction.transliteration.letters import romanize
-from gri.reporting.confidence import calibration_error
 
 UNLIKE = 0.5  # normalised Indel similarity
 

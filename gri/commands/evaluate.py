@@ -55,6 +55,7 @@ class Evaluate(Options):
 
 
 def evaluate(options: Evaluate) -> None:
+    from gri.evaluation.scores import SURE
     from gri.reporting.terminal import print_scores
 
     scores, leaked = _score(options)
@@ -62,6 +63,9 @@ def evaluate(options: Evaluate) -> None:
         print(json.dumps(scores | ({"saw_test_dictionary": leaked} if options.run else {})))
     else:
         print_scores({options.dictionary.name: scores}, leaked)
+        if "calibration_error" in scores:
+            sure = f"{scores['sure_right']} of the {scores['sure']} scores of {SURE} and over"
+            print(f"Calibration error is {scores['calibration_error']:.3f}, and {sure} are right")
 
 
 def _score(options: Evaluate) -> tuple[dict[str, float], bool]:

@@ -11,6 +11,8 @@ from gri.induction.retrieval import Candidates, CosineTranslator, CslsTranslator
 __getattr__ = former_names(__name__)
 
 DEPTH = 10  # candidates that are scored; a translation further down counts as not found
+BINS = 10  # of equal width, in which scores are held against the share right
+SURE = 0.8  # a score that a user would take on trust
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,24 @@ def summarize(outcomes: Sequence[Outcome]) -> dict[str, float]:
     }
 
 
+def calibration_error(outcomes: Sequence[Outcome]) -> float:
+    """The gaps between first candidates' scores and hits, bin by bin. No answer is a miss at 0."""
+    gaps = [0.0] * BINS
+    for outcome in outcomes:
+        stated = outcome.candidates[0][1] if outcome.candidates else 0
+        gaps[max(0, min(int(stated * BINS), BINS - 1))] += stated - (outcome.rank == 1)
+    return sum(map(abs, gaps)) / len(outcomes)
+
+
+def honesty(outcomes: Sequence[Outcome]) -> dict[str, float]:
+    """How far probabilities can be believed, over all words."""
+    sure = [
+        each.rank == 1 for each in outcomes if each.candidates and each.candidates[0][1] >= SURE
+    ]
+    counts = {"sure": len(sure), "sure_right": sum(sure)}
+    return {"calibration_error": calibration_error(outcomes), **counts}
+
+
 def score(translator: Translator, dictionary: Dictionary) -> tuple[dict[str, float], list[Outcome]]:
     """The scores of the translations as delivered, with P@1 of plain search in the same space."""
     outcomes = outcomes_of(translator, dictionary)
@@ -79,4 +99,6 @@ def score(translator: Translator, dictionary: Dictionary) -> tuple[dict[str, flo
         )["p1"]
         for kind in (CosineTranslator, CslsTranslator)
     }
-    return summarize(outcomes) | plain, outcomes
+    return summarize(outcomes) | plain | (
+        honesty(outcomes) if translator.calibrated else {}
+    ), outcomes

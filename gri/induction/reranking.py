@@ -1,13 +1,13 @@
-"""`retrieval=rerank`: weigh vectors, spelling and precedents, and give probabilities.
+"""`retrieval=rerank`: weigh meaning, morphology, spelling and precedents, and give probabilities.
 
-1. Map by the seeds that training saw, and learn from them how words are transliterated.
+1. From the seeds that training saw, learn a map, a search by meaning and a transliterator.
 2. Fit the reranker on the withheld seeds, which are as new to all of that as a user's words are.
 3. In each round, add the surest translations of frequent words to the seeds, and repeat 1 and 2.
 4. Repeat 1 with the withheld seeds too. The reranker stays as it is.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, field, replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -145,11 +145,7 @@ class Reranking(Retrieval):
         source, target = evidence.source.vocabulary, evidence.target.vocabulary
         if not all(part.known(source, target) for part in (evidence.seeds, evidence.withheld)):
             raise TooFewExamples
-        orthographies = Orthographies.of(source, target, self.knowledge)
-        lookalikes = Lookalikes.of(target.normalized, self.knowledge)
-        trained = evidence.trained or (Embeddings(evidence.source), Embeddings(evidence.target))
-        languages = self.meaning and Languages.of(*trained, self.meaning)
-        learn = partial(self._learn, evidence, orthographies, lookalikes, languages)
+        learn = self._learner(evidence)
         seeds, withheld = _pairs(evidence.seeds), _pairs(evidence.withheld)
         induced: list[Pair] = []
         for _ in range(self.rounds):
@@ -160,6 +156,15 @@ class Reranking(Retrieval):
         induced = [pair for pair in induced if source.normalizer(pair.word) not in known]
         shortlister = learn(seeds + withheld + induced, encoded)
         return RerankingTranslator(shortlister, reranker, self._record())
+
+    def _learner(self, evidence: Evidence) -> Callable[..., Shortlister]:
+        """`_learn`, given all that does not depend on the pairs."""
+        source, target = evidence.source.vocabulary, evidence.target.vocabulary
+        orthographies = Orthographies.of(source, target, self.knowledge)
+        lookalikes = Lookalikes.of(target.normalized, self.knowledge)
+        trained = evidence.trained or (Embeddings(evidence.source), Embeddings(evidence.target))
+        languages = self.meaning and Languages.of(*trained, self.meaning)
+        return partial(self._learn, evidence, orthographies, lookalikes, languages)
 
     def _learn(
         self,

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from gri.evaluation.scores import Outcome
+from gri.evaluation import scores
+from gri.evaluation.scores import BINS, Outcome
 
 AIMS = 0.9, 0.8, 0.7, 0.5, 0.3
 _LEAST_WORDS = 10  # a cut above fewer says nothing
-_BINS = 10
 
 
 def precision_curve(outcomes: Sequence[Outcome]) -> pd.DataFrame:
@@ -51,16 +51,13 @@ def cuts(outcomes: Mapping[str, Sequence[Outcome]], calibrated: bool) -> pd.Data
 def calibration(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     """In ten equal bins of the first candidate's score: its mean, the share right, the words."""
     answers = _answers(outcomes)
-    bins = answers.groupby((answers["score"] * _BINS).astype(int).clip(0, _BINS - 1).to_numpy())
+    bins = answers.groupby((answers["score"] * BINS).astype(int).clip(0, BINS - 1).to_numpy())
     return bins.mean().assign(words=bins.size())
 
 
 def calibration_error(outcomes: Sequence[Outcome]) -> float:
-    """Expected calibration error: the bins' gaps between score and share right, by their words."""
-    bins = calibration(outcomes)
-    return float(
-        ((bins["score"] - bins["right"]).abs() * bins["words"]).sum() / bins["words"].sum()
-    )
+    """Of the words that have an answer, as in `calibration`."""
+    return scores.calibration_error([each for each in outcomes if each.candidates])
 
 
 def _answers(outcomes: Sequence[Outcome]) -> pd.DataFrame:

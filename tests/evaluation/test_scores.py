@@ -4,7 +4,7 @@ import torch
 from gri.data.dictionary import Dictionary
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.evaluation.scores import compare_with_gold, score, summarize
+from gri.evaluation.scores import Outcome, compare_with_gold, honesty, score, summarize
 from gri.formats.lexicon import read_lexicon
 from gri.induction.lexicon import write_lexicon
 from gri.induction.retrieval import CosineTranslator, CslsTranslator, Translator
@@ -67,3 +67,12 @@ def test_formulas_stay_text_in_the_lexicon_and_read_back(tmp_path):
     cells = [cell for line in path.read_text().splitlines() for cell in line.split("\t")]
     assert not [cell for cell in cells if cell[0] in '=+-@"']
     assert read_lexicon(path) == {"=1+1": [("@a", 1)], '"': [("-", 1)], "null": [("b", 1)]}
+
+
+def test_calibration_counts_a_word_without_an_answer_as_a_miss_at_zero():
+    firsts = [(1.0, 1), (0.9, 2), (0.8, 1), (0.25, None), (0.05, 1)]
+    outcomes = [Outcome("a", ["x"], [("y", stated)], True, rank) for stated, rank in firsts]
+    outcomes.append(Outcome("b", ["x"], [], False, None))
+    gaps = abs(1.9 - 1) + abs(0.8 - 1) + abs(0.25 - 0) + abs(0.05 - 1)
+    expected = {"calibration_error": gaps / 6, "sure": 3, "sure_right": 2}
+    assert honesty(outcomes) == pytest.approx(expected)

@@ -6,13 +6,16 @@ import select
 import shutil
 import subprocess
 import sys
+from io import StringIO
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from threadpoolctl import threadpool_limits
 
 import gri
+from experiments.ablation import Ablation, ablate
 from gri.data.dictionary import read_dictionary
 from gri.data.sources.toy import toy
 from gri.formats.lexicon import read_lexicon
@@ -139,3 +142,10 @@ def test_answers_are_the_same_on_any_threads_and_among_any_words(run, monkeypatc
     assert answers[0] == answers[1]
     for apart, expected in zip(answers[0], together, strict=True):
         assert dict(apart) == pytest.approx(dict(expected), abs=1e-5)
+
+
+def test_the_ablation_leaves_out_each_part_in_turn(run, capsys):
+    ablate(Ablation(run=run.path, dictionaries=[toy().dev]))
+    rows = pd.read_csv(StringIO(capsys.readouterr().out), index_col="without")
+    assert {"feedback", "features.meanings", "feedback and meaning"} < set(rows.index)
+    assert rows.loc["nothing"].iloc[0] == pytest.approx(run.metrics["dev"]["p1_all"], abs=0.05)
