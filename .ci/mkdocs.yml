@@ -17,6 +17,7 @@ nav:
       - guides/python.md
   - method.md
   - results.md
+  - paper.md
   - Reference:
       - reference/runs.md
       - reference/keys.md
