@@ -118,6 +118,7 @@ class Language:
         table = usage.closeness[entries].astype(np.float32), usage.neighbors[entries]
         shape = len(rows), len(self.counts)
         company = csr_array((*table, np.append(0, sizes.cumsum())), shape=shape)
+        company.check_format()  # scipy's loops trust the indices, and a stored file may be damaged
         return summing @ (company @ classes)
 
     def standing(self, families: Families, lengths: np.ndarray) -> Standing:
