@@ -133,7 +133,7 @@ best_csls:
   keys: experiment=best retrieval=csls lexicon_words=1
   weights_of: best
 best_vectors:
-  label: With the reranker, on vectors and frequency
+  label: With the reranker, on meaning and frequency
   keys: experiment=best retrieval.rounds=0 retrieval.clues=[vectors,frequency] lexicon_words=1
   weights_of: best
 best_spelling:
@@ -141,7 +141,7 @@ best_spelling:
   keys: experiment=best retrieval.rounds=0 retrieval.clues=[vectors,frequency,spelling] lexicon_words=1
   weights_of: best
 best_no_feedback:
-  label: With precedents and endings
+  label: With morphology, precedents and endings
   keys: experiment=best retrieval.rounds=0 lexicon_words=1
   weights_of: best
 best:

@@ -163,7 +163,7 @@ class Reranking(Retrieval):
         orthographies = Orthographies.of(source, target, self.knowledge)
         lookalikes = Lookalikes.of(target.normalized, self.knowledge)
         trained = evidence.trained or (Embeddings(evidence.source), Embeddings(evidence.target))
-        languages = self.meaning and Languages.of(*trained, self.meaning)
+        languages = Languages.of(*trained, self.meaning) if self.meaning else None
         return partial(self._learn, evidence, orthographies, lookalikes, languages)
 
     def _learn(

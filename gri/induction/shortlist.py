@@ -65,7 +65,8 @@ class Shortlist:
         """`rows`, with 0 for those that the search by meaning lacks, and which it has."""
         is_searched = np.zeros(self.rows.shape, dtype=bool)
         if senses := self.queries.senses:
-            is_searched = (self.rows < senses.scores.shape[1]) & senses.vectors.any(axis=1)[:, None]
+            has_meaning = senses.vectors.any(axis=1, keepdims=True)
+            is_searched = (self.rows < senses.scores.shape[1]) & has_meaning
             is_searched &= self.present[:, : self.rows.shape[1]]
         return self.rows * is_searched, is_searched
 

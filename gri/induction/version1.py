@@ -33,6 +33,7 @@ SETTINGS = KnowledgeSettings(
     rare_letter=1e-3,
     trigram_smoothing=5,
     native_words=0,
+    native_letters=3,
     stem_letters=24,
     shortest_stem=3,
     relatives=10,

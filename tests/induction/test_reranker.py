@@ -51,7 +51,7 @@ def test_the_correction_moves_first_candidates_to_their_share_right():
     right[:, 1] = (np.arange(100) < 100 * share_right[:, None]).ravel()
     slope, bias = fit_correction(probabilities, right, SETTINGS)
     steadied = (200 * share_right + SETTINGS.trust * stated) / (200 + SETTINGS.trust)
-    expected = logit(steadied) - SETTINGS.harder
+    expected = logit(steadied)
     assert slope * logit(stated) + bias == pytest.approx(expected, abs=0.01)
 
 
