@@ -1,15 +1,18 @@
 """Counting the company that each word keeps in a corpus, and how often it has a capital."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import regex
 from numba import njit
 
 from gri.core.cache import cached
+from gri.core.threads import in_threads
 from gri.data.corpus import Corpus
 from gri.data.corpus_files import corpus_blocks
 from gri.data.embeddings import FORMAT_VERSION, Usage
@@ -23,7 +26,7 @@ ALL_OCCURRENCES = 30_000_000  # of all words, which keeps the table near 500 MB 
 CASED_BLOCK, CASED_BLOCKS = 1 << 20, 200  # characters that are read for capitals
 
 # After a small letter or a comma, a capital does not begin a sentence.
-_CAPITALIZED = regex.compile(r" (?<=[\p{Ll},] )(\p{Lu}[\p{L}\p{M}]*)")
+_CAPITALIZED = regex.compile(r"\p{Lu}(?<=[\p{Ll},] .)[\p{L}\p{M}]*+")
 
 
 def usage_of(corpus: Corpus, path: Path, encoding: str | None, text_field: str | None) -> Usage:
@@ -32,7 +35,12 @@ def usage_of(corpus: Corpus, path: Path, encoding: str | None, text_field: str |
     def build(folder: Path) -> None:
         ids = np.asarray(np.memmap(corpus.folder / "ids.bin", dtype=np.int32, mode="r"))
         blocks = corpus_blocks(path, encoding, CASED_BLOCK, text_field)
-        Usage(*company(ids, corpus.counts), capital_shares(blocks, corpus)).save(folder)
+        jobs: list[Callable[[], Any]] = [
+            partial(company, ids, corpus.counts),
+            partial(capital_shares, blocks, corpus),
+        ]
+        (starts, neighbors, closeness), capitals = in_threads(lambda job: job(), jobs)
+        Usage(starts, neighbors, closeness, capitals).save(folder)
 
     return Usage.open(cached("usage", [FORMAT_VERSION, corpus.folder.name], build))
 

@@ -1,6 +1,11 @@
-"""From a corpus to its `Embeddings`."""
+"""From a corpus to its `Embeddings`.
 
+An engine keeps hold of the tables that it has trained, so each training gets a copy of its own.
+"""
+
+import gc
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import partial
 
@@ -45,7 +50,8 @@ def plain_embeddings(
     """By plain skip-gram, which the cache keeps for every run with these settings."""
     if isinstance(target, Vectors):
         return Embeddings(target)
-    vectors, contexts = pretrain(target, settings.skipgram(settings.target_seed), engine, hardware)
+    skipgram = settings.skipgram(settings.target_seed)
+    vectors, contexts = pretrain(target, skipgram, copy(engine), hardware)
     return Embeddings(vectors, target.counts, as_numpy(contexts))
 
 
@@ -87,7 +93,7 @@ def new_module(
     return SkipGramModule(
         corpus.counts,
         settings.skipgram(settings.seed),
-        engine,
+        copy(engine),
         alpha,
         AttentiveGCN(settings.dim) if convolved else None,
         Pieces.with_ngrams(corpus.vocabulary.normalized, *sizes) if sizes else None,
@@ -113,6 +119,7 @@ def _stored(
     folder = plan.folder.embeddings / side
     if not (Embeddings.are_saved(folder) and plan.folder.has_embeddings(plan.described)):
         embeddings = train()
+        gc.collect()  # Lightning's trainer and the module hold each other, and all their tables
         if not plan.hardware.is_leader:
             return embeddings
         if plan.retrieval.reads_usage and isinstance(corpus := getattr(task, side), Corpus):
