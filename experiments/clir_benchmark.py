@@ -16,9 +16,9 @@ import numpy as np
 import pandas as pd
 
 from gri.clir.collections.documents import read_documents
-from gri.clir.options import Count
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
+from gri.clir.search.options import Count
 from gri.clir.search.searcher import Searcher
 from gri.commands.system import Command
 from gri.core.errors import InputError

@@ -9,9 +9,10 @@ from typing import Any
 from gri.clir.collections.judgments import read_qrels
 from gri.clir.collections.topics import read_topics
 from gri.clir.evaluation import evaluate
-from gri.clir.options import RankingOptions, StudyOptions
+from gri.clir.options import StudyOptions
 from gri.clir.report import summary, write_report
 from gri.clir.search.index import Index
+from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.translation import QueryTranslator
 from gri.clir.study import INDEX_FILE, Study, run_study

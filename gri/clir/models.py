@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gri.clir.forecast.model import Forecaster, Validation
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
-from gri.clir.options import RankingOptions
 from gri.clir.search.lexicons.runs import RunQueryTranslator
+from gri.clir.search.options import RankingOptions
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text

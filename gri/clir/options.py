@@ -1,226 +1,50 @@
-"""The keys of `gri clir`'s commands. Nothing heavy is imported, so that help is instant."""
+"""The keys of the commands that score, fit and predict. Nothing heavy, so that help is instant."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    WrapValidator,
-    model_validator,
+from pydantic import Field, model_validator
+
+from gri.clir.search.options import (
+    Columns,
+    Count,
+    DatasetKeys,
+    DictionaryEncodingKeys,
+    EncodingKeys,
+    Feedback,
+    File,
+    Keys,
+    Language,
+    Scores,
+    SearchingKeys,
+    Share,
+    TopicKeys,
+    TranslatingKeys,
 )
-
 from gri.core.moved import former_names
-from gri.core.options import Options, Verbatim
+from gri.core.options import Verbatim
 
 __getattr__ = former_names(__name__)
 
 MONOLINGUAL, TRANSLATED, UNTRANSLATED = "monolingual", "translated", "untranslated"  # run names
-DATASET_PREFIX = "irds:"  # before a name of ir_datasets, wherever a file is due
 
 
-def _language(name: str) -> str:
-    code = name.lower().replace("_", "-").partition("-")[0]
-    if re.fullmatch("[a-z]{2}", code):
-        return code
-    from iso639 import Lang, is_language  # late, as it loads its tables
-
-    if len(code) != 3 or not is_language(code):
-        raise ValueError("must be a language code, such as en, uk, ja or ckb")
-    return Lang(code).pt1 or code
-
-
-def _columns(value: object) -> object:
-    """A named run's keys arrive as text."""
-    if not isinstance(value, str):
-        return value
-    names = [name.strip() for name in value.strip("[]").split(",")]
-    return [int(name) if name.isdecimal() else name for name in names]
-
-
-def _feedback(value: object, check: Callable[[object], object]) -> object:
-    try:
-        return check(value)
-    except ValueError:
-        raise ValueError("must be true, false or rm3") from None
-
-
-File = Annotated[Path, AfterValidator(Path.expanduser)]
-Language = Annotated[str, AfterValidator(_language)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Count = Annotated[int, Field(ge=1)]
-Columns = Annotated[list[int | str], Field(min_length=2, max_length=3), BeforeValidator(_columns)]
-Feedback = Annotated[bool | Literal["rm3"], WrapValidator(_feedback)]
-Scores = Literal["probabilities", "similarities"]
-
-
-class _Keys(Options):
-    model_config = ConfigDict(allow_inf_nan=False)
-
-
-class _Encoding(_Keys):
-    encoding: str | None = None
-    """of the text files, if not UTF-8"""
-
-
-class _DictionaryEncoding(_Keys):
-    dictionary_encoding: str | None = None
-    """of lexicon, terms and synonyms, if it differs from encoding"""
-
-
-class _Dataset(_Keys):
-    dataset: str | None = None
-    """a name of ir_datasets, such as beir/scifact/test, for the files that are not given"""
-
-    # Each key that a data set can fill, and the keys that make it needless.
-    _PARTS: ClassVar[dict[str, tuple[str, ...]]] = {
-        "docs": ("index",),
-        "topics": ("query",),
-        "qrels": (),
-    }
-
-    @model_validator(mode="before")
-    @classmethod
-    def _fill_from_dataset(cls, values: dict[str, Any]) -> dict[str, Any]:
-        if not (name := values.get("dataset")):
-            return values
-        return values | {
-            key: f"{DATASET_PREFIX}{name}"
-            for key, instead in cls._PARTS.items()
-            if key in cls.model_fields and not any(map(values.get, (key, *instead)))
-        }
-
-
-class Indexing(_Dataset, _DictionaryEncoding, _Encoding):
-    docs: File | None = None
-    """a table (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
-    lang: Language = "en"
-    """the documents' language"""
-    tokens: Literal["auto", "words", "bigram", "longest", "sudachi"] = "auto"
-    """words, bigram, longest or sudachi; auto: longest with terms, bigram for ja, zh, ko, th"""
-    stem: bool | None = None
-    """Snowball stemming; by default, wherever the language has a stemmer"""
-    terms: File | None = None
-    """EDICT or a word list, for the paper's longest match with compounds"""
-    id_field: str | None = None
-    """the documents' column or key that is the id, if it has no usual name"""
-    text_fields: list[str] | None = None
-    """those to index, as in [title,segment]; by default the title and the body"""
-    normalization: Annotated[int, Field(ge=1, le=2)] = 2
-    """the version of the rules by which words match; 1 is that of gri 0.1"""
-
-
-class RankingOptions(_Keys):
-    k1: Annotated[float, Field(ge=0, le=1000)] = 1.2
-    """BM25's saturation of term frequency"""
-    b: Share = 0.75
-    """BM25's length normalisation"""
-    idf: Literal["lucene", "robertson"] = "lucene"
-    """lucene (always positive) or robertson"""
-    depth: Count = 1000
-    """documents a topic"""
-    feedback: Feedback = False
-    """pseudo-relevance feedback: true for the paper's, or rm3"""
-    feedback_documents: Count = 10
-    """top documents that feedback reads"""
-    feedback_terms: Count = 30
-    """terms that feedback takes from them"""
-    feedback_weight: Annotated[float, Field(gt=0, lt=1)] = 0.5
-    """the share of the query that rm3 gives to those terms"""
-    translation: Literal["weighted", "best"] = "weighted"
-    """weighted (a probabilistic structured query) or best (one candidate)"""
-    candidates: Count = 10
-    """translations of a word, at most"""
-
-
-class _Topics(_Keys):
-    topics: File | None = None
-    """a table (id, text), JSON Lines, or TREC, CLEF, NTCIR or NeuCLIR topics"""
-    field: Literal["title", "desc"] = "title"
-    """title or desc"""
-    topics_encoding: str | None = None
-    """of the topics, if it differs from encoding"""
-
-
-class _Translating(_Keys):
-    lexicon: File | None = None
-    """translates the topics: a run, its lexicon.tsv, any dictionary, or EDICT"""
-    source_lang: Language | None = None
-    """the topics' language; words that the lexicon lacks are then looked up by stem"""
-    dictionary_columns: Columns | None = None
-    """the lexicon's source, target and probability: [2,1] or [word,meaning]"""
-    lexicon_scores: Scores | None = None
-    """probabilities or similarities; by default as the lexicon or its run says, else by range"""
-
-
-class _Searching(RankingOptions, _Translating, _Topics, Indexing):
-    index: File | None = None
-    """a saved index, in place of docs"""
-
-    @model_validator(mode="after")
-    def _one_collection(self) -> Self:
-        if self.docs and self.index and not getattr(self, "query", None):
-            raise ValueError("give docs= or index=, not both")
-        return self
-
-
-class _Relevance(_Keys):
+class _Relevance(Keys):
     relevance: Literal["rigid", "relaxed"] | None = None
     """letter grades: rigid (S, A) or relaxed (S, A, B); by default as the file marks them"""
     min_grade: Count | None = None
     """the lowest numeric grade that is relevant (default 1)"""
 
 
-class IndexOptions(Indexing):
-    """usage: gri clir index docs=docs.tsv lang=en out=docs.npz
-
-    Build an index that `search` and `study` reopen with index=.
-    """
-
-    docs: File
-    """a table (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
-    out: File
-    """the index file"""
-
-
-class SearchOptions(_Searching):
-    """usage: gri clir search docs=docs.tsv topics=topics.tsv lang=en [lexicon=RUN] out=FILE
-           gri clir search docs=docs.tsv lang=en [lexicon=RUN] query="..."
-
-    Rank the documents for each topic with BM25, and write a TREC run. For one query, print its
-    translation and the top 10 hits (or depth=) with their text, which comes from docs=.
-    """
-
-    query: Verbatim | None = None
-    """one query, in place of topics"""
-    tag: Annotated[str, Field(pattern=r"^\S+$")] = "gri"
-    """the run's name, in its last column"""
-    out: File | None = None
-    """the run file (default: standard output)"""
-
-    @model_validator(mode="after")
-    def _topics_or_query(self) -> Self:
-        if bool(self.topics) == bool(self.query):
-            raise ValueError(
-                "give topics= or query=, not both"
-                if self.query
-                else "topics= is required, or query="
-            )
-        return self
-
-
-class _RunFiles(_Keys):
+class _RunFiles(Keys):
     run: File
     """a TREC or MS MARCO run, from any engine"""
     qrels: File
     """judgments: topic, 0, document, grade; or columns under a header"""
 
 
-class EvalOptions(_Dataset, _Encoding, _Relevance, _RunFiles):
+class EvalOptions(DatasetKeys, EncodingKeys, _Relevance, _RunFiles):
     """usage: gri clir eval run=mono.run qrels=qrels.txt
 
     Score a run as `trec_eval -c -q` does: measure, topic or all, value.
@@ -232,7 +56,7 @@ class EvalOptions(_Dataset, _Encoding, _Relevance, _RunFiles):
     """official, or all: also recall, nDCG, success, infAP and the set measures"""
 
 
-class FitOptions(_Encoding):
+class FitOptions(EncodingKeys):
     """usage: gri clir fit table=observations.csv out=fit
 
     Fit models I(s), I(i), II(s) and II(i); write models.json and report.html.
@@ -244,14 +68,14 @@ class FitOptions(_Encoding):
     """the folder to write"""
 
 
-class _Model(_Keys):
+class _Model(Keys):
     model: File
     """models.json, from study or fit"""
     query: Verbatim | None = None
     """one query, in place of topics"""
 
 
-class PredictOptions(_DictionaryEncoding, _Encoding, _Translating, _Topics, _Model):
+class PredictOptions(DictionaryEncodingKeys, EncodingKeys, TranslatingKeys, TopicKeys, _Model):
     """usage: gri clir predict model=study/models.json query="..."
            gri clir predict model=fit/models.json x=0.75 v=0.3
 
@@ -278,7 +102,7 @@ class PredictOptions(_DictionaryEncoding, _Encoding, _Translating, _Topics, _Mod
         return self
 
 
-class RunOptions(_Keys):
+class RunOptions(Keys):
     """One cross-language run of a study."""
 
     topics: File
@@ -291,7 +115,7 @@ class RunOptions(_Keys):
     baseline: bool = False
 
 
-class StudyOptions(_Relevance, _Searching):
+class StudyOptions(_Relevance, SearchingKeys):
     """usage: gri clir study docs=en.tsv topics=topics.en.tsv qrels=qrels.txt lang=en \\
                source_topics=topics.uk.tsv lexicon=runs/uk/lexicon.tsv out=runs/study
 

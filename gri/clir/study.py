@@ -18,8 +18,9 @@ from gri.clir.kishida.sheets import assess, write_assessment
 from gri.clir.materials import Materials, RunQueries, read_materials
 from gri.clir.models import Models, ReferenceFree
 from gri.clir.observer import Observer
-from gri.clir.options import MONOLINGUAL, RankingOptions, StudyOptions
+from gri.clir.options import MONOLINGUAL, StudyOptions
 from gri.clir.search.opening import open_index
+from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Search, Searcher
 from gri.core.errors import InputError
 from gri.core.files import write_text

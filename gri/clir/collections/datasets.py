@@ -8,7 +8,7 @@ from typing import Any
 from gri.clir.collections.ids import some
 from gri.clir.collections.lines import heading
 from gri.clir.collections.records import BODIES, TITLES, Records, text_of
-from gri.clir.options import DATASET_PREFIX
+from gri.clir.search.options import DATASET_PREFIX
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
 

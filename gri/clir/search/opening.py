@@ -8,9 +8,9 @@ from pathlib import Path
 from gri.clir.collections import datasets
 from gri.clir.collections.documents import read_documents
 from gri.clir.collections.topics import Wanted
-from gri.clir.options import Indexing
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
+from gri.clir.search.options import Indexing
 from gri.clir.search.segmentation import UNSPACED, read_terms
 from gri.core.console import stderr
 from gri.core.errors import InputError

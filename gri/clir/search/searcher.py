@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from gri.clir.collections.ids import some
 from gri.clir.collections.trec import Run
-from gri.clir.options import RankingOptions
 from gri.clir.search.bm25 import BM25, Concept, Hits, Query, plain
 from gri.clir.search.feedback import expand, relevance_model
 from gri.clir.search.index import Index
+from gri.clir.search.options import RankingOptions
 from gri.clir.search.translation import QueryTranslator, Word
 
 log = logging.getLogger(__name__)

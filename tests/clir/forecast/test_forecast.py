@@ -6,7 +6,7 @@ from sklearn.preprocessing import scale
 
 from gri.clir.forecast import predictors as qpp
 from gri.clir.forecast.ridge import cross_validate, fit_forecaster, validation
-from gri.clir.options import RankingOptions
+from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
 
 NAMES = list(qpp.DESCRIPTIONS)

@@ -4,11 +4,11 @@ import math
 import numpy as np
 import pytest
 
-from gri.clir.options import RankingOptions
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.bm25 import Hits, plain
 from gri.clir.search.feedback import SCORE_SCALE, expand, relevance_model, selection_weights
 from gri.clir.search.index import Index
+from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from gri.clir.options import RankingOptions
+from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.segmentation import read_terms
 from gri.clir.search.translation import QueryTranslator

@@ -3,79 +3,20 @@
 import logging
 import sys
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from gri.clir.options import (
     EvalOptions,
     FitOptions,
-    IndexOptions,
     PredictOptions,
-    SearchOptions,
     StudyOptions,
 )
+from gri.clir.search.options import IndexOptions, SearchOptions
+from gri.commands.clir.outputs import check_writable
+from gri.commands.clir.searching import QUERY, index, search
 from gri.commands.system import Command, CommandGroup, Outputs
 from gri.core.errors import InputError
-from gri.core.files import refuse_pipe, write_text
-from gri.core.options import Options
 
 log = logging.getLogger(__name__)
-
-_QUERY = "query"  # the topic id of query=
-_SHOWN_HITS = 10
-
-
-def index(options: IndexOptions) -> None:
-    """index documents once, for many searches"""
-    from gri.clir.search.opening import open_index
-
-    _check_output(options.out, options)
-    open_index(options).save(options.out)
-
-
-def search(options: SearchOptions) -> None:
-    """rank documents with BM25, translating the topics through a lexicon"""
-    from gri.clir.collections.topics import read_topics
-    from gri.clir.collections.trec import format_run
-    from gri.clir.models import Source
-    from gri.clir.search.opening import (
-        documents_normalizer,
-        open_documents,
-        open_index,
-        wanted_topics,
-    )
-    from gri.clir.search.searcher import Searcher
-    from gri.clir.search.snippets import format_hits
-
-    if options.out:
-        _check_output(options.out, options)
-    into = documents_normalizer(options, options.index)
-    wanted = wanted_topics(options.source_lang, bool(options.lexicon), into)
-    encoding = options.topics_encoding or options.encoding
-    topics = {_QUERY: options.query or ""}
-    if options.topics:
-        topics = read_topics(options.topics, options.field, encoding, wanted)
-    elif options.docs:
-        refuse_pipe(options.docs)  # it is read again for the hits' text
-    if options.query and "depth" not in options.model_fields_set:
-        options = options.model_copy(update={"depth": _SHOWN_HITS})
-    translator = Source(
-        lexicon=options.lexicon,
-        lang=options.source_lang,
-        encoding=options.dictionary_encoding or options.encoding,
-        columns=options.dictionary_columns,
-        scores=options.lexicon_scores,
-    ).translator(into)
-    searcher = Searcher(open_index(options, options.index), options)
-    searches = searcher.search_all(topics, translator)
-    run = format_run(searcher.run(searches), options.tag)
-    if options.out:
-        write_text(options.out, run)
-    if options.query:
-        if not options.docs:
-            log.info("An index holds no text; add docs= to see that of the hits")
-        sys.stdout.write(format_hits(searches[_QUERY], searcher.index, open_documents(options)))
-    elif not options.out:
-        sys.stdout.write(run)
 
 
 def evaluate(options: EvalOptions) -> None:
@@ -133,7 +74,7 @@ def predict(options: PredictOptions) -> None:
             options.dictionary_columns,
             options.lexicon_scores,
         )
-        queries = {_QUERY: options.query or ""}
+        queries = {QUERY: options.query or ""}
         if options.topics:
             source = predictor.source
             wanted = wanted_topics(source.lang, bool(source.lexicon), predictor.normalizer)
@@ -180,27 +121,9 @@ main = CommandGroup(
 )
 
 
-def _check_output(path: Path, options: Options) -> None:
-    """Fail now, and not after the indexing, if the file cannot or should not be written."""
-    if path.is_dir():
-        raise InputError("this is a folder; out= names a file", path)
-    for key, value in options:
-        if key != "out" and isinstance(value, Path) and value.resolve() == path.resolve():
-            raise InputError(f"out= would overwrite {key}=", path)
-    _check_writable(path.parent)
-
-
 def _check_folder(out: Path) -> None:
     if (out / "metrics.json").exists():
         raise InputError("a training run is here, with its own report; choose another out=", out)
-    _check_writable(out)
+    check_writable(out)
     if (out / "models.json").exists():
         log.warning("Replacing the results in %s", out)
-
-
-def _check_writable(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"cannot be written ({error.strerror})", folder) from None
