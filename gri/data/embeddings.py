@@ -1,6 +1,7 @@
 """One language's vectors as they were trained, before any mapping."""
 
 from dataclasses import asdict, dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,8 @@ from gri.data.vocabulary import Vocabulary
 from gri.text.normalizer import Normalizer
 
 FORMAT_VERSION = 1
+LONGEST_SEQUENCE = 4  # words; longer ones seldom recur
+ROW_BITS = 32
 _CONVOLUTION = "convolution."
 
 
@@ -42,6 +45,71 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Sequences:
+    """The short sequences of words that recur in a corpus, as a trie.
+
+    A word's node is its row. The sequence that `keys[n]` describes has the node `words + n`.
+    """
+
+    keys: np.ndarray  # ascending: the node of all but the last word, shifted, plus that word's row
+    counts: np.ndarray  # of each node
+
+    @property
+    def words(self) -> int:
+        return len(self.counts) - len(self.keys)
+
+    def extended(self, nodes: np.ndarray | int, rows: np.ndarray) -> np.ndarray:
+        """The node of each sequence with one more word, or -1. Either may be -1 already."""
+        wanted = np.asarray(nodes, dtype=np.int64) << ROW_BITS | rows
+        if not len(self.keys):
+            return np.full(wanted.shape, -1)
+        places = self.keys.searchsorted(wanted).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == wanted, self.words + places, -1)
+
+    def find(self, rows: np.ndarray) -> np.ndarray:
+        """The node of each line of `rows` (n, length), or -1."""
+        return reduce(self.extended, rows.T)
+
+    def rows(self, nodes: np.ndarray) -> np.ndarray:
+        """(n, LONGEST_SEQUENCE): the words of each node, after as many -1 as it lacks."""
+        rows, rest = np.full((len(nodes), LONGEST_SEQUENCE), -1), np.array(nodes, dtype=np.int64)
+        for column in reversed(rows.T):
+            is_longer = rest >= self.words
+            keys = self.keys[rest[is_longer] - self.words]
+            column[:], rest[:] = rest, -1
+            rest[is_longer], column[is_longer] = np.divmod(keys, 1 << ROW_BITS)
+        return rows
+
+
+@dataclass(frozen=True)
+class Collocations:
+    """Which words a corpus puts together, and which of those sequences are fixed phrases."""
+
+    sequences: Sequences
+    fixed: np.ndarray  # their nodes, ascending
+    cohesion: np.ndarray  # of each: the pointwise mutual information across its weakest joint
+    usage: Usage  # of each, as if it were one word
+
+    @classmethod
+    def unknown(cls, words: int) -> Self:
+        nothing = np.zeros(0, dtype=np.int64)
+        sequences = Sequences(nothing, np.zeros(words, dtype=np.int32))
+        return cls(sequences, nothing, np.zeros(0, dtype=np.float32), Usage.unknown(0))
+
+    def places(self, nodes: np.ndarray) -> np.ndarray:
+        """Each node's place among the fixed phrases, or -1."""
+        places = self.fixed.searchsorted(nodes)
+        return np.where(self.fixed.searchsorted(nodes, "right") > places, places, -1)
+
+    def save(self, folder: Path) -> None:
+        save_fields(folder, FORMAT_VERSION, self)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        return open_fields(folder, FORMAT_VERSION, cls)
+
+
+@dataclass(frozen=True)
 class Embeddings:
     """Those that were read from a vector file have `vectors` alone."""
 
@@ -51,6 +119,7 @@ class Embeddings:
     ngrams: NgramVectors | None = None
     convolution: dict[str, np.ndarray] = field(default_factory=dict)  # weights, trained with them
     usage: Usage | None = None  # only if the run's retrieval reads it
+    collocations: Collocations | None = None  # likewise
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -61,6 +130,8 @@ class Embeddings:
             self.ngrams.save(folder / "subwords")
         if self.usage:
             self.usage.save(folder / "usage")
+        if self.collocations:
+            self.collocations.save(folder / "collocations")
         save_folder(
             folder,
             FORMAT_VERSION,
@@ -71,6 +142,7 @@ class Embeddings:
             contexts=self.contexts,
             has_subwords=bool(self.ngrams),
             has_usage=bool(self.usage),
+            has_collocations=bool(self.collocations),
             **{_CONVOLUTION + name: weights for name, weights in self.convolution.items()},
         )
 
@@ -94,4 +166,5 @@ class Embeddings:
                 if name.startswith(_CONVOLUTION)
             },
             Usage.open(folder / "usage") if parts.get("has_usage") else None,
+            Collocations.open(folder / "collocations") if parts.get("has_collocations") else None,
         )

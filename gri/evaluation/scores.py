@@ -7,6 +7,7 @@ from gri.core.moved import former_names
 from gri.data.dictionary import Dictionary
 from gri.data.vocabulary import Vocabulary
 from gri.induction.retrieval import Candidates, CosineTranslator, CslsTranslator, Translator
+from gri.induction.space import is_phrase
 
 __getattr__ = former_names(__name__)
 
@@ -24,6 +25,11 @@ class Outcome:
     candidates: Candidates
     covered: bool  # the word has a vector of its own, and so has a gold translation
     rank: int | None  # of the first right candidate, from 1
+    covered_phrase: bool = False  # it is a phrase, or has only phrases for answers, of known words
+
+    @property
+    def is_scored(self) -> bool:
+        return self.covered or self.covered_phrase
 
 
 def compare_with_gold(
@@ -38,15 +44,29 @@ def compare_with_gold(
         rows = [row for row in map(target.find, gold) if row is not None]
         listed = {target[row] for row in rows}
         # A candidate from outside the vocabulary, such as a copied name, can be right too.
-        unlisted = {target.normalizer(answer) for answer in gold if target.find(answer) is None}
+        unlisted = {_as_matched(answer, target) for answer in gold if target.find(answer) is None}
         ranks = (
             rank
             for rank, (guess, _) in enumerate(candidates[:DEPTH], 1)
-            if guess in listed or (unlisted and target.normalizer(guess) in unlisted)
+            if guess in listed or (unlisted and _as_matched(guess, target) in unlisted)
         )
         covered = bool(rows) and source.find(word) is not None
-        outcomes.append(Outcome(word, gold, candidates, covered, next(ranks, None)))
+        as_phrase = not covered and _is_covered_phrase(word, gold, source, target)
+        outcomes.append(Outcome(word, gold, candidates, covered, next(ranks, None), as_phrase))
     return outcomes
+
+
+def _as_matched(text: str, vocabulary: Vocabulary) -> str:
+    return " ".join(vocabulary.normalizer(text).split())
+
+
+def _is_covered_phrase(word: str, gold: list[str], source: Vocabulary, target: Vocabulary) -> bool:
+    def has_words(vocabulary: Vocabulary, text: str) -> bool:
+        return all(vocabulary.find(each) is not None for each in text.split())
+
+    if not is_phrase(word, source) and not all(is_phrase(answer, target) for answer in gold):
+        return False
+    return has_words(source, word) and any(has_words(target, answer) for answer in gold)
 
 
 def outcomes_of(translator: Translator, dictionary: Dictionary) -> list[Outcome]:
@@ -58,8 +78,8 @@ def outcomes_of(translator: Translator, dictionary: Dictionary) -> list[Outcome]
 
 
 def summarize(outcomes: Sequence[Outcome]) -> dict[str, float]:
-    """Fractions of the covered words, of which there must be one; `p1_all` is of all words."""
-    ranks = [outcome.rank for outcome in outcomes if outcome.covered]
+    """Fractions of the covered words and phrases, of which there must be one, but for `p1_all`."""
+    ranks = [outcome.rank for outcome in outcomes if outcome.is_scored]
     found = [rank for rank in ranks if rank]
     return {
         **{f"p{k}": sum(rank <= k for rank in found) / len(ranks) for k in (1, 5, 10)},

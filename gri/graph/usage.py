@@ -51,7 +51,7 @@ def company(ids: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray
     while most > 1 and counts.clip(max=most).sum() > ALL_OCCURRENCES:
         most //= 2
     firsts = np.append(0, counts.clip(max=most).cumsum())
-    return _count(ids, _places(ids, counts, firsts), firsts)
+    return company_at(ids, _places(ids, counts, firsts), firsts, 1)
 
 
 def capital_shares(blocks: Iterable[str], corpus: Corpus) -> np.ndarray:
@@ -86,18 +86,20 @@ def _places(ids: np.ndarray, counts: np.ndarray, firsts: np.ndarray) -> np.ndarr
 
 
 @njit(cache=True, nogil=True)
-def _count(
-    ids: np.ndarray, places: np.ndarray, firsts: np.ndarray
+def company_at(
+    ids: np.ndarray, places: np.ndarray, firsts: np.ndarray, length: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of things of `length` words. The nth begins at `places[firsts[n] : firsts[n + 1]]`."""
     most = 2 * WINDOW * len(places)
     neighbors, closeness = np.empty(most, np.uint16), np.empty(most, np.uint16)
     starts, sums = np.zeros(len(firsts), np.int64), np.zeros(NEIGHBORS, np.uint16)
     end = 0
     for word in range(len(firsts) - 1):
         for place in places[firsts[word] : firsts[word + 1]]:
-            first, last = max(place - WINDOW, 0), min(place + WINDOW, len(ids) - 1)
-            for step, stop in ((-1, first - 1), (1, last + 1)):
-                for at in range(place + step, stop, step):
+            left, right = np.int64(place), place + length - 1
+            first, last = max(left - WINDOW, 0), min(right + WINDOW, len(ids) - 1)
+            for edge, step, stop in ((left, -1, first - 1), (right, 1, last + 1)):
+                for at in range(edge + step, stop, step):
                     other = ids[at]
                     if other == BOUNDARY:
                         break
@@ -105,7 +107,7 @@ def _count(
                         if sums[other] == 0:
                             neighbors[end] = other
                             end += 1
-                        sums[other] += WINDOW + 1 - abs(at - place)
+                        sums[other] += WINDOW + 1 - abs(at - edge)
         for entry in range(starts[word], end):
             closeness[entry] = sums[neighbors[entry]]
             sums[neighbors[entry]] = 0

@@ -1,7 +1,7 @@
 """The translator of `retrieval=rerank`: a shortlist for each word, in order of probability."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from math import ceil
 from pathlib import Path
@@ -19,10 +19,11 @@ from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
 from gri.induction.knowledge.tables import Knowledge
 from gri.induction.meaning.meanings import Meanings
 from gri.induction.meaning.settings import MeaningSettings
+from gri.induction.phrases.phrasebook import Phrasebook
 from gri.induction.reranker import Reranker
-from gri.induction.retrieval import FORMAT_VERSION, Candidates, Translator, read_manifest
+from gri.induction.retrieval import FORMAT_VERSION, Candidates, Evidence, Translator, read_manifest
 from gri.induction.shortlist import Shortlister
-from gri.induction.space import SharedSpace
+from gri.induction.space import SharedSpace, is_phrase
 
 BATCHES = 16  # that a list is cut into, whatever the threads, so that its answers are the same
 BATCH = 384, 1024  # the fewest and most words in one, which holds their scores with each target
@@ -34,11 +35,24 @@ class RerankingTranslator(Translator):
     calibrated = True
 
     def __init__(
-        self, shortlister: Shortlister, reranker: Reranker, fitted_by: dict[str, Any] | None = None
+        self,
+        shortlister: Shortlister,
+        reranker: Reranker,
+        fitted_by: dict[str, Any] | None = None,
+        phrases: Phrasebook | None = None,
     ) -> None:
         """`fitted_by` is a record of the settings that mattered only in fitting."""
         super().__init__(shortlister.knowledge.space)
         self.shortlister, self.reranker, self.fitted_by = shortlister, reranker, fitted_by
+        self.phrases = phrases
+
+    def with_phrases(self, evidence: Evidence) -> "RerankingTranslator":
+        """One that also knows the corpora's phrases, if they were counted."""
+        source, target = [side.collocations for side in evidence.trained or ()] or (None, None)
+        if not source or not target:
+            return self
+        phrases = Phrasebook.of(self.shortlister.knowledge, source, target)
+        return RerankingTranslator(self.shortlister, self.reranker, self.fitted_by, phrases)
 
     def rank(self, words: Sequence[str], k: int) -> list[Candidates]:
         """A seed's own translations come first, as certain."""
@@ -54,6 +68,19 @@ class RerankingTranslator(Translator):
 
     def guess(self, words: Sequence[str], k: int) -> list[Candidates]:
         """The reranker's own answers, even for a seed."""
+        vocabulary = self.space.source.vocabulary
+        phrases = list(dict.fromkeys(word for word in words if is_phrase(word, vocabulary)))
+        if not phrases:
+            return self._guess_words(words, k)
+        answers = dict(zip(phrases, self._phrasebook.translate(phrases, k, self.rank), strict=True))
+        others = iter(self._guess_words([word for word in words if word not in answers], k))
+        return [[*answers[word]] if word in answers else next(others) for word in words]
+
+    @cached_property
+    def _phrasebook(self) -> Phrasebook:
+        return self.phrases or Phrasebook.without_corpora(self.shortlister.knowledge)
+
+    def _guess_words(self, words: Sequence[str], k: int) -> list[Candidates]:
         size = int(np.clip(ceil(len(words) / BATCHES), *BATCH))
         batches = [words[span] for span in spans(len(words), size)]
         # An encoder has torch's threads, and a tokeniser that threads cannot share.
@@ -81,6 +108,8 @@ class RerankingTranslator(Translator):
             knowledge.encoded.save(folder / "encoder")
         if knowledge.meanings:
             knowledge.meanings.save(folder / "meanings")
+        if self.phrases:
+            self.phrases.save(folder / "phrases")
         save_folder(
             folder / "settings",
             FORMAT_VERSION,
@@ -91,6 +120,7 @@ class RerankingTranslator(Translator):
             encoder=knowledge.encoded and knowledge.encoded.encoder.settings.model_dump(),
             meaning=knowledge.meanings and knowledge.meanings.settings.model_dump(),
             fitted_by=self.fitted_by,
+            has_phrases=bool(self.phrases),
         )
         super().save(folder)  # last, as its manifest says that the folder is whole
 
@@ -120,7 +150,9 @@ class RerankingTranslator(Translator):
         knowledge = Knowledge.open(folder / "knowledge", space, settings, encoded, meanings)
         shortlister = Shortlister(knowledge, sources, groups, stored["shortlist"])
         reranker = open_fields(folder / "reranker", FORMAT_VERSION, Reranker)
-        return cls(shortlister, reranker, stored["fitted_by"])
+        has_phrases = stored.get("has_phrases")
+        phrases = Phrasebook.open(folder / "phrases", knowledge) if has_phrases else None
+        return cls(shortlister, reranker, stored["fitted_by"], phrases)
 
 
 def _save_components(folder: Path, fitted: Mapping[str, tuple[Kind, Learnt]]) -> dict[str, Any]:

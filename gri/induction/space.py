@@ -80,7 +80,10 @@ class SharedSpace:
         return as_numpy(held(self, "hubness"))
 
     def look_up(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Source words' vectors (n, d), and whether each has one (n,). The others' rows are 0."""
+        """Source words' vectors (n, d), and whether each has one (n,). The others' rows are 0.
+
+        A phrase is not spelt out as if it were a word.
+        """
         vocabulary = self.source.vocabulary
         rows = rows_in(vocabulary, words)
         known = rows >= 0
@@ -88,6 +91,7 @@ class SharedSpace:
         if self.ngrams and self.projection and not known.all():
             unseen = [word for word, found in zip(words, known, strict=True) if not found]
             spelt = self.ngrams.compose(vocabulary.normalizer.each(unseen))
+            spelt[[is_phrase(word, vocabulary) for word in unseen]] = 0
             projection = Projection(*_arrays_of(self.projection))
             vectors[~known] = unit(projection(spelt)) * spelt.any(axis=1, keepdims=True)
             known |= vectors.any(axis=1)
@@ -150,6 +154,11 @@ def share_source(folder: Path, unmapped: np.ndarray) -> None:
         del parts["source"], parts["format_version"]
         save_folder(folder, FORMAT_VERSION, **parts, unmapped_source=unmapped)
         (folder / "source.npy").unlink()
+
+
+def is_phrase(text: str, vocabulary: Vocabulary) -> bool:
+    """Whether it is several words. A vector file may list those as one."""
+    return len(text.split(maxsplit=1)) > 1 and vocabulary.find(text) is None
 
 
 def rows_in(vocabulary: Vocabulary, words: Sequence[str]) -> np.ndarray:

@@ -19,6 +19,7 @@ from gri.data.embeddings import Embeddings
 from gri.data.module import Task
 from gri.data.vectors import Vectors
 from gri.evaluation.monitor import Monitor
+from gri.graph.collocations import collocations_of
 from gri.graph.convolution import AttentiveGCN
 from gri.graph.similarity import Graph
 from gri.graph.usage import usage_of
@@ -124,6 +125,7 @@ def _stored(
             return embeddings
         if plan.retrieval.reads_usage and isinstance(corpus := getattr(task, side), Corpus):
             reading = task.files[f"{side}_text"], plan.settings.encoding, plan.settings.text_field
-            embeddings = replace(embeddings, usage=usage_of(corpus, *reading))
+            usage, collocations = usage_of(corpus, *reading), collocations_of(corpus)
+            embeddings = replace(embeddings, usage=usage, collocations=collocations)
         embeddings.save(folder)
     return Embeddings.open(folder)

@@ -1,0 +1,171 @@
+"""Counting the sequences of words that recur in a corpus, and finding its fixed phrases.
+
+The encoded corpus has neither punctuation nor its rarest words, so a sequence may span either.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numba import njit
+
+from gri.core.cache import cached
+from gri.data.corpus import Corpus
+from gri.data.embeddings import (
+    FORMAT_VERSION,
+    LONGEST_SEQUENCE,
+    ROW_BITS,
+    Collocations,
+    Sequences,
+    Usage,
+)
+from gri.data.tally import BOUNDARY
+from gri.graph.usage import company_at
+
+STRETCHES, STRETCH = 1000, 50_000  # a longer corpus is sampled, which bounds time and memory
+LEAST_COUNT = 2  # a sequence that was seen once may be an accident
+MOST_SEQUENCES = 1_000_000  # of one length, the commonest; they take 12 MB
+
+FIXED_COUNT = 5  # occurrences at least, to give a phrase a vector
+FIXED_COHESION = 2  # nats: its parts meet 7 times as often as chance would have it
+FRAGMENT_SHARE = 0.8  # a sequence that this often has the same word beside it is part of a phrase
+MOST_FIXED = 60_000
+OCCURRENCES = 100  # of one phrase, evenly spread, whose company is counted
+
+
+@dataclass(frozen=True)
+class _Occurrences:
+    """Of the sequences of one length. The nth begins at `places[firsts[n] : firsts[n + 1]]`."""
+
+    length: int
+    nodes: np.ndarray
+    keys: np.ndarray
+    places: np.ndarray
+    firsts: np.ndarray
+
+
+def collocations_of(corpus: Corpus) -> Collocations:
+    """The cache keeps the result."""
+
+    def build(folder: Path) -> None:
+        stretches = min(STRETCHES, len(corpus) // STRETCH + 1)
+        starts = np.arange(stretches) * max(STRETCH, len(corpus) // STRETCHES)
+        find_collocations(corpus.read(starts, STRETCH), corpus.counts).save(folder)
+
+    return Collocations.open(cached("collocations", [FORMAT_VERSION, corpus.folder.name], build))
+
+
+def find_collocations(ids: np.ndarray, counts: np.ndarray) -> Collocations:
+    """`ids` end in a boundary. If they are a sample, `counts` are those of the whole corpus."""
+    levels = list(_recurring(ids, len(counts)))
+    scale = counts.sum() / np.count_nonzero(ids != BOUNDARY)
+    seen = np.concatenate([np.diff(level.firsts) for level in levels])
+    all_counts = np.append(counts, np.rint(scale * seen)).clip(max=np.iinfo(np.int32).max)
+    keys = np.concatenate([level.keys for level in levels])
+    sequences = Sequences(keys, all_counts.astype(np.int32))
+
+    common = len(counts) + np.flatnonzero(seen >= FIXED_COUNT)
+    cohesion = cohesion_of(sequences, common)
+    is_phrase = (cohesion >= FIXED_COHESION) & ~_are_fragments(sequences, common)
+    # Mutual information alone prefers what is rare.
+    salience = (cohesion + np.log(sequences.counts[common]))[is_phrase]
+    best = np.sort(np.flatnonzero(is_phrase)[(-salience).argsort(kind="stable")[:MOST_FIXED]])
+    fixed = common[best]
+    return Collocations(sequences, fixed, cohesion[best], _usage(ids, levels, fixed))
+
+
+def cohesion_of(sequences: Sequences, nodes: np.ndarray) -> np.ndarray:
+    """The least pointwise mutual information of any two parts into which each can be cut."""
+    rows, counts = sequences.rows(nodes), sequences.counts
+    lengths, chance = (rows >= 0).sum(axis=1), np.zeros(len(nodes))
+    for length in range(2, LONGEST_SEQUENCE + 1):
+        chosen = lengths == length
+        for joint in range(1, length):
+            left, right = map(sequences.find, np.hsplit(rows[chosen, -length:], [joint]))
+            chance[chosen] = np.maximum(chance[chosen], counts[left].astype(float) * counts[right])
+    tokens = counts[: sequences.words].sum(dtype=float)
+    return np.log(counts[nodes] * tokens / chance).astype(np.float32)
+
+
+def _are_fragments(sequences: Sequences, nodes: np.ndarray) -> np.ndarray:
+    """Whether one longer sequence has nearly all its occurrences, as with `states of america`."""
+    rows, longer = sequences.rows(nodes), np.zeros(len(sequences.counts), dtype=np.int32)
+    lengths = (rows >= 0).sum(axis=1)
+    for length in range(3, LONGEST_SEQUENCE + 1):
+        words, counts = (
+            rows[lengths == length, -length:],
+            sequences.counts[nodes[lengths == length]],
+        )
+        for part in words[:, 1:], words[:, :-1]:
+            np.maximum.at(longer, sequences.find(part), counts)
+    return longer[nodes] >= FRAGMENT_SHARE * sequences.counts[nodes]
+
+
+def _usage(ids: np.ndarray, levels: list[_Occurrences], fixed: np.ndarray) -> Usage:
+    parts = []
+    for level in levels:
+        chosen = np.flatnonzero(np.isin(level.nodes, fixed))
+        counts = np.diff(level.firsts)[chosen]
+        sizes = counts.clip(max=OCCURRENCES)
+        firsts, phrase = np.append(0, sizes.cumsum()), np.arange(len(sizes)).repeat(sizes)
+        steps = (np.arange(len(phrase)) - firsts[phrase]) * counts[phrase] // sizes[phrase]
+        places = level.places[level.firsts[chosen][phrase] + steps].astype(np.int64)
+        starts, neighbors, closeness = company_at(ids, places, firsts, level.length)
+        parts.append((np.diff(starts), neighbors, closeness))
+    sizes, neighbors, closeness = map(np.concatenate, zip(*parts, strict=True))
+    capitals = np.zeros(len(fixed), dtype=np.float32)
+    return Usage(np.append(0, sizes.cumsum()), neighbors, closeness, capitals)
+
+
+def _recurring(ids: np.ndarray, words: int) -> Iterator[_Occurrences]:
+    """Length by length, as a sequence recurs only if its beginning does."""
+    places = np.arange(len(ids), dtype=np.int32)
+    _, nodes, places, firsts = _by_word_at(ids, places, np.array([0, len(ids)]), 0, words)
+    next_node = words
+    for length in range(2, LONGEST_SEQUENCE + 1):
+        parents, rows, places, firsts = _by_word_at(ids, places, firsts, length - 1, words)
+        counts = np.diff(firsts)
+        if len(counts) > MOST_SEQUENCES:
+            kept = counts > np.partition(counts, -MOST_SEQUENCES - 1)[-MOST_SEQUENCES - 1]
+            parents, rows, places = parents[kept], rows[kept], places[kept.repeat(counts)]
+            firsts = np.append(0, counts[kept].cumsum())
+        keys = nodes[parents].astype(np.int64) << ROW_BITS | rows
+        nodes = np.arange(next_node, next_node + len(keys), dtype=np.int32)
+        next_node += len(keys)
+        yield _Occurrences(length, nodes, keys, places, firsts)
+
+
+@njit(cache=True, nogil=True, boundscheck=True)
+def _by_word_at(
+    ids: np.ndarray, places: np.ndarray, firsts: np.ndarray, offset: int, words: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Divide each group of places by the word `offset` further on, and keep the parts that recur.
+
+    It gives each part's group and word, in ascending order, and the parts' places and firsts.
+    """
+    most = len(places) // LEAST_COUNT
+    groups, rows = np.empty(most, np.int32), np.empty(most, np.int32)
+    new_places, new_firsts = np.empty_like(places), np.zeros(most + 1, np.int64)
+    counts, slots, parts = np.zeros(words, np.int64), np.zeros(words, np.int64), 0
+    for group in range(len(firsts) - 1):
+        members = places[firsts[group] : firsts[group + 1]]
+        following, first_part = ids[offset:][members], parts
+        for word in following:
+            if word != BOUNDARY:
+                counts[word] += 1
+                if counts[word] == LEAST_COUNT:
+                    groups[parts], rows[parts] = group, word
+                    parts += 1
+        if parts - first_part > 1:
+            rows[first_part:parts].sort()
+        for part in range(first_part, parts):
+            slots[rows[part]] = new_firsts[part]
+            new_firsts[part + 1] = new_firsts[part] + counts[rows[part]]
+        for at, word in enumerate(following):
+            if word != BOUNDARY and counts[word] >= LEAST_COUNT:
+                new_places[slots[word]] = members[at]
+                slots[word] += 1
+        for word in following:
+            counts[word] = 0
+    return groups[:parts], rows[:parts], new_places[: new_firsts[parts]], new_firsts[: parts + 1]

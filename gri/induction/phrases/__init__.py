@@ -1,0 +1,1 @@
+"""Phrases: their vectors, and their translation as a whole or word by word."""
