@@ -12,14 +12,16 @@ from gri.commands.system import Command
 from gri.core.options import Options
 from gri.data.dictionary import read_dictionary
 from gri.evaluation.scores import calibration_error, outcomes_of, summarize
+from gri.induction.editing.evidence import for_reranker
+from gri.induction.editing.examples import Examples
 from gri.induction.knowledge.precedents import Pair
 from gri.induction.reranked import RerankingTranslator
 from gri.induction.reranking import Reranking
 from gri.induction.retrieval import Evidence, Translator
 from gri.induction.shortlist import Shortlister
 from gri.mapping.vecmap import supervised
+from gri.runs.derived.trained import Trained
 from gri.runs.folder import RunFolder
-from gri.stages.trained import Trained
 
 ESSENTIAL = "word", "encoder"  # groups that are not tried without
 
@@ -40,13 +42,15 @@ class Ablated(Reranking):
     """The variants share what they can, so that each costs only a reranker."""
 
     def variants(self, evidence: Evidence) -> Iterator[tuple[str, Translator]]:
+        examples = Examples.of(for_reranker(evidence))
+
         def reranked(shortlister: Shortlister) -> RerankingTranslator:
-            return self._reranked(shortlister, evidence.withheld)[0]
+            return examples.fit(shortlister, self.reranker, self.seed).translator
 
         learn, seeds = self._learner(evidence), [Pair(*pair) for pair in evidence.seeds.pairs]
-        first, unseen = self._reranked(learn(seeds), evidence.withheld)
-        yield "feedback", first
-        whole = learn(seeds + self._induce(first, unseen))
+        first = examples.fit(learn(seeds), self.reranker, self.seed)
+        yield "feedback", first.translator
+        whole = learn(seeds + self._induce(first))
         yield "nothing", (full := reranked(whole))
         yield "citation", RerankingTranslator(whole, replace(full.reranker, citation=0))
         for name in (name for name in whole.groups if name not in ESSENTIAL):

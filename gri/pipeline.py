@@ -16,20 +16,23 @@ from gri.core.console import stderr
 from gri.data.dictionary import Dictionary
 from gri.data.sources import DataFiles
 from gri.graph.similarity import Graph
+from gri.induction.editing.evidence import with_verdicts
+from gri.induction.editing.translator import edited
 from gri.induction.retrieval import Evidence
 from gri.mapping.rehearsal import rehearse
 from gri.reporting.run_report import write_report
+from gri.runs.derived.trained import Trained
 from gri.runs.folder import FORMAT_VERSION
 from gri.runs.parts import build
 from gri.runs.run import Run
 from gri.runs.settings import Settings
+from gri.stages.corrections import earlier_work, record_changes, with_corrections
 from gri.stages.embedding import embed_source, embed_target
 from gri.stages.graphs import convolve, dictionary_graph
 from gri.stages.plan import RunPlan, plan_mapping, plan_training
 from gri.stages.reading import read_graph_vectors, read_task
 from gri.stages.results import deliver, evaluate, save_model
 from gri.stages.reuse import read_trained
-from gri.stages.trained import Trained
 
 
 def train(config: DictConfig, report: bool = True) -> Run | None:
@@ -68,7 +71,7 @@ def map_vectors(config: DictConfig, report: bool = True) -> Run | None:
     if not plan.hardware.is_leader:
         return None
     with stage("read"):
-        trained = read_trained(plan)
+        trained = with_corrections(read_trained(plan), plan.settings)
         meanings = read_graph_vectors(form, plan.settings)
         rehearse(plan.mapping, seeded=bool(trained.splits.train.pairs))
         seeds, withheld = plan.retrieval.withhold(trained.splits.train)
@@ -104,17 +107,21 @@ def induce(
     with stage("map"), stderr.status("Mapping"):
         ngrams, sides = trained.source.ngrams, (trained.source, trained.target)
         evidence = Evidence(source, target, plan.mapping, seeds, withheld, ngrams, sides)
-        translator = plan.retrieval.fit(evidence)
+        earlier = earlier_work(plan, trained)
+        evidence = with_verdicts(evidence, trained.teaching_verdicts(), earlier.induced)
+        unedited = plan.retrieval.fit(evidence)
+        translator = edited(unedited, trained.verdicts)
     with stage("write"):
         folder.clear_results()
-        deliver(folder.path, translator, plan.settings)
+        deliver(folder.path, translator, plan.settings, earlier=earlier.lexicon)
         save_model(folder, translator)
     with stage("score"):
         metrics = {
             "format_version": FORMAT_VERSION,
             "saw_test_dictionary": bool(plan.form and plan.form.transductive),
             "resumed_from_step": folder.resumed_from_step,
-            **evaluate(folder.path, translator, evidence, trained.splits, graphs),
+            **evaluate(folder.path, unedited, evidence, trained.splits, graphs),
+            **({"corrections": record_changes(plan, trained)} if trained.verdicts else {}),
             "seconds": folder.seconds,
         }
     run = Run(folder.path, metrics)

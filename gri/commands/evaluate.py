@@ -1,6 +1,7 @@
 """`gri evaluate`. Torch is imported only once the keys are known to be right."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -25,6 +26,8 @@ class Evaluate(Options):
     """the right translations"""
     run: Path | None = None
     """the folder of a finished run"""
+    reverse: bool = False
+    """score the run from target to source; the dictionary stays as for the forward direction"""
     source: Path | None = None
     """source vectors, already mapped; they are ranked by CSLS"""
     target: Path | None = None
@@ -51,6 +54,8 @@ class Evaluate(Options):
         given = [key for key in ("run", "source", "target", "lexicon") if getattr(self, key)]
         if given not in (["run"], ["source", "target"], ["lexicon"]):
             raise ValueError("give one thing to score: run=, or source= and target=, or lexicon=")
+        if self.reverse and not self.run:
+            raise ValueError("reverse=true needs run=")
         return self
 
 
@@ -70,6 +75,7 @@ def evaluate(options: Evaluate) -> None:
 
 def _score(options: Evaluate) -> tuple[dict[str, float], bool]:
     """The scores, and whether they are those of a run that saw its test dictionary."""
+    from gri.data.dictionary import check_pairs
     from gri.evaluation import stored as evaluation
     from gri.text.normalizer import Normalizer
 
@@ -77,7 +83,13 @@ def _score(options: Evaluate) -> tuple[dict[str, float], bool]:
         run = gri.load(options.run)
         space = run.translator.space
         rules = space.source.vocabulary.normalizer, space.target.vocabulary.normalizer
-        scores = evaluation.of_translator(run.translator, _dictionary(options, *rules), run.seeds)
+        dictionary, seeds = _dictionary(options, *rules), run.seeds
+        if options.reverse:
+            check_pairs(dictionary, "test", space.source.vocabulary, space.target.vocabulary)
+            pairs = tuple((to, word) for word, to in dictionary.pairs)
+            dictionary, seeds = replace(dictionary, pairs=pairs, normalizer=rules[1]), seeds.flip(1)
+        translator = run.reverse_translator if options.reverse else run.translator
+        scores = evaluation.of_translator(translator, dictionary, seeds)
         return scores, run.metrics["saw_test_dictionary"]
     langs, encoding = (options.source_lang, options.target_lang), options.encoding
     dictionary = _dictionary(options, *map(Normalizer, langs))

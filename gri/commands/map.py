@@ -3,8 +3,10 @@
 Map a run's vectors again, or two vector files (word2vec, fastText or GloVe), and write a scored
 lexicon. A run brings its dictionaries and its settings, and the keys that you type replace them.
 Dictionaries are data.train=, data.dev= and data.test=, or one data.dictionary= to be split.
+corrections= is a sheet from `gri export`: its verdicts are final, and the run learns from them.
 
   gri map -m run=runs/uk mapping=procrustes,vecmap,rcsls out=runs/uk-mappings
+  gri map run=runs/uk corrections=glossary.xlsx out=runs/uk2
   gri map source=uk.vec target=en.vec data.train=train.txt data.test=test.txt out=runs/map
   gri map source=uk.vec target=en.vec mapping=unsupervised
 """

@@ -22,9 +22,9 @@ SHOWN = 60  # characters of a word in a warning
 
 
 class Translate(Options):
-    """usage: gri translate run=FOLDER [k=5] < words.txt
+    """usage: gri translate run=FOLDER [k=5] [reverse=true] < words.txt
 
-    Translate one word a line. Prints source, rank, target and score, separated by tabs.
+    Translate one word or phrase a line. Prints source, rank, target and score, separated by tabs.
     On a pipe or a terminal, each line is answered as it comes.
     """
 
@@ -32,6 +32,8 @@ class Translate(Options):
     """the folder of a finished run"""
     k: PositiveInt = 5
     """candidates for each word"""
+    reverse: bool = False
+    """from the target language to the source; the first use fits it, which may take minutes"""
     encoding: str | None = None
     """of standard input, if not UTF-8"""
 
@@ -43,7 +45,7 @@ def translate(settings: Translate) -> None:
     run = Run(settings.run)
     if run.metrics["saw_test_dictionary"]:
         log.warning("This run saw the test dictionary: do not score it on dev or test words")
-    translator = run.translator
+    translator = run.reverse_translator if settings.reverse else run.translator
     for lines in _waiting_lines(settings.encoding or DEFAULT_ENCODING, LONGEST_QUERY + 1):
         words = [line.strip().replace("\t", " ") for line in lines if line.strip()]
         asked = [word for word in dict.fromkeys(words) if len(word) <= LONGEST_QUERY]

@@ -11,6 +11,7 @@ from gri.evaluation.scores import compare_with_gold, score, summarize
 from gri.formats.headings import Languages
 from gri.formats.lexicon import is_lexicon, read_lexicon
 from gri.formats.pairs import read_pairs
+from gri.induction.editing.translator import EditedTranslator
 from gri.induction.retrieval import Candidates, CslsTranslator, Translator
 from gri.induction.space import SharedSpace
 from gri.mapping.checks import require_same_dimensions
@@ -27,6 +28,11 @@ def of_translator(translator: Translator, dictionary: Dictionary, seeds: Array) 
     if seen := rows.intersection(seeds[:, 0].tolist()):
         message = "%s: %d of the %d covered words were trained on, which flatters the scores"
         log.warning(message, dictionary.path, len(seen), len(rows))
+    if isinstance(translator, EditedTranslator):
+        words = source.normalizer.each([word for word, _ in dictionary.pairs])
+        if judged := set(words) & set(source.normalizer.each(translator.verdicts.words)):
+            message = "%s: an editor has judged %d of these words, which flatters the scores"
+            log.warning(message, dictionary.path, len(judged))
     return score(translator, dictionary)[0]
 
 

@@ -35,6 +35,12 @@ class Reranker:
         """(words, candidates), and 0 where there is no candidate."""
         scores = two_scores(self.network.logits(table_of(features, self.names)), present)
         probabilities = self.corrected(joined(scores, present, self.calibration))
+        return self.preferring_citation_forms(probabilities, features, present)
+
+    def preferring_citation_forms(
+        self, probabilities: np.ndarray, features: Mapping[str, np.ndarray], present: np.ndarray
+    ) -> np.ndarray:
+        probabilities = probabilities.copy()
         if self.citation and INFLECTED in features:
             probabilities[present] *= np.exp(-self.citation * features[INFLECTED])
         return probabilities

@@ -62,8 +62,13 @@ def cross_fit(
     right: np.ndarray,
     settings: RerankerSettings,
     seed: int,
+    judged: np.ndarray | None = None,
 ) -> tuple[Reranker, np.ndarray]:
-    """`fit_reranker`, and each candidate's probability by the fold that did not see its word."""
+    """`fit_reranker`, and each candidate's probability by the fold that did not see its word.
+
+    Only of the `judged` candidates is it known whether they are right.
+    """
+    judged = present if judged is None else judged
     solvable = right.any(axis=1) & (present & ~right).any(axis=1)
     if solvable.sum() < FEWEST_SOLVABLE:
         raise TooFewExamples
@@ -76,14 +81,14 @@ def cross_fit(
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         for seen, out in _folds(solvable, settings.folds):
-            networks.append(_fit_network(inputs[seen], present[seen], right[seen], settings))
+            networks.append(_fit_network(inputs[seen], judged[seen], right[seen], settings))
             unseen[out] = two_scores(networks[-1].logits(inputs[out][present[out]]), present[out])
 
-    best = present & ((-unseen[..., 1]).argsort(axis=1).argsort(axis=1) < settings.calibrated)
+    best = judged & ((-unseen[..., 1]).argsort(axis=1).argsort(axis=1) < settings.calibrated)
     scale = LogisticRegression().fit(unseen[best], right[best])
     calibration = np.append(scale.coef_, scale.intercept_)
     probabilities = joined(unseen, present, calibration)
-    correction = fit_correction(probabilities, right, settings)
+    correction = fit_correction(probabilities * judged, right, settings)
     network = merged(networks, mean, spread)
     reranker = Reranker(list(features), network, calibration, correction, settings.citation)
     return reranker, reranker.corrected(probabilities)

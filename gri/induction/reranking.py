@@ -4,10 +4,12 @@
 2. Fit the reranker on the withheld seeds, which are as new to all of that as a user's words are.
 3. In each round, add the surest translations of frequent words to the seeds, and repeat 1 and 2.
 4. Repeat 1 with the withheld seeds too. The reranker stays as it is.
+
+Words that an editor has judged count as withheld seeds.
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY, field, replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -24,6 +26,8 @@ from gri.data.embeddings import Embeddings
 from gri.induction import candidates as sources
 from gri.induction import features as groups
 from gri.induction.components import CandidateSource, FeatureGroup, check_storable
+from gri.induction.editing.evidence import EditedEvidence, for_reranker
+from gri.induction.editing.examples import Examples, Trial
 from gri.induction.knowledge.encoder import EncodedTargets, WordEncoder, locate
 from gri.induction.knowledge.lookalikes import Lookalikes
 from gri.induction.knowledge.orthographies import Orthographies
@@ -33,9 +37,9 @@ from gri.induction.knowledge.tables import Knowledge
 from gri.induction.meaning.fitting import Languages
 from gri.induction.meaning.settings import MeaningSettings
 from gri.induction.reranked import RerankingTranslator
-from gri.induction.reranker_training import RerankerSettings, TooFewExamples, cross_fit
-from gri.induction.retrieval import Candidates, CslsTranslator, Evidence, Retrieval, Translator
-from gri.induction.shortlist import Shortlist, Shortlister
+from gri.induction.reranker_training import RerankerSettings, TooFewExamples
+from gri.induction.retrieval import CslsTranslator, Evidence, Retrieval, Translator
+from gri.induction.shortlist import Shortlister
 from gri.induction.transliteration.settings import TransliterationSettings
 from gri.induction.transliteration.training import fit_transliterator
 from gri.induction.tuning import Share
@@ -132,7 +136,7 @@ class Reranking(Retrieval):
 
     def fit(self, evidence: Evidence) -> Translator:
         try:
-            return self._fit(evidence)
+            return self._fit(for_reranker(evidence))
         except TooFewExamples:
             log.warning(
                 "Too few seeds to fit a reranker: give some hundreds of words that the corpora "
@@ -141,21 +145,24 @@ class Reranking(Retrieval):
             everything = evidence.seeds.pairs + evidence.withheld.pairs
             return CslsTranslator(evidence.space(replace(evidence.seeds, pairs=everything)))
 
-    def _fit(self, evidence: Evidence) -> Translator:
+    def _fit(self, evidence: EditedEvidence) -> Translator:
         source, target = evidence.source.vocabulary, evidence.target.vocabulary
         if not all(part.known(source, target) for part in (evidence.seeds, evidence.withheld)):
             raise TooFewExamples
         learn = self._learner(evidence)
         seeds, withheld = _pairs(evidence.seeds), _pairs(evidence.withheld)
-        induced: list[Pair] = []
-        for _ in range(self.rounds):
-            induced = self._induce(*self._reranked(learn(seeds + induced), evidence.withheld))
+        fit = partial(Examples.of(evidence).fit, settings=self.reranker, seed=self.seed)
+        induced = list(evidence.induced or ())
+        for _ in range(self.rounds if evidence.induced is None else 0):
+            induced = self._induce(fit(learn(seeds + induced)))
         encoded = self._encode(evidence)
-        reranker = self._reranked(learn(seeds + induced, encoded), evidence.withheld)[0].reranker
-        known = {source.normalizer(pair.word) for pair in withheld}
-        induced = [pair for pair in induced if source.normalizer(pair.word) not in known]
-        shortlister = learn(seeds + withheld + induced, encoded)
-        return RerankingTranslator(shortlister, reranker, self._record())
+        trial = fit(learn(seeds + induced, encoded))
+        reranker, guesses = trial.translator.reranker, trial.delivered
+        del trial  # with its own copy of the space
+        shortlister = learn(seeds + withheld + _unsettled(induced, evidence), encoded)
+        translator = RerankingTranslator(shortlister, reranker, self._record())
+        vars(translator).update(withheld_guesses=guesses)
+        return translator
 
     def _learner(self, evidence: Evidence) -> Callable[..., Shortlister]:
         """`_learn`, given all that does not depend on the pairs."""
@@ -204,21 +211,9 @@ class Reranking(Retrieval):
         commit = None if self.encoder_epochs else self._encoder_files[1]
         return EncodedTargets.of(encoder, targets, list(dict(pairs)), commit)
 
-    def _reranked(
-        self, shortlister: Shortlister, withheld: Dictionary
-    ) -> tuple[RerankingTranslator, dict[str, Candidates]]:
-        """Also each withheld word's best guess, by a network that was not shown its answer."""
-        translations = withheld.translations()
-        shortlist = shortlister.shortlist(list(translations))
-        examples = shortlister.features(shortlist), shortlist.present
-        right = _right(shortlist, [*translations.values()])
-        reranker, unseen = cross_fit(*examples, right, self.reranker, self.seed)
-        lines = zip(shortlist.queries.normalized, shortlist.candidates, unseen, strict=True)
-        guesses = {word: [(line[p.argmax()], float(p.max()))] for word, line, p in lines}
-        return RerankingTranslator(shortlister, reranker), guesses
-
-    def _induce(self, translator: RerankingTranslator, unseen: dict[str, Candidates]) -> list[Pair]:
+    def _induce(self, trial: Trial) -> list[Pair]:
         """The translator has learnt the withheld words' answers, so theirs come from `unseen`."""
+        translator, unseen = trial.translator, trial.unseen
         source, seeds = translator.space.source.vocabulary, translator.shortlister.knowledge.seeds
         frequent = zip(source.words[: self.words], source.normalized, strict=False)
         words = {word: normalized for word, normalized in frequent if normalized not in seeds}
@@ -274,12 +269,16 @@ def split_seeds(
     return replace(train, pairs=kept), replace(train, pairs=withheld)
 
 
-def _right(shortlist: Shortlist, answers: Sequence[Sequence[str]]) -> np.ndarray:
-    """Whether each candidate (n, k) is among its word's answers."""
-    normalize = shortlist.knowledge.space.target.vocabulary.normalizer.each
-    golds = [set(normalize(each)) for each in answers]
-    lines = zip(shortlist.candidates.tolist(), golds, strict=True)
-    return shortlist.present & [[word in gold for word in normalize(line)] for line, gold in lines]
+def _unsettled(induced: list[Pair], evidence: EditedEvidence) -> list[Pair]:
+    """Those of words that have no given translation, and that no editor has rejected."""
+    source, target = evidence.source.vocabulary.normalizer, evidence.target.vocabulary.normalizer
+    known = {source(word) for word, _ in evidence.withheld.pairs}
+    rejected = {(source(word), target(to)) for word, to in evidence.verdicts.rejected}
+    return [
+        pair
+        for pair, word in zip(induced, source.each([pair.word for pair in induced]), strict=True)
+        if word not in known and (word, target(pair.translation)) not in rejected
+    ]
 
 
 def _normalized(dictionary: Dictionary, evidence: Evidence) -> list[tuple[str, str]]:

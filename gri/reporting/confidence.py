@@ -11,6 +11,10 @@ from gri.evaluation import scores
 from gri.evaluation.scores import BINS, Outcome
 
 AIMS = 0.9, 0.8, 0.7, 0.5, 0.3
+WITHHELD_CAUTION = (
+    "These scores hold for words like your seeds; rarer words may do worse. The probabilities were "
+    "calibrated on the same words, so expect a larger calibration error on others."
+)
 _LEAST_WORDS = 10  # a cut above fewer says nothing
 
 
@@ -37,7 +41,8 @@ def cuts(outcomes: Mapping[str, Sequence[Outcome]], calibrated: bool) -> pd.Data
 
     No test answer chooses a cut: calibrated scores speak for themselves, and others need dev.
     """
-    scored, rows = outcomes.get("test") or outcomes.get("dev") or [], []
+    scored = outcomes.get("test") or outcomes.get("dev") or outcomes.get("withheld") or []
+    rows = []
     guide = precision_curve(scored if calibrated else outcomes.get("dev", []))
     hoped = guide.loc[guide["words"] >= _LEAST_WORDS, "stated" if calibrated else "precision"]
     result = precision_curve(scored)

@@ -26,13 +26,14 @@ def write_report(run: Run) -> None:
     analyses = {
         split: errors.analyze(_spaced(outcomes), space) for split, outcomes in run.outcomes.items()
     }
-    main = next((split for split in ("test", "dev") if split in analyses), None)
+    main = next((split for split in ("test", "dev", "withheld") if split in analyses), None)
     script = (files("gri.reporting") / "templates" / "search.js").read_text(encoding="utf-8")
     page = render(
         "gri.reporting",
         "run.html",
         run=run,
         main=main,
+        withheld_caution=confidence.WITHHELD_CAUTION,
         command=rerun_command(run.config),
         settings=yaml.safe_dump(run.config, allow_unicode=True, sort_keys=False),
         errors=errors,

@@ -47,6 +47,7 @@ def _given_words(run: Run) -> Collection[str]:
     """The source words whose translations the run was told."""
     vocabulary = run.translator.space.source.vocabulary
     rows = {row for row, _ in run.seeds.tolist()}
+    rows |= {*map(vocabulary.find, run.verdicts.words)}
     if run.metrics["saw_test_dictionary"]:
         rows |= {vocabulary.find(each.word) for split in run.outcomes.values() for each in split}
     return {vocabulary[row] for row in rows if row is not None}

@@ -2,17 +2,20 @@
 
 import shlex
 from collections.abc import Mapping
+from textwrap import fill
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from gri.reporting.confidence import WITHHELD_CAUTION
 from gri.reporting.labels import shorten
 from gri.reporting.rerun import pasteable
 from gri.reporting.sample import Translation, confident_translations
 from gri.runs.run import Run
 
 LEAK = "saw the test dictionary"
+_WIDTH = 90  # of a paragraph
 _FRACTIONS = {
     "p1": "P@1",
     "p5": "P@5",
@@ -41,6 +44,8 @@ def print_run(run: Run) -> None:
     if sample:
         _print_sample(sample, run.calibrated)
     _print_held_out(run, beside_sample=bool(sample))
+    if "corrections" in run.metrics:
+        _print_corrections(run)
     if (run.path / "report.html").exists():
         print(f"The lexicon, the vectors and report.html are in {run.path}")
     else:
@@ -63,7 +68,7 @@ def _print_sample(sample: list[Translation], calibrated: bool) -> None:
 def _print_held_out(run: Run, beside_sample: bool) -> None:
     splits = {split: scores for split, scores in run.metrics.items() if split in ("dev", "test")}
     if not splits:
-        print("There are no scores: with data.dev= or data.test=, a run measures its accuracy.\n")
+        _print_withheld(run)
         return
     split, scores = list(splits.items())[-1]
     if leaked := run.metrics["saw_test_dictionary"]:
@@ -73,6 +78,29 @@ def _print_held_out(run: Run, beside_sample: bool) -> None:
         right, total = round(scores["p1_all"] * scores["total"]), scores["total"]
         print(f"{caution}The first translation is right for {right} of {total} {split} words:")
     print_scores(splits, leaked)
+
+
+def _print_withheld(run: Run) -> None:
+    if not (scores := run.metrics.get("withheld")):
+        print("There are no scores: with data.dev= or data.test=, a run measures its accuracy.")
+        print("With neither, experiment=best measures it on some hundreds of the seeds.\n")
+        return
+    right, total = round(scores["p1_all"] * scores["total"]), scores["total"]
+    print(f"There is no dev or test. The first translation is right for {right} of {total} seeds")
+    print("that were withheld from training:")
+    print_scores({"withheld seeds": scores})
+    print(f"Their calibration error is {scores['calibration_error']:.3f}.")
+    print(fill(WITHHELD_CAUTION, _WIDTH), end="\n\n")
+
+
+def _print_corrections(run: Run) -> None:
+    counts = run.metrics["corrections"]
+    print(f"In all, {counts['accepted']} pairs are accepted, and {counts['rejected']} rejected.")
+    if "learnt" in counts:
+        print(
+            f"The first translation has changed for {counts['changed_by_verdict']} judged words "
+            f"and {counts['learnt']} others: see {run.path / 'changes.tsv'}"
+        )
 
 
 def _stdout() -> Console:

@@ -60,5 +60,6 @@ def input_files(config: Mapping[str, Any]) -> dict[str, Path]:
     else:
         typed = {name: config["data"].get(name) for name in DICTIONARIES}
         typed |= {side: config[side] for side in ("source", "target")}
+    typed["corrections"] = config.get("corrections")
     typed["graph_vectors"] = config.get("graph", {}).get("vectors")
     return {name: Path(str(path)).expanduser() for name, path in typed.items() if path}

@@ -18,7 +18,10 @@ RECORDS = (
     *("definitions", "settings_from", "first_checkpoint", "vectors_checksum"),
 )
 # Checksums stand for these.
-PATHS = "data", "source", "target", "text", "run", "new_dictionaries", "graph.vectors"
+PATHS = (
+    *("data", "source", "target", "text", "run"),
+    *("new_dictionaries", "corrections", "graph.vectors"),
+)
 _LANGUAGES = "data.source_lang", "data.target_lang"  # which choose how words are read
 _AFTER_TRAINING = "mapping.", "code.mapping", "hold_target", "lexicon_"
 

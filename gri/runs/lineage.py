@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from gri.core.cache import fingerprint
 from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.runs.description import DICTIONARIES
@@ -13,6 +14,7 @@ from gri.runs.settings import Settings
 
 AFTER_TRAINING = "graph", "mapping", "retrieval"
 KEYS = [key for key in Settings.model_fields if key not in (*INCIDENTAL, *RECORDS)]
+_EDITING = "corrections", "lexicon_relisted"  # of one round; its verdicts are in `embeddings/`
 _ALWAYS_TRAINED = "seed", "max_words", "normalization"
 # These make the graph through which a loss pulls. The graph's other keys act after training.
 _PULLING_GRAPH = "thr", "transductive", "weighted"
@@ -33,7 +35,7 @@ def with_training_of(run: Path, asked: Mapping[str, Any]) -> dict[str, Any]:
     if run.expanduser().resolve() == Path(asked["out"]).expanduser().resolve():
         raise InputError("out= must be another folder than run=", run)
     parent = parent_config(run)
-    config = {key: value for key, value in parent.items() if key not in RECORDS}
+    config = {key: value for key, value in parent.items() if key not in (*RECORDS, *_EDITING)}
     config |= {
         key: asked[key] for key in (*KEYS, *AFTER_TRAINING, *INCIDENTAL, "command", "overrides")
     }
@@ -41,6 +43,10 @@ def with_training_of(run: Path, asked: Mapping[str, Any]) -> dict[str, Any]:
         key: asked["choices"][key] for key in AFTER_TRAINING
     }
     config["checksums"] = parent["checksums"] | {"graph_vectors": _graph_checksum(asked)}
+    if asked.get("corrections"):
+        config |= {key: asked[key] for key in _EDITING}
+        rounds = [parent["checksums"].get(name) for name in ("corrections", "earlier_corrections")]
+        config["checksums"]["earlier_corrections"] = any(rounds) and fingerprint(rounds)
     config["checksums"] = {name: value for name, value in config["checksums"].items() if value}
     _require_same_training(parent, config, run)
     _require_own_parts_named(parent, config, run)

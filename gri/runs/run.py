@@ -13,7 +13,10 @@ from gri.core.arrays import load_arrays, save_arrays
 from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text
 from gri.data.vectors import Vectors
+from gri.formats.verdicts import Verdicts
+from gri.induction.editing.translator import edited, stored_verdicts
 from gri.induction.retrieval import Candidates, Translator, read_manifest
+from gri.runs.derived.reverse import reverse_translator
 from gri.runs.folder import FORMAT_VERSION
 
 if TYPE_CHECKING:  # a look-up needs none of these, and would wait seconds for them
@@ -45,16 +48,30 @@ class Run:
                 f"the file is damaged: it has no {missing}", self.path / "metrics.json"
             )
 
-    def translate(self, word: str, k: int = 5) -> Candidates:
-        """Up to k (translation, score) pairs, the best first; none for an unknown word."""
+    def translate(self, word: str, k: int = 5, reverse: bool = False) -> Candidates:
+        """Up to k (translation, score) pairs, the best first; none for an unknown word.
+
+        `word` may be a phrase. With `reverse` it is of the target language.
+        """
         if k < 1:
             raise InputError(f"k={k}: must be 1 or more")
         word = word.strip()
-        return self.translator.rank([word], k)[0] if len(word) <= LONGEST_QUERY else []
+        translator = self.reverse_translator if reverse else self.translator
+        return translator.rank([word], k)[0] if len(word) <= LONGEST_QUERY else []
 
     @cached_property
     def translator(self) -> Translator:
-        return Translator.load(self.path / "model")
+        return edited(Translator.load(self.path / "model"), self.verdicts)
+
+    @cached_property
+    def reverse_translator(self) -> Translator:
+        """From the target language to the source. It is fitted when it is first asked for."""
+        return reverse_translator(self)
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        """The pairs that an editor has accepted and rejected, in all rounds of corrections."""
+        return stored_verdicts(self.path / "model")
 
     @property
     def calibrated(self) -> bool:
@@ -68,7 +85,7 @@ class Run:
 
     @cached_property
     def outcomes(self) -> dict[str, list["Outcome"]]:
-        """Each dev and test word with its gold translations and its candidates."""
+        """Each dev and test word, or else each withheld seed, with its gold and its candidates."""
         from gri.evaluation.scores import Outcome
 
         try:

@@ -89,6 +89,8 @@ class MapSettings(Settings):
     run: Path | None = None
     source: Path | None = None
     target: Path | None = None
+    corrections: Path | None = None
+    lexicon_relisted: PositiveInt | None = None
 
 
 class EmbedSettings(SkipGramSettings):

@@ -16,7 +16,7 @@ from gri.graph.forms import GraphForm
 from gri.graph.similarity import Graph
 from gri.isomorphism.pulling import pulled
 from gri.mapping.self_learning import confident_pairs
-from gri.stages.trained import Trained
+from gri.runs.derived.trained import Trained
 
 
 def dictionary_graph(

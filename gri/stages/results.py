@@ -8,9 +8,9 @@ from gri.core.threads import in_threads
 from gri.data.dictionary import Splits
 from gri.data.embeddings import Embeddings
 from gri.data.vector_files import write_vectors
-from gri.evaluation.scores import score
+from gri.evaluation.scores import Outcome, compare_with_gold, honesty, score, summarize
 from gri.graph.similarity import Graph
-from gri.induction.lexicon import write_lexicon
+from gri.induction.lexicon import EarlierLexicon, write_lexicon
 from gri.induction.retrieval import Evidence, Translator
 from gri.induction.space import share_source
 from gri.isomorphism.measures import measure
@@ -21,11 +21,16 @@ from gri.runs.settings import Settings
 
 
 def deliver(
-    out: Path, translator: Translator, settings: Settings, names: Collection[str] = DERIVED
+    out: Path,
+    translator: Translator,
+    settings: Settings,
+    names: Collection[str] = DERIVED,
+    earlier: EarlierLexicon | None = None,
 ) -> None:
     """The lexicon and the mapped vectors."""
     if "lexicon.tsv" in names:
-        write_lexicon(out / "lexicon.tsv", translator, settings.lexicon_k, settings.lexicon_words)
+        size = settings.lexicon_k, settings.lexicon_words
+        write_lexicon(out / "lexicon.tsv", translator, *size, earlier)
     in_threads(
         lambda side: write_vectors(out / f"{side}.vec", getattr(translator.space, side)),
         [side for side in ("source", "target") if f"{side}.vec" in names],
@@ -52,10 +57,16 @@ def write_missing(folder: RunFolder, settings: Settings) -> None:
 def evaluate(
     out: Path, translator: Translator, evidence: Evidence, splits: Splits, graphs: dict[str, Graph]
 ) -> dict[str, Any]:
-    """Scores on dev and test, and how alike the unmapped spaces are. Their details are saved."""
+    """Scores on dev, test and the withheld seeds, and how alike the unmapped spaces are.
+
+    Each word's outcome is saved, but a withheld seed's only where there is no dev or test.
+    """
     parts = {"dev": splits.dev, "test": splits.test}
     scored = {name: score(translator, part) for name, part in parts.items() if part}
-    save_outcomes(out, {name: outcomes for name, (_, outcomes) in scored.items()})
+    if withheld := _score_withheld(translator, evidence):
+        scored["withheld"] = withheld
+    shown = [name for name in parts if name in scored] or list(scored)
+    save_outcomes(out, {name: scored[name][1] for name in shown})
     source, target = evidence.source, evidence.target
     seeds = splits.train.rows(source.vocabulary, target.vocabulary)
     save_shape(out, source, target, seeds, graphs)
@@ -63,3 +74,18 @@ def evaluate(
         "isometry": measure(source, target, seeds),
         "graph": {name: graph.summary() for name, graph in graphs.items()},
     }
+
+
+def _score_withheld(
+    translator: Translator, evidence: Evidence
+) -> tuple[dict[str, float], list[Outcome]] | None:
+    """By the answers that they got before they joined the seeds."""
+    if not (guesses := getattr(translator, "withheld_guesses", None)):
+        return None
+    source, target = evidence.source.vocabulary, evidence.target.vocabulary
+    gold = evidence.withheld.translations()
+    ranked = [guesses.get(source.normalizer(word), []) for word in gold]
+    outcomes = compare_with_gold(gold, ranked, source, target)
+    if not any(each.covered for each in outcomes):
+        return None
+    return summarize(outcomes) | honesty(outcomes), outcomes

@@ -11,6 +11,7 @@ from gri.data.sources import DataFiles
 from gri.geometry.normalize import unit_center_unit
 from gri.induction.retrieval import Retrieval
 from gri.isomorphism.measures import SEEDS, one_to_one
+from gri.runs.derived.trained import Trained
 from gri.runs.description import input_files
 from gri.runs.folder import RunFolder
 from gri.runs.identity import RECORDS, is_shipped
@@ -24,7 +25,6 @@ from gri.skipgram.module import Engine
 from gri.stages.embedding import embeddings_of, new_module, plain_embeddings
 from gri.stages.plan import RunPlan
 from gri.stages.reading import read_dictionaries, read_task, read_vector_files
-from gri.stages.trained import Trained
 
 log = logging.getLogger(__name__)
 

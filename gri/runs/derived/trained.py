@@ -1,7 +1,7 @@
 """All that a run has once training is over. It is stored in `embeddings/`, for `gri map run=`."""
 
 import logging
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +9,7 @@ from gri.core.arrays import open_folder, save_folder
 from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary, Splits
 from gri.data.embeddings import Embeddings
+from gri.formats.verdicts import Verdicts
 from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ class Trained:
     target: Embeddings
     splits: Splits
     taught: Dictionary | None = None  # the seeds that a loss was given
+    verdicts: Verdicts = field(default_factory=Verdicts)  # an editor's, of all rounds so far
 
     def save(self, folder: Path) -> None:
         """Vectors that training has put there already are left as they are."""
@@ -29,7 +31,7 @@ class Trained:
             if not Embeddings.are_saved(folder / name):
                 side.save(folder / name)
         parts = vars(self.splits) | {"taught": self.taught}
-        pairs = {name: part and part.pairs for name, part in parts.items()}
+        pairs = {name: part and part.pairs for name, part in parts.items()} | vars(self.verdicts)
         normalizer = asdict(self.splits.train.normalizer)
         save_folder(folder / "dictionaries", FORMAT_VERSION, normalizer=normalizer, **pairs)
 
@@ -46,7 +48,15 @@ class Trained:
             for name in ("dev", "test", "taught")
         )
         source, target = (Embeddings.open(folder / side) for side in ("source", "target"))
-        return cls(source, target, Splits(dictionary(stored["train"]), dev, test), taught)
+        verdicts = (dictionary(stored.get(name, [])).pairs for name in ("accepted", "rejected"))
+        splits = Splits(dictionary(stored["train"]), dev, test)
+        return cls(source, target, splits, taught, Verdicts(*verdicts))
+
+    def teaching_verdicts(self) -> Verdicts:
+        """Those that may be learnt from: none is about a word of dev or test."""
+        scored = [part.pairs for part in (self.splits.dev, self.splits.test) if part]
+        barred = {self._identity(word) for pairs in scored for word, _ in pairs}
+        return self.verdicts.where(lambda word, _: self._identity(word) not in barred)
 
     def with_dictionaries(self, given: Splits) -> Self:
         """With the parts that are `given` in place of its own, and still no word in two parts."""
@@ -74,12 +84,7 @@ class Trained:
     ) -> Dictionary | None:
         if not part or not part.pairs or not other:
             return part
-        vocabulary = self.source.vocabulary
-
-        def identity(word: str) -> int | str:
-            row = vocabulary.find(word)
-            return vocabulary.normalizer(word) if row is None else row
-
+        identity = self._identity
         barred = {identity(word) for word, _ in other.pairs}
         kept = tuple(pair for pair in part.pairs if identity(pair[0]) not in barred)
         if not kept:
@@ -87,3 +92,7 @@ class Trained:
         if dropped := len(barred & {identity(word) for word, _ in part.pairs}):
             log.warning("%d %s words %s, and are left out", dropped, name, cause)
         return replace(part, pairs=kept)
+
+    def _identity(self, word: str) -> int | str:
+        row = self.source.vocabulary.find(word)
+        return self.source.vocabulary.normalizer(word) if row is None else row

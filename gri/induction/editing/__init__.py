@@ -1,0 +1,1 @@
+"""An editor's verdicts: what a retrieval learns from them, and how they bind its answers."""

@@ -1,0 +1,1 @@
+"""Making more from a finished run: its unmapped vectors, and its other direction."""

@@ -1,0 +1,150 @@
+"""A run with seeds alone: its withheld scores, rounds of corrections, and its other direction."""
+
+import csv
+import json
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import gri
+from gri.cli import main
+from gri.core.errors import InputError
+from gri.data.dictionary import read_dictionary
+from gri.data.sources.toy import toy
+from gri.evaluation.scores import outcomes_of, summarize
+from gri.formats.lexicon import read_lexicon
+from gri.induction.editing.examples import Examples
+from gri.induction.reranking import Reranking
+from gri.reporting.terminal import print_run
+from gri.text.normalizer import Normalizer
+
+pytestmark = pytest.mark.usefixtures("no_report")
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    files = [f"data.{key}={getattr(toy(), key)}" for key in ("source_text", "target_text", "train")]
+    quick = "experiment=best", "dim=24", "epochs=2", "sample=1e-3", "threads=1", "checks=0"
+    return gri.train("data=files", *files, *quick, f"out={tmp_path_factory.mktemp('seeds')}")
+
+
+@pytest.fixture(scope="module")
+def csls(run, tmp_path_factory):
+    keys = "retrieval=csls", f"data.test={toy().test}", f"out={tmp_path_factory.mktemp('csls')}"
+    return gri.map_vectors(f"run={run.path}", "threads=1", *keys)
+
+
+def corrected(run, folder, rows, *keys):
+    folder.mkdir(exist_ok=True)
+    with (folder / "sheet.tsv").open("w", encoding="utf-8", newline="") as stream:
+        header = "headword", "translation", "verdict", "correction"
+        csv.writer(stream, "excel-tab").writerows([header, *rows])
+    keys = f"corrections={folder / 'sheet.tsv'}", f"out={folder / 'run'}", *keys
+    return gri.map_vectors(f"run={run.path}", "threads=1", *keys)
+
+
+def listed(run, word, **how):
+    return [translation for translation, _ in gri.load(run.path).translate(word, 99, **how)]
+
+
+def test_withheld_seeds_foretell_the_score_on_new_words(run, capsys):
+    withheld = Reranking().withhold(read_dictionary(toy().train))[1]
+    assert [each.word for each in run.outcomes["withheld"]] == [word for word, _ in withheld.pairs]
+    assert all(each.candidates[0][1] < 1 for each in run.outcomes["withheld"])
+    unseen = summarize(outcomes_of(run.translator, read_dictionary(toy().test)))
+    assert run.metrics["withheld"]["p1"] == pytest.approx(unseen["p1"], abs=0.15)
+    print_run(run)
+    assert "that were withheld from training" in capsys.readouterr().out
+    assert "scored on the seeds that were" in (run.path / "report.html").read_text("utf-8")
+
+
+def test_verdicts_are_final_teach_and_are_listed(run, tmp_path, capsys):
+    pairs = read_dictionary(toy().dev).pairs
+    (refused, _), (added, _) = pairs[:2]
+    first, seed = listed(run, refused)[0], read_dictionary(toy().train).pairs[0]
+    rows = [(word, to, "yes", "") for word, to in pairs[2:]]
+    rows += [(refused, first, "no", ""), (added.upper(), "", "", "Brand new"), (*seed, "no", "")]
+    after = corrected(run, tmp_path, rows, "lexicon_relisted=200")
+
+    assert first not in listed(after, refused)
+    assert seed[1] not in listed(after, seed[0])
+    assert after.translate(added, 1) == [("Brand new", 1.0)]
+    seeds = after.translator.shortlister.knowledge.seeds
+    assert seed[0] not in seeds and all(seeds[word] == [to] for word, to in pairs[2:])
+
+    old, new = (read_lexicon(each.path / "lexicon.tsv") for each in (run, after))
+    judged, words = {word for word, _ in (*pairs, seed)}, list(old)
+    assert list(new) == words
+    assert all(new[word] == old[word] for word in words[200:] if word not in judged)
+    assert all(new[word][0] == (to, 1.0) for word, to in pairs[2:])
+    with (after.path / "changes.tsv").open(encoding="utf-8") as stream:
+        changes = {row["word"]: row for row in csv.DictReader(stream, delimiter="\t")}
+    assert set(changes) == {word for word in words if old[word][0][0] != new[word][0][0]}
+    assert (changes[refused]["before"], changes[refused]["cause"]) == (first, "verdict")
+    print_run(after)
+    assert "99 pairs are accepted, and 2 rejected" in capsys.readouterr().out
+
+
+def test_verdicts_last_through_later_rounds_and_mappings(csls, tmp_path):
+    (one, _), (two, _) = read_dictionary(toy().dev).pairs[:2]
+    wrong = listed(csls, one)[0]
+    first = corrected(csls, tmp_path / "1", [(one, wrong, "no", "")])
+    second = corrected(first, tmp_path / "2", [(two, "", "", "mine")])
+    third = gri.map_vectors(f"run={second.path}", "mapping=procrustes", f"out={tmp_path / '3'}")
+    assert wrong not in listed(third, one)
+    assert listed(third, two)[0] == "mine"
+    assert one in listed(csls, wrong, reverse=True)
+    assert one not in listed(third, wrong, reverse=True)
+    with pytest.raises(InputError, match="earlier_corrections"):  # the same sheet, on another run
+        corrected(csls, tmp_path / "2", [(two, "", "", "mine")])
+
+
+def test_a_verdict_on_a_test_word_holds_but_moves_no_score(csls, tmp_path, caplog):
+    pairs = read_dictionary(toy().test).pairs
+    after = corrected(csls, tmp_path, [(word, "", "", to) for word, to in pairs])
+    assert "100 judged words are in dev or test" in caplog.text
+    assert after.metrics["test"] == csls.metrics["test"]
+    assert (after.path / "source.vec").read_bytes() == (csls.path / "source.vec").read_bytes()
+    assert all(after.translate(word, 1)[0][0] == to for word, to in pairs)
+    main(["evaluate", f"run={after.path}", f"dictionary={toy().test}"])
+    assert "an editor has judged 100 of these words" in caplog.text
+
+
+def test_a_bad_sheet_is_refused_before_anything_is_written(csls, tmp_path):
+    with pytest.raises(InputError, match="write yes or no"):
+        corrected(csls, tmp_path, [("a", "b", "maybe", "")])
+    assert not (tmp_path / "run").exists()
+
+
+def test_of_a_word_that_was_only_rejected_no_other_candidate_is_labelled():
+    target = SimpleNamespace(vocabulary=SimpleNamespace(normalizer=Normalizer()))
+    shortlist = SimpleNamespace(
+        knowledge=SimpleNamespace(space=SimpleNamespace(target=target)),
+        candidates=np.array([["wolf", "bear", ""], ["summer", "autumn", "fall"]], dtype=object),
+        present=np.array([[True, True, False], [True, True, True]]),
+    )
+    examples = Examples(["ведмідь", "осінь"], [["Bear"], []], [[], ["summer"]])
+    right, judged = examples.labels(shortlist)
+    assert right.tolist() == [[False, True, False], [False, False, False]]
+    assert judged.tolist() == [[True, True, False], [True, False, False]]
+
+
+def test_the_reverse_has_probabilities_of_its_own_and_is_fitted_once(run, capsys, monkeypatch):
+    main(["evaluate", f"run={run.path}", f"dictionary={toy().test}", "reverse=true", "format=json"])
+    scores = json.loads(capsys.readouterr().out)
+    forward = summarize(outcomes_of(run.translator, read_dictionary(toy().test)))
+    assert scores["p1"] >= 0.8 * forward["p1"]
+    assert scores["calibration_error"] < 0.2
+    monkeypatch.setattr(Reranking, "fit", None)
+    word, translation = read_dictionary(toy().train).pairs[0]
+    assert gri.load(run.path).translate(translation, 1, reverse=True) == [(word, 1.0)]
+
+
+def test_the_reverse_of_csls_is_its_formula(csls):
+    space = csls.translator.space
+    cosines = space.target.array @ space.source.matrix.numpy().T
+    hubness = np.sort(cosines, axis=0)[-10:].mean(axis=0)
+    best = (2 * cosines - hubness).argmax(axis=1)
+    ranked = csls.reverse_translator.rank(space.target.vocabulary.words, 1)
+    assert [each[0][0] for each in ranked] == [space.source.vocabulary[row] for row in best]
