@@ -161,6 +161,7 @@ class Reranking(Retrieval):
         del trial  # with its own copy of the space
         shortlister = learn(seeds + withheld + _unsettled(induced, evidence), encoded)
         translator = RerankingTranslator(shortlister, reranker, self._record())
+        translator = translator.with_phrases(evidence)
         vars(translator).update(withheld_guesses=guesses)
         return translator
 
