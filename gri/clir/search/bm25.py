@@ -1,22 +1,30 @@
 """Okapi BM25, over plain terms and over weighted alternatives (structured queries)."""
 
-from collections.abc import Mapping
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from itertools import accumulate, chain
+from math import ceil
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
+from gri.clir.search.engine.plan import COMMON_TERM, GROUP, RARE_TERM, Plan
 from gri.clir.search.index import Index
+from gri.core.threads import in_threads, spans, thread_count
+
+if TYPE_CHECKING:
+    from gri.clir.search.engine.maxscore import MaxScore
 
 # A concept is one query word: the numbers of the terms that stand for it, each with its
 # probability. A query gives each concept its frequency.
 Concept = tuple[tuple[int, float], ...]
 Query = Mapping[Concept, float]
 
-_BLOCK_POSTINGS = 1 << 18  # weighed at a time, so that the temporaries stay small
-_SAMPLE_EVERY = 16  # documents, for a cheap floor under the top scores
-_DENSE_SHARE = 1 / 8  # a term in more of the documents is added as a whole column
+# Every document is scored until that has taken about as long as numba takes to load MaxScore.
+_WORK_BEFORE_LOADING = 50_000_000  # postings and documents read
+_WORK_OF_A_TERM = 2_000  # NumPy's calls for one term take as long as reading so many
+_QUERIES_PER_JOB = 32  # at most; enough to share the cost of NumPy's calls
+_COMMON_SHARE = 1 / 8  # of the documents; a term in so many is summed after the rarer ones
 
 
 class Hits(NamedTuple):
@@ -30,10 +38,10 @@ def plain(term: int) -> Concept:
 
 class BM25:
     def __init__(self, index: Index, k1: float = 1.2, b: float = 0.75, idf: str = "lucene") -> None:
-        self.index, self.k1, self.b, self._idf = index, k1, b, idf
+        self.index, self.k1, self.b, self._idf = index, float(k1), float(b), idf
         relative_lengths = index.lengths / index.lengths.mean()
         self._damping = (k1 * (1 - b + b * relative_lengths)).astype(np.float32)
-        self._dense: dict[int, np.ndarray] = {}
+        self._work = 0
 
     def idf(self, frequency: np.ndarray | float) -> np.ndarray:
         """Lucene's is always positive; Robertson's is 0 for a term in half the documents."""
@@ -51,33 +59,35 @@ class BM25:
     def collection_score(self, query: Query) -> float:
         """The score of the whole collection, taken as one long document."""
         counts = np.array([self.collection_frequency(concept) for concept in query])
-        weights = list(self._weights(query).values())
+        weights = self._plan([query]).weights
         damping = self.k1 * (1 - self.b + self.b * len(self.index))
         return float(np.dot(weights, counts * (self.k1 + 1) / (counts + damping)))
 
     def search(self, query: Query, depth: int = 1000) -> Hits:
         """The best documents that score above 0. Ties go to the greater id, as in trec_eval."""
-        scores = self.scores(query)
-        # The depth-th best of a sample is a floor for the true one, and far cheaper to find.
-        sample = scores[::_SAMPLE_EVERY]
-        floor = np.partition(sample, -depth)[-depth] if len(sample) > depth else 0
-        found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
-        if len(found) > depth:
-            found = found[scores[found] >= np.partition(scores[found], -depth)[-depth]]
-        best = found[np.lexsort((self._id_order[found], scores[found]))[::-1][:depth]]
-        return Hits(best, scores[best])
+        if self._is_worth_loading([query]):
+            return self._search_together([query], depth)[0]
+        return self._search_exhaustively(query, depth)
+
+    def search_all(self, queries: Sequence[Query], depth: int = 1000) -> list[Hits]:
+        """`search` for each query, but faster, and on as many threads as BLAS may use."""
+        if not queries or not self._is_worth_loading(queries):
+            return [self._search_exhaustively(query, depth) for query in queries]
+        size = min(_QUERIES_PER_JOB, ceil(len(queries) / thread_count()))
+        jobs = [queries[span] for span in spans(len(queries), size)]
+        return list(chain(*in_threads(partial(self._search_together, depth=depth), jobs)))
 
     def scores(self, query: Query) -> np.ndarray:
         """Every document's score."""
-        weights = self._weights(query)
-        simple = [concept for concept in query if concept == plain(concept[0][0])]
-        rare = [c for c in simple if self.document_frequency(c) < _DENSE_SHARE * len(self.index)]
-        columns = self._saturated[:, [concept[0][0] for concept in rare]]
-        scores = columns @ np.array([weights.pop(concept) for concept in rare], np.float32)
-        for concept in filter(weights.__contains__, simple):
-            scores += np.float32(weights.pop(concept)) * self._dense_column(concept[0][0])
-        for concept, weight in weights.items():
-            documents, counts = self.expected_counts(concept)
+        scores, postings = np.zeros(len(self.index), np.float32), self.index.counts
+        plan, concepts = self._plan([query]), list(query)
+        for n in np.argsort(plan.kinds, kind="stable"):
+            if plan.kinds[n] == GROUP:
+                documents, counts = self.expected_counts(concepts[n])
+            else:
+                span = self.index.postings(concepts[n][0][0])
+                documents, counts = postings.indices[span], postings.data[span].astype(np.float32)
+            weight = plan.weights[n].astype(counts.dtype)
             scores[documents] += weight * self._saturate(counts, documents)
         return scores
 
@@ -90,27 +100,59 @@ class BM25:
         documents = np.flatnonzero(counts > 0)
         return documents, counts[documents]
 
-    def _weights(self, query: Query) -> dict[Concept, np.ndarray]:
-        return {c: count * self.idf(self.document_frequency(c)) for c, count in query.items()}
+    def _search_together(self, queries: Sequence[Query], depth: int) -> list[Hits]:
+        plan = self._plan(queries)
+        if depth > 0 and self._maxscore.can_bound(plan):
+            return [Hits(*found) for found in self._maxscore.search(plan, depth)]
+        if len(queries) > 1:
+            return [self.search(query, depth) for query in queries]
+        return [self._search_exhaustively(queries[0], depth)]
+
+    def _search_exhaustively(self, query: Query, depth: int) -> Hits:
+        scores = self.scores(query)
+        found = np.flatnonzero(scores > 0)
+        if len(found) > depth:
+            found = found[scores[found] >= np.partition(scores[found], -depth)[-depth]]
+        best = found[np.lexsort((self._id_order[found], scores[found]))[::-1][:depth]]
+        return Hits(best, scores[best])
+
+    def _plan(self, queries: Sequence[Query]) -> Plan:
+        concepts, total = list(chain(*queries)), len(self.index)
+        options, sizes = list(chain(*concepts)), list(map(len, concepts))
+        terms = np.array([term for term, _ in options], np.int64)
+        probabilities = np.array([probability for _, probability in options], float)
+        shares = probabilities * self.index.document_frequency[terms]
+        owners = np.arange(len(concepts)).repeat(sizes)
+        frequencies = np.minimum(np.bincount(owners, shares, len(concepts)), total)
+        kinds = np.where(frequencies < _COMMON_SHARE * total, RARE_TERM, COMMON_TERM)
+        kinds[[len(concept) != 1 or concept[0][1] != 1 for concept in concepts]] = GROUP
+        counts = np.array([count for query in queries for count in query.values()], float)
+        return Plan(
+            first_concepts=np.array([0, *accumulate(map(len, queries))]),
+            kinds=kinds,
+            weights=counts * self.idf(frequencies),
+            first_terms=np.array([0, *accumulate(sizes)]),
+            terms=terms,
+            probabilities=probabilities,
+        )
 
     def _saturate(self, counts: np.ndarray, documents: np.ndarray) -> np.ndarray:
         return counts * (self.k1 + 1) / (counts + self._damping[documents])
 
-    def _dense_column(self, term: int) -> np.ndarray:
-        """A common term's scores, which are added faster as a whole column than one by one."""
-        if term not in self._dense:
-            self._dense[term] = self._saturated[:, [term]].toarray()[:, 0]
-        return self._dense[term]
+    def _is_worth_loading(self, queries: Sequence[Query]) -> bool:
+        """Count the work of scoring every document for these queries, and say if it is enough."""
+        for concept in chain.from_iterable(queries):
+            if self._work >= _WORK_BEFORE_LOADING:
+                break
+            postings = sum(self.index.document_frequency.item(term) for term, _ in concept)
+            self._work += len(self.index) + postings + _WORK_OF_A_TERM * len(concept)
+        return self._work >= _WORK_BEFORE_LOADING
 
     @cached_property
-    def _saturated(self) -> sparse.csc_array:
-        """Each posting's score but for the idf, so that a search is one sparse product."""
-        counts = self.index.counts
-        values = counts.data.astype(np.float32)
-        for start in range(0, len(values), _BLOCK_POSTINGS):
-            block = slice(start, start + _BLOCK_POSTINGS)
-            values[block] = self._saturate(values[block], counts.indices[block])
-        return sparse.csc_array((values, counts.indices, counts.indptr), counts.shape)
+    def _maxscore(self) -> "MaxScore":
+        from gri.clir.search.engine.maxscore import MaxScore
+
+        return MaxScore(self.index.counts, self._damping, self.k1, self._id_order)
 
     @cached_property
     def _id_order(self) -> np.ndarray:

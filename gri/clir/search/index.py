@@ -1,7 +1,7 @@
 """The sparse index: how often each term occurs in each document."""
 
 import json
-import zipfile
+import zlib
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from zipfile import BadZipFile
 
 import numpy as np
 from scipy import sparse
 
 from gri.clir.search.analysis import CHARACTER_MARK, Analyzer
+from gri.clir.search.engine.archive import map_array, write_aligned
 from gri.core.errors import InputError, newer_format
 from gri.core.files import writing
 from gri.text.normalizer import Normalizer
@@ -22,6 +24,8 @@ from gri.text.normalizer import Normalizer
 FORMAT_VERSION = 2  # version 1 records no normalisation, and has the first
 _BATCH_DOCUMENTS = 5_000  # whose tokens are in memory at once
 _NORMALIZED_TOGETHER = 200  # documents; enough to share the cost of each rule
+# A wrong bit in a zip's flags reads as a password or an unknown packing: a RuntimeError.
+_SIGNS_OF_DAMAGE = ValueError, KeyError, TypeError, EOFError, RuntimeError, BadZipFile, zlib.error
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +51,9 @@ class Index:
 
     @classmethod
     def load(cls, path: Path) -> "Index":
-        with _opened(path) as (head, arrays):
-            counts = sparse.csc_array(
-                (arrays["counts"], arrays["documents"], arrays["starts"]),
-                shape=(len(head["documents"]), len(head["terms"])),
-            )
-            counts.check_format()
+        """The counts are mapped into memory, and cannot be written to."""
+        with _opened(path) as (head, stream):
+            counts = _mapped_counts(stream, len(head["documents"]), len(head["terms"]))
             terms = {term: number for number, term in enumerate(head["terms"])}
             return cls(Analyzer(**head["analyzer"]), head["documents"], terms, counts)
 
@@ -81,14 +82,14 @@ class Index:
             "documents": self.documents,
             "terms": list(self.terms),
         }
+        arrays = {
+            "head": np.frombuffer(json.dumps(head).encode(), np.uint8),
+            "counts": self.counts.data,
+            "documents": self.counts.indices,
+            "starts": self.counts.indptr,
+        }
         with writing(path) as draft, draft.open("wb") as stream:
-            np.savez(
-                stream,
-                head=np.frombuffer(json.dumps(head).encode(), np.uint8),
-                counts=self.counts.data,
-                documents=self.counts.indices,
-                starts=self.counts.indptr,
-            )
+            write_aligned(stream, arrays)
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -139,19 +140,34 @@ class Index:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+def _opened(path: Path) -> Iterator[tuple[Any, IO[bytes]]]:
     try:
-        with path.open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
-            head = json.loads(arrays["head"].tobytes())
+        with path.open("rb") as stream:
+            head = json.loads(map_array(stream, "head").tobytes())
             if head["format_version"] > FORMAT_VERSION:
                 raise newer_format(path)
             if head["format_version"] == 1:
                 head["analyzer"]["normalization"] = 1
-            yield head, arrays
+            yield head, stream
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})", path) from None
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
+    except _SIGNS_OF_DAMAGE:
         raise InputError("not a whole index; `gri clir index` makes one", path) from None
+
+
+def _mapped_counts(stream: IO[bytes], documents: int, terms: int) -> sparse.csc_array:
+    """They are checked in full, since SciPy's loops and MaxScore's check no bounds."""
+    parts = tuple(map_array(stream, name) for name in ("counts", "documents", "starts"))
+    if any(part.dtype.kind != "i" for part in parts):
+        raise TypeError("not whole numbers")
+    counts = sparse.csc_array(parts, shape=(documents, terms))
+    # SciPy checks the starts only if the last is above 0, and their differences may overflow.
+    if counts.indptr.min() < 0 or counts.data.min() < 1:
+        raise ValueError("a negative start or an empty posting")
+    counts.check_format()
+    if not counts.has_canonical_format:
+        raise ValueError("postings out of order")
+    return counts
 
 
 class _Numbering(dict[str, int]):

@@ -1,0 +1,1 @@
+"""What makes BM25 fast on a large collection: MaxScore, and an index mapped into memory."""
