@@ -7,5 +7,7 @@ train: null
 dev: null
 test: null
 dictionary: null  # split for you; beside train, it supplies dev
+parallel_source: null  # a text whose lines translate those of parallel_target; its aligned words are seeds
+parallel_target: null
 source_lang: null
 target_lang: null

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -133,6 +133,13 @@ def read_splits(
     if full:
         _warn_of_unused(full, splits, "beside data.train it only supplies dev")
     return splits
+
+
+def new_seeds(pairs: Iterable[tuple[str, str]], splits: Splits) -> tuple[tuple[str, str], ...]:
+    """The pairs whose source word is in no part: train knows better, and dev and test are unseen."""
+    offered = replace(splits.train, pairs=tuple(pairs))
+    taken = map(_words, (splits.train, splits.dev, splits.test))
+    return _select(offered, set(_words(offered)).difference(*taken)).pairs
 
 
 def split_sizes(words: int) -> tuple[int, int, int]:

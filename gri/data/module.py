@@ -8,6 +8,8 @@ from pytorch_lightning import LightningDataModule
 
 from gri.data.corpus import Corpus, load_corpus
 from gri.data.dictionary import Split, Splits, check_coverage, read_splits
+from gri.data.parallel.seeds import with_aligned_seeds
+from gri.data.parallel.text import ParallelText
 from gri.data.slabs import Slabs
 from gri.data.sources import DataFiles
 from gri.data.vector_files import read_vectors
@@ -66,6 +68,9 @@ class Task:
             files.target_lang,
             normalization,
         )
+        parallel = None
+        if files.parallel_source and files.parallel_target:
+            parallel = ParallelText.read(files.parallel_source, files.parallel_target, encoding)
         source = corpus(files.source_text, files.source_lang, min_count, 0)
         target: Corpus | Vectors
         if files.target_text:
@@ -74,6 +79,10 @@ class Task:
             path = str(files.target_vectors)
             target = read_vectors(path, max_words, encoding, files.target_lang, normalization)
         check_coverage(splits, source.vocabulary, target.vocabulary)
+        if parallel:
+            vocabularies = source.vocabulary, target.vocabulary
+            tokenizers = [tokenizer_for(tokenizer, x) for x in (files.source_lang, files.target_lang)]
+            splits = with_aligned_seeds(splits, parallel, *vocabularies, tokenizers, segment)
         paths = {name: path for name, path in vars(files).items() if isinstance(path, Path)}
         return cls(source, target, splits, paths)
 

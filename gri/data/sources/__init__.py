@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from gri.core.errors import InputError
+
 
 @dataclass(frozen=True)
 class DataFiles:
@@ -17,3 +19,14 @@ class DataFiles:
     dictionary: Path | None = None
     source_lang: str | None = None
     target_lang: str | None = None
+    parallel_source: Path | None = None  # line by line, a translation of `parallel_target`
+    parallel_target: Path | None = None
+
+
+def line_count(key: str, value: object) -> int | None:
+    """The value of a key that says how many lines to take."""
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, int | float) or value < 1 or value % 1:
+        raise InputError(f"data.{key}={value}: must be a whole number above 0, or null")
+    return int(value)

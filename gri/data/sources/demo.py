@@ -10,14 +10,16 @@ import tarfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from gri.core.cache import cached
 from gri.core.console import stderr
 from gri.core.errors import InputError
 from gri.data.dictionary import split_sizes
-from gri.data.sources import DataFiles
+from gri.data.sources import DataFiles, line_count
 from gri.data.sources.archives import Members, from_debian, from_url
 from gri.text.tokens import normalize, tokenize
 
@@ -38,14 +40,20 @@ _DAMAGE = (
 )
 _MIN_COUNT = 10  # rarer words would only fill the splits with pairs that cannot be scored
 _MARKUP = re.compile(r"<note\b.*?</note>|<[^>]*>", re.DOTALL)
+_CHAPTER = re.compile(r'<chapter [^>]*osisID="([^"]+)"')
+_BOOK = re.compile(r'<div [^>]*osisID="[^>]*type="book"')
 _ASIDE = re.compile(r"^\s*\d+\.| /[^/]*/|<[^>]*>|\([^)]*\)|\[[^]]*\]")
 _BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 
-def demo() -> DataFiles:
-    """Spanish to English, fetched into the cache at first use."""
-    folder = cached("demo", _VERSION, _build)
-    return DataFiles(
+def demo(verses: int | None = None) -> DataFiles:
+    """Spanish to English, fetched into the cache at first use.
+
+    With `verses`, that many aligned verses take the place of the dictionary's seeds.
+    """
+    verses, fetch = line_count("verses", verses), cache(_fetch)
+    folder = _unpacked(_VERSION, _write_task, fetch)
+    files = DataFiles(
         source_text=folder / "es.txt",
         target_text=folder / "en.txt",
         train=folder / "train.txt",
@@ -54,20 +62,54 @@ def demo() -> DataFiles:
         source_lang="es",
         target_lang="en",
     )
+    if not verses:
+        return files
+    aligned = _unpacked([_VERSION, "aligned"], _write_aligned, fetch)
+    few = cached("demo", [_VERSION, "aligned", verses], partial(_write_sample, aligned, verses))
+    return replace(
+        files, train=None, parallel_source=few / "verses.es", parallel_target=few / "verses.en"
+    )
 
 
-def _build(folder: Path) -> None:
-    try:
-        spanish, english, forward, backward = _fetch()
-        texts = {"es": "".join(_verses(spanish)), "en": "".join(_verses(english))}
-        pairs = [*_entries(forward), *((es, en) for en, es in _entries(backward))]
-    except _DAMAGE as error:
-        raise InputError(f"the demo's files arrived damaged ({error}); try again") from None
+def _unpacked(
+    key: object, write: Callable[[Path, list[Members]], None], fetch: Callable[[], list[Members]]
+) -> Path:
+    def build(folder: Path) -> None:
+        try:
+            write(folder, fetch())
+        except _DAMAGE as error:
+            raise InputError(f"the demo's files arrived damaged ({error}); try again") from None
+
+    return cached("demo", key, build)
+
+
+def _write_task(folder: Path, works: list[Members]) -> None:
+    spanish, english, forward, backward = works
+    texts = {"es": _text(spanish), "en": _text(english)}
+    pairs = [*_entries(forward), *((es, en) for en, es in _entries(backward))]
     for lang, text in texts.items():
         (folder / f"{lang}.txt").write_text(text, encoding="utf-8")
     counts = {lang: Counter(tokenize(text)) for lang, text in texts.items()}
     for name, lines in _splits(pairs, counts["es"], counts["en"]).items():
         (folder / f"{name}.txt").write_text(lines, encoding="utf-8")
+
+
+def _write_aligned(folder: Path, works: list[Members]) -> None:
+    """The verses of each chapter that has equally many in both Bibles, which number some apart."""
+    spanish, english = map(_chapters, works[:2])
+    alike = [name for name in spanish if len(spanish[name]) == len(english.get(name, []))]
+    for lang, chapters in (("es", spanish), ("en", english)):
+        text = "".join(verse for name in alike for verse in chapters[name])
+        (folder / f"verses.{lang}").write_text(text, encoding="utf-8")
+
+
+def _write_sample(aligned: Path, count: int, folder: Path) -> None:
+    """Evenly spread, from Genesis to Revelation."""
+    for name in ("verses.es", "verses.en"):
+        verses = (aligned / name).read_bytes().splitlines(keepends=True)
+        if count > len(verses):
+            raise InputError(f"data.verses={count}: the Bibles have {len(verses):,} in common")
+        (folder / name).write_bytes(b"".join(verses[n * len(verses) // count] for n in range(count)))
 
 
 def _fetch() -> list[Members]:
@@ -83,8 +125,32 @@ def _fetch() -> list[Members]:
         raise InputError(f"{error}; data=toy needs no network") from None
 
 
-def _verses(module: Members) -> Iterator[str]:
-    """The lines of a SWORD zText module, without footnotes or markup."""
+def _text(module: Members) -> str:
+    return "".join(map(_line, _passages(module)))
+
+
+def _chapters(module: Members) -> dict[str, list[str]]:
+    """The verses of each chapter, under a name such as Gen.1."""
+    chapters: dict[str, list[str]] = {}
+    verses: list[str] = []
+    for passage in _passages(module):
+        if chapter := _CHAPTER.search(passage):
+            verses = chapters[chapter[1]] = []
+        elif _BOOK.search(passage):
+            verses = []  # its title is no verse of the chapter before
+        elif line := _line(passage):
+            verses.append(line)
+    return chapters
+
+
+def _line(passage: str) -> str:
+    """Without footnotes or markup, and empty if nothing else is there."""
+    words = html.unescape(_MARKUP.sub(" ", passage)).split()
+    return " ".join(words) + "\n" if words else ""
+
+
+def _passages(module: Members) -> Iterator[str]:
+    """The verses and headings of a SWORD zText module, in OSIS markup."""
     for testament in ("ot", "nt"):
         packed = module[f"{testament}.bzz"]
         books = [
@@ -95,9 +161,8 @@ def _verses(module: Members) -> Iterator[str]:
         for book, start, size in dict.fromkeys(
             struct.iter_unpack("<IIH", module[f"{testament}.bzv"])
         ):
-            verse = books[book][start : start + size].decode(errors="ignore") if size else ""
-            if words := html.unescape(_MARKUP.sub(" ", verse)).split():
-                yield " ".join(words) + "\n"
+            if size:
+                yield books[book][start : start + size].decode(errors="ignore")
 
 
 def _entries(database: Members) -> Iterator[tuple[str, str]]:

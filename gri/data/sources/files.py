@@ -17,6 +17,8 @@ def files(
     dictionary: str | Path | None = None,
     source_lang: str | None = None,
     target_lang: str | None = None,
+    parallel_source: str | Path | None = None,
+    parallel_target: str | Path | None = None,
 ) -> DataFiles:
     """Check that the keys make one task and that each file opens."""
     if not source_text:
@@ -25,8 +27,13 @@ def files(
         raise InputError("give data.target_text= (a corpus) or data.target_vectors= (its vectors)")
     if target_text and target_vectors:
         raise InputError("give either data.target_text= or data.target_vectors=, not both")
-    if not train and not dictionary:
-        raise InputError("give data.train= (seed pairs) or data.dictionary= (pairs to be split)")
+    if bool(parallel_source) != bool(parallel_target):
+        raise InputError("give data.parallel_source= and data.parallel_target= together")
+    if not train and not dictionary and not parallel_source:
+        raise InputError(
+            "give data.train= (seed pairs), data.dictionary= (pairs to be split), or "
+            "data.parallel_source= and data.parallel_target= (lines that translate each other)"
+        )
     if train and dev and dictionary:
         raise InputError("data.dictionary= would go unused beside data.train= and data.dev=")
     return DataFiles(
@@ -39,6 +46,8 @@ def files(
         dictionary=_optional(dictionary),
         source_lang=source_lang,
         target_lang=target_lang,
+        parallel_source=_optional(parallel_source),
+        parallel_target=_optional(parallel_target),
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gri.core.cache import cached
 from gri.core.errors import InputError
-from gri.data.sources import DataFiles
+from gri.data.sources import DataFiles, line_count
 from gri.data.sources.downloads import download_file, download_lines
 from gri.formats.pairs import read_pairs
 
@@ -28,7 +28,7 @@ def newscrawl(
         raise InputError(f"data.lang={lang}: must be the code of a language other than en, as uk")
     if english not in _PAPER_ENGLISH_LINES:
         raise InputError(f"data.english={english}: must be newscrawl or commoncrawl")
-    lines, english_lines = _count("lines", lines), _count("english_lines", english_lines)
+    lines, english_lines = line_count("lines", lines), line_count("english_lines", english_lines)
     english_lines = english_lines or lines or _PAPER_ENGLISH_LINES[english]
     lines = lines or (None if lang in _PAPER_TAKES_WHOLE else _PAPER_LINES)
     english_file = (
@@ -50,14 +50,6 @@ def newscrawl(
         source_lang=lang,
         target_lang="en",
     )
-
-
-def _count(key: str, value: object) -> int | None:
-    if value is None:
-        return None
-    if isinstance(value, bool) or not isinstance(value, int | float) or value < 1 or value % 1:
-        raise InputError(f"data.{key}={value}: must be a whole number above 0, or null")
-    return int(value)
 
 
 def _news_file(lang: str) -> str:

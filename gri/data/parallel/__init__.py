@@ -1,0 +1,1 @@
+"""Seeds from two texts whose lines translate each other."""
