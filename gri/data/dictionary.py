@@ -136,7 +136,7 @@ def read_splits(
 
 
 def new_seeds(pairs: Iterable[tuple[str, str]], splits: Splits) -> tuple[tuple[str, str], ...]:
-    """The pairs whose source word is in no part: train knows better, and dev and test are unseen."""
+    """The pairs whose source word no part has: train knows better, and the others stay unseen."""
     offered = replace(splits.train, pairs=tuple(pairs))
     taken = map(_words, (splits.train, splits.dev, splits.test))
     return _select(offered, set(_words(offered)).difference(*taken)).pairs

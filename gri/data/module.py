@@ -81,7 +81,9 @@ class Task:
         check_coverage(splits, source.vocabulary, target.vocabulary)
         if parallel:
             vocabularies = source.vocabulary, target.vocabulary
-            tokenizers = [tokenizer_for(tokenizer, x) for x in (files.source_lang, files.target_lang)]
+            tokenizers = [
+                tokenizer_for(tokenizer, x) for x in (files.source_lang, files.target_lang)
+            ]
             splits = with_aligned_seeds(splits, parallel, *vocabularies, tokenizers, segment)
         paths = {name: path for name, path in vars(files).items() if isinstance(path, Path)}
         return cls(source, target, splits, paths)

@@ -24,8 +24,12 @@ def sword(words):
     """Word n occurs 20 − n times. The last verse is indexed twice, and one is empty."""
     verses = ['<w lemma="x">Amén</w><note type="a">a\nfootnote</note> &amp; so']
     verses += ["", *(f"{word} " * (20 - n) for n, word in enumerate(words))]
+    return archive_of([verses[:4], verses[4:]])
+
+
+def archive_of(testaments):
     members = {}
-    for testament, part in (("ot", verses[:4]), ("nt", verses[4:])):
+    for testament, part in zip(("ot", "nt"), testaments, strict=True):
         book, index = b"", []
         for verse in map(str.encode, part):
             index.append(struct.pack("<IIH", 0, len(book), len(verse)))
@@ -79,6 +83,34 @@ def test_the_works_become_plain_text_and_splits_by_frequency(publishers):
     pairs = list(zip(SPANISH, ENGLISH, strict=True))
     assert read_pairs(files.train) == [pairs[0], ("uno", "two"), *pairs[1:6]]
     assert (read_pairs(files.test), read_pairs(files.dev)) == ([pairs[6]], [pairs[7]])
+
+
+def test_verses_are_paired_by_chapter_and_replace_the_seeds(publishers):
+    def book(name, title, *verses):
+        return [
+            f'<div osisID="{name}" type="book"/>{title}',
+            f'<chapter osisID="{name}.1"/>',
+            *verses,
+        ]
+
+    assert demo().train  # from the other Bibles, whose words the dictionary has
+    spanish = book("Gen", "Génesis", "uno", "dos") + book("Exod", "Éxodo", "tres", "cuatro")
+    english = book("Gen", "Genesis", "one", "two") + book("Exod", "Exodus", "three and four")
+    english += book("Tob", "Tobit", "nine")
+    publishers.files["/es.zip"] = archive_of([spanish, book("Matt", "Mateo", "cinco", "seis")])
+    publishers.files["/en.zip"] = archive_of([english, book("Matt", "Matthew", "five", "six")])
+
+    def verses(count):
+        files = demo(count)
+        assert files.train is None
+        assert files.test == demo().test
+        paths = files.parallel_source, files.parallel_target
+        return [path.read_text("utf-8").split() for path in paths]
+
+    assert verses(4) == [["uno", "dos", "cinco", "seis"], ["one", "two", "five", "six"]]
+    assert verses(2) == [["uno", "cinco"], ["one", "five"]]
+    with pytest.raises(InputError, match="have 4 in common"):
+        demo(5)
 
 
 def test_apt_is_asked_before_the_publishers(publishers, monkeypatch):

@@ -23,6 +23,7 @@ def test_the_toy_corpora_cover_its_three_separate_dictionaries(caplog):
         ("source_text train", "give data.target_text="),
         ("source_text target_text target_vectors train", "not both"),
         ("source_text target_text test", "give data.train="),
+        ("source_text target_text parallel_source", "together"),
         ("source_text target_text train dev dictionary", "would go unused"),
     ],
 )

@@ -45,12 +45,16 @@ def check_languages(
             raise InputError(f"{cause}; is it in another language or script?", path)
 
 
-def aligned_lines(text: ParallelText, sources: Sequence[Line], targets: Sequence[Line]) -> list[int]:
+def aligned_lines(
+    text: ParallelText, sources: Sequence[Line], targets: Sequence[Line]
+) -> list[int]:
     """The places of the lines that have words and are in step. Most of them must be."""
     filled = np.flatnonzero([bool(s and t) for s, t in zip(sources, targets, strict=True)])
     if not len(filled):
         raise InputError(f"no line has words both here and in {text.target_path}", text.source_path)
-    in_step = lines_in_step(*(Side.of([lines[at] for at in filled]) for lines in (sources, targets)))
+    in_step = lines_in_step(
+        *(Side.of([lines[at] for at in filled]) for lines in (sources, targets))
+    )
     if len(astray := filled[~in_step]):
         cause = (
             f"{len(astray):,} of {len(filled):,} lines do not seem to translate those of "

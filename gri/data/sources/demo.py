@@ -109,7 +109,9 @@ def _write_sample(aligned: Path, count: int, folder: Path) -> None:
         verses = (aligned / name).read_bytes().splitlines(keepends=True)
         if count > len(verses):
             raise InputError(f"data.verses={count}: the Bibles have {len(verses):,} in common")
-        (folder / name).write_bytes(b"".join(verses[n * len(verses) // count] for n in range(count)))
+        (folder / name).write_bytes(
+            b"".join(verses[n * len(verses) // count] for n in range(count))
+        )
 
 
 def _fetch() -> list[Members]:
