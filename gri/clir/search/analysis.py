@@ -1,7 +1,7 @@
 """From text to index terms. Documents and queries pass through the same `Analyzer`."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import regex
@@ -15,6 +15,7 @@ from gri.text.normalizer import Normalizer
 log = logging.getLogger(__name__)
 
 UNSPACED_LANGUAGES = {"ja", "zh", "ko", "th", "lo", "km", "my"}
+_SHORTEST_STEM = 3  # letters; unrelated words often share fewer
 
 # Among bigrams, a character that may be a whole word is also counted alone, under this mark.
 CHARACTER_MARK = "*"
@@ -30,14 +31,39 @@ def stemmer(lang: str) -> Stemmer.Stemmer | None:
         return None
 
 
+class AffixStemmer:
+    """Strips the longest prefix that leaves a stem, and then the longest such suffix.
+
+    >>> AffixStemmer(["-s", "-ings", "re-"])("rebuildings")
+    'build'
+    """
+
+    def __init__(self, affixes: Iterable[str]) -> None:
+        longest_first = sorted(affixes, key=len, reverse=True)
+        self._prefixes = [affix[:-1] for affix in longest_first if affix.endswith("-")]
+        self._suffixes = [affix[1:] for affix in longest_first if affix.startswith("-")]
+
+    def __call__(self, word: str) -> str:
+        word = _first_stem(word, map(word.removeprefix, self._prefixes))
+        return _first_stem(word, map(word.removesuffix, self._suffixes))
+
+
+def _first_stem(word: str, cuts: Iterable[str]) -> str:
+    return next((stem for stem in cuts if _SHORTEST_STEM <= len(stem) < len(word)), word)
+
+
 class Analyzer:
-    """`tokens` is `words`, `bigram`, `longest` (against `dictionary`) or `sudachi`."""
+    """`tokens` is `words`, `bigram`, `longest` (against `dictionary`) or `sudachi`.
+
+    `stem` says whether Snowball stems, or lists the affixes to strip in its place. An index
+    records it as `stems`.
+    """
 
     def __init__(
         self,
         lang: str = "en",
         tokens: str = "auto",
-        stem: bool | None = None,
+        stem: bool | list[str] | None = None,
         dictionary: Sequence[str] = (),
         normalization: int = 2,
     ) -> None:
@@ -47,10 +73,12 @@ class Analyzer:
         if tokens == "longest" and not dictionary:
             raise InputError("tokens=longest needs terms=, a word list or EDICT")
         self.snowball = stemmer(lang) if tokens == "words" else None
-        if stem and not self.snowball:
+        self.affixes = stem if isinstance(stem, list) and tokens == "words" else []
+        self._stripper = AffixStemmer(self.affixes)
+        if stem and not (self.snowball or self.affixes):
             log.warning("lang=%s tokens=%s has no stemmer, so words are kept whole", lang, tokens)
         self.lang, self.tokens, self.dictionary = lang, tokens, list(dictionary)
-        self.stems = stem is not False and self.snowball is not None
+        self.stems = self.affixes or (stem is not False and self.snowball is not None)
         self.normalizer = Normalizer(lang, normalization)
         self.counts_characters = tokens == "bigram" and normalization > 1
         self._longest = LongestMatch(dictionary)
@@ -79,6 +107,8 @@ class Analyzer:
             yield self._segmented(words, compounds=True) + self._characters(normalized)
 
     def stem(self, token: str) -> str:
+        if self.affixes:
+            return self._stripper(token)
         return self.snowball.stemWord(token) if self.snowball and self.stems else token
 
     def unstemmed(self, text: str) -> list[str]:

@@ -10,7 +10,8 @@ from gri.clir.collections.documents import read_documents
 from gri.clir.collections.topics import Wanted
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
-from gri.clir.search.options import Indexing
+from gri.clir.search.lexicons.runs import run_affixes, run_languages
+from gri.clir.search.options import Indexing, SearchOptions
 from gri.clir.search.segmentation import UNSPACED, read_terms
 from gri.core.console import stderr
 from gri.core.errors import InputError
@@ -33,7 +34,8 @@ def open_index(options: Indexing, saved: Path | None = None) -> Index:
     encoding = options.dictionary_encoding or options.encoding
     terms = read_terms(options.terms, encoding, normalizer) if options.terms else ()
     lang = normalizer.lang or options.lang
-    analyzer = Analyzer(lang, options.tokens, options.stem, terms, normalizer.version)
+    stem = run_affixes(options.morphology, lang) if options.morphology else options.stem
+    analyzer = Analyzer(lang, options.tokens, stem, terms, normalizer.version)
     with stderr.status("Indexing"):
         index = Index.build(open_documents(options), analyzer)
     log.info("Indexed %s documents, %s terms", f"{len(index):,}", f"{len(index.terms):,}")
@@ -41,6 +43,17 @@ def open_index(options: Indexing, saved: Path | None = None) -> Index:
     if analyzer.tokens == "words" and 2 * sum(map(bool, map(UNSPACED.match, sample))) > len(sample):
         log.warning("These documents have no spaces between words: set lang=, as in lang=ja")
     return index
+
+
+def default_morphology(options: SearchOptions) -> Path | None:
+    """A run that is the lexicon also stems documents in a language that Snowball lacks."""
+    run = options.lexicon
+    if not (run and run.is_dir()) or options.index or options.terms or options.stem is False:
+        return None
+    lang = documents_normalizer(options).lang or options.lang
+    analyzer = Analyzer(lang, options.tokens)
+    lacks_stemmer = analyzer.tokens == "words" and not analyzer.snowball
+    return run if lacks_stemmer and lang in run_languages(run) else None
 
 
 def open_documents(options: Indexing) -> Iterator[tuple[str, str]]:
@@ -69,9 +82,14 @@ def _check_keys(options: Indexing, made: Analyzer, saved: Path) -> None:
     stored = {
         "lang": made.lang,
         "tokens": made.tokens,
-        "stem": made.stems,
+        "stem": bool(made.stems),
         "normalization": made.normalizer.version,
     }
     for key, value in stored.items():
         if key in options.model_fields_set and getattr(options, key) not in (value, "auto", None):
             raise InputError(f"it was made with {key}={str(value).lower()}", saved)
+    if run := options.morphology:
+        if not made.affixes:
+            raise InputError("it was made without morphology=", saved)
+        if set(made.affixes) != set(run_affixes(run, made.lang)):
+            raise InputError(f"it was made with the morphology of another run than {run}", saved)

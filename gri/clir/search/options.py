@@ -100,6 +100,8 @@ class Indexing(DatasetKeys, DictionaryEncodingKeys, EncodingKeys):
     """words, bigram, longest or sudachi; auto: longest with terms, bigram for ja, zh, ko, th"""
     stem: bool | None = None
     """Snowball stemming; by default, wherever the language has a stemmer"""
+    morphology: File | None = None
+    """a run that knows the documents' language, whose affixes stem them in Snowball's place"""
     terms: File | None = None
     """EDICT or a word list, for the paper's longest match with compounds"""
     id_field: str | None = None
@@ -108,6 +110,12 @@ class Indexing(DatasetKeys, DictionaryEncodingKeys, EncodingKeys):
     """those to index, as in [title,segment]; by default the title and the body"""
     normalization: Annotated[int, Field(ge=1, le=2)] = 2
     """the version of the rules by which words match; 1 is that of gri 0.1"""
+
+    @model_validator(mode="after")
+    def _one_stemmer(self) -> Self:
+        if self.morphology and self.stem is False:
+            raise ValueError("give morphology= or stem=false, not both")
+        return self
 
 
 class RankingOptions(Keys):
@@ -159,7 +167,8 @@ class SearchingKeys(RankingOptions, TranslatingKeys, TopicKeys, Indexing):
 
     @model_validator(mode="after")
     def _one_collection(self) -> Self:
-        if self.docs and self.index and not getattr(self, "query", None):
+        needs_texts = getattr(self, "query", None) or getattr(self, "dense", None)
+        if self.docs and self.index and not needs_texts:
             raise ValueError("give docs= or index=, not both")
         return self
 
@@ -186,6 +195,12 @@ class SearchOptions(SearchingKeys):
 
     query: Verbatim | None = None
     """one query, in place of topics"""
+    dense: str | None = None
+    """a sentence-transformers model, by its hub name or folder, to fuse with BM25"""
+    dense_revision: str | None = None
+    """its commit on the hub"""
+    dense_weight: Share = 0.5
+    """its share of the say; 1 ranks by it alone"""
     tag: Annotated[str, Field(pattern=r"^\S+$")] = "gri"
     """the run's name, in its last column"""
     out: File | None = None
@@ -199,4 +214,10 @@ class SearchOptions(SearchingKeys):
                 if self.query
                 else "topics= is required, or query="
             )
+        return self
+
+    @model_validator(mode="after")
+    def _dense_has_texts(self) -> Self:
+        if self.dense and not self.docs:
+            raise ValueError("dense= needs docs=, since an index holds no text")
         return self

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from gri.clir.collections.ids import some
 from gri.clir.collections.trec import Run
 from gri.clir.search.bm25 import BM25, Concept, Hits, Query, plain
+from gri.clir.search.dense.fusion import Fusion
 from gri.clir.search.feedback import expand, relevance_model
 from gri.clir.search.index import Index
 from gri.clir.search.options import RankingOptions
@@ -29,11 +30,8 @@ class Searcher:
         self.bm25 = BM25(index, self.ranking.k1, self.ranking.b, self.ranking.idf)
 
     def search(self, text: str, translator: QueryTranslator | None = None) -> Search:
-        ranking = self.ranking
-        words = translator.translate(text, self.index, ranking.candidates) if translator else []
-        query = self._translated_query(words) if translator else self._plain_query(text)
-        final = self.expanded(query) if ranking.feedback else query
-        return Search(words, query, self.bm25.search(final, ranking.depth))
+        words, query = self._interpreted(text, translator)
+        return Search(words, query, self.bm25.search(self._final(query), self.ranking.depth))
 
     def expanded(self, query: Query) -> Query:
         ranking = self.ranking
@@ -46,11 +44,24 @@ class Searcher:
         return expand(query, top.documents, self.index, ranking.feedback_terms)
 
     def search_all(
-        self, topics: Mapping[str, str], translator: QueryTranslator | None = None
+        self,
+        topics: Mapping[str, str],
+        translator: QueryTranslator | None = None,
+        fusion: Fusion | None = None,
     ) -> dict[str, Search]:
         if translator:
             translator.prepare(topics.values(), self.index, self.ranking.candidates)
-        searches = {topic: self.search(text, translator) for topic, text in topics.items()}
+        texts, depth = list(topics.values()), self.ranking.depth
+        queries = [self._interpreted(text, translator) for text in texts]
+        finals = [self._final(query) for _, query in queries]
+        if fusion:
+            hits = fusion.search_all(texts, map(self.bm25.scores, finals), depth)
+        else:
+            hits = self.bm25.search_all(finals, depth)
+        searches = {
+            topic: Search(*query, found)
+            for topic, query, found in zip(topics, queries, hits, strict=True)
+        }
         words = [word for search in searches.values() for word in search.words]
         if translator and words:
             translator.check(words, self.index)
@@ -66,6 +77,17 @@ class Searcher:
     def named(self, hits: Hits) -> dict[str, float]:
         names = map(self.index.documents.__getitem__, hits.documents.tolist())
         return dict(zip(names, hits.scores.tolist(), strict=True))
+
+    def _interpreted(
+        self, text: str, translator: QueryTranslator | None
+    ) -> tuple[list[Word], Query]:
+        if not translator:
+            return [], self._plain_query(text)
+        words = translator.translate(text, self.index, self.ranking.candidates)
+        return words, self._translated_query(words)
+
+    def _final(self, query: Query) -> Query:
+        return self.expanded(query) if self.ranking.feedback else query
 
     def _plain_query(self, text: str) -> Query:
         """If the index has none of its bigrams, a query's words may be one character each."""

@@ -26,7 +26,10 @@ def search(options: SearchOptions) -> None:
     from gri.clir.collections.topics import read_topics
     from gri.clir.collections.trec import format_run
     from gri.clir.models import Source
+    from gri.clir.search.dense.fusion import Fusion
+    from gri.clir.search.dense.retriever import DenseRetriever
     from gri.clir.search.opening import (
+        default_morphology,
         documents_normalizer,
         open_documents,
         open_index,
@@ -43,8 +46,10 @@ def search(options: SearchOptions) -> None:
     topics = {QUERY: options.query or ""}
     if options.topics:
         topics = read_topics(options.topics, options.field, encoding, wanted)
-    elif options.docs:
-        refuse_pipe(options.docs)  # it is read again for the hits' text
+    if options.docs and (options.query or options.dense):
+        refuse_pipe(options.docs)  # it is read again for the texts
+    if not options.morphology and (run_folder := default_morphology(options)):
+        options = options.model_copy(update={"morphology": run_folder})
     if options.query and "depth" not in options.model_fields_set:
         options = options.model_copy(update={"depth": _SHOWN_HITS})
     translator = Source(
@@ -54,8 +59,11 @@ def search(options: SearchOptions) -> None:
         columns=options.dictionary_columns,
         scores=options.lexicon_scores,
     ).translator(into)
-    searcher = Searcher(open_index(options, options.index), options)
-    searches = searcher.search_all(topics, translator)
+    retriever = options.dense and DenseRetriever(options.dense, options.dense_revision)
+    searcher, fusion = Searcher(open_index(options, options.index), options), None
+    if retriever:
+        fusion = Fusion(retriever, searcher.index, open_documents(options), options.dense_weight)
+    searches = searcher.search_all(topics, translator, fusion)
     run = format_run(searcher.run(searches), options.tag)
     if options.out:
         write_text(options.out, run)

@@ -1,10 +1,8 @@
 """`query=`, and a run as the lexicon."""
 
 import json
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,16 +11,6 @@ from gri.clir.search.analysis import Analyzer
 from gri.clir.search.lexicons.runs import RunQueryTranslator
 from gri.clir.search.snippets import snippet
 from gri.core.errors import InputError
-
-
-@pytest.fixture(scope="module")
-def runs(tmp_path_factory):
-    """A `gri` run and a `best` run, with subwords, on the toy."""
-    folder = tmp_path_factory.mktemp("runs")
-    shutil.unpack_archive(
-        Path(__file__).parents[2] / "released/0.1.0.tar.xz", folder, filter="data"
-    )
-    return folder
 
 
 def test_a_query_prints_its_translation_and_marked_hits(write, clir):
@@ -94,9 +82,8 @@ def test_a_run_translates_unseen_forms_and_keeps_names(runs, index_of):
     assert words[0].confidence == pytest.approx(run.translate(word)[0][1])
 
 
-def test_searching_through_a_run_loads_no_torch(no_report, task, write, tmp_path):
-    keys = "experiment=best", "retrieval.rounds=0", "+retrieval.reranker.steps=2"
-    run = gri.train(*task, *keys, f"out={tmp_path / 'run'}")
+def test_searching_through_a_run_loads_no_torch(best_run, write):
+    run = best_run
     word = run.outcomes["dev"][0].word
     translation = run.translate(word)[0][0]
     assert run.calibrated

@@ -1,11 +1,20 @@
 """A run as the lexicon. It ranks each query word as it comes, and so unseen forms too."""
 
+import json
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from gri.clir.search.index import Index
 from gri.clir.search.lexicons.files import Candidates
 from gri.clir.search.translation import QueryTranslator, Word
+from gri.core.cache import cached
+from gri.core.errors import InputError
+from gri.core.files import checksum, write_text
+from gri.core.release import VERSION
+
+if TYPE_CHECKING:
+    from gri.runs.run import Run
 
 
 class RunQueryTranslator(QueryTranslator):
@@ -18,9 +27,7 @@ class RunQueryTranslator(QueryTranslator):
         normalization: int = 2,
         scores: str | None = None,
     ) -> None:
-        from gri.runs.run import Run  # late, since a search through a file needs none of this
-
-        run = Run(path)
+        run = _open(path)
         self._translator = run.translator
         self._vocabulary = self._translator.space.source.vocabulary
         self._ranked: dict[str, Candidates] = {}
@@ -66,3 +73,42 @@ class RunQueryTranslator(QueryTranslator):
     def _rank(self, words: Sequence[str], candidates: int) -> None:
         ranked = self._translator.rank(words, candidates) if words else []
         self._ranked |= {word: found for word, found in zip(words, ranked, strict=True) if found}
+
+
+def run_languages(path: Path) -> list[str | None]:
+    """Those of its source and its target."""
+    space = _open(path).translator.space
+    return [side.vocabulary.normalizer.language for side in (space.source, space.target)]
+
+
+def run_affixes(path: Path, lang: str) -> list[str]:
+    """The regular prefixes and suffixes of either language of a run."""
+    from gri.clir.search.lexicons.affixes import learn_morphology, regular_affixes
+
+    if lang not in (languages := run_languages(path)):
+        named = " and ".join(each or "an unnamed language" for each in languages)
+        raise InputError(f"morphology= needs a run that knows lang={lang}, not {named}", path)
+    translator, is_source = _open(path).translator, lang == languages[0]
+    if is_source and (knowledge := _knowledge(translator)) and knowledge.meanings:
+        return regular_affixes(knowledge.meanings.source.morphology)
+    side = translator.space.source if is_source else translator.space.target
+
+    def learn(folder: Path) -> None:
+        affixes = regular_affixes(learn_morphology(side.vocabulary.normalized, side.array))
+        write_text(folder / "affixes.json", json.dumps(affixes))
+
+    # With its seconds, metrics.json tells apart even two runs of one command.
+    entry = cached("affixes", [VERSION, checksum(path / "metrics.json"), lang], learn)
+    return json.loads((entry / "affixes.json").read_bytes())
+
+
+def _open(path: Path) -> "Run":
+    from gri.runs.run import Run  # late, since a search through a file needs none of this
+
+    return Run(path)
+
+
+def _knowledge(translator: object) -> Any:
+    """What a reranked run knows of spelling and morphology. Another run has None."""
+    shortlister = getattr(translator, "shortlister", None)
+    return shortlister and shortlister.knowledge

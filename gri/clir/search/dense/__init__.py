@@ -1,0 +1,1 @@
+"""A pretrained multilingual retriever, and its fusion with BM25."""

@@ -1,0 +1,59 @@
+"""Queries and documents as vectors of a sentence-transformers model that the user names."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gri.core.cache import cached
+from gri.core.console import stderr
+from gri.core.errors import InputError
+from gri.core.extras import missing_extra
+
+_VECTORS = "vectors.npy"
+
+
+class DenseRetriever:
+    """The model brings its own pooling, prompts and longest text. None of its code is run."""
+
+    def __init__(self, name: str, revision: str | None = None) -> None:
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ImportError:
+            raise missing_extra("dense=", "encoder") from None
+        folder = Path(name).expanduser()
+        try:
+            self._model = SentenceTransformer(
+                str(folder) if folder.is_dir() else name,
+                revision=revision,
+                trust_remote_code=False,
+                model_kwargs={"use_safetensors": True},  # weights in a pickle could run code
+            )
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise InputError(f"dense={name}: cannot be opened: {cause}") from None
+
+    def queries(self, texts: Sequence[str]) -> np.ndarray:
+        """Unit vectors (n, d)."""
+        return np.asarray(self._model.encode_query(list(texts), normalize_embeddings=True))
+
+    def documents(self, texts: Sequence[str]) -> np.ndarray:
+        """Unit vectors (n, d), which the cache keeps for these weights and these texts."""
+
+        def build(folder: Path) -> None:
+            vectors = self._model.encode_document(
+                list(texts), normalize_embeddings=True, show_progress_bar=stderr.is_terminal
+            )
+            np.save(folder / _VECTORS, vectors)
+
+        entry = cached("dense", [self._identity(), texts], build)
+        return np.load(entry / _VECTORS, mmap_mode="r")
+
+    def _identity(self) -> object:
+        """A name would not do: a hub's branch moves, and a folder may be trained further."""
+        digest = hashlib.sha256()
+        for weights in self._model.parameters():
+            digest.update(weights.detach().cpu().float().contiguous().numpy().data)
+        model = self._model
+        return digest.hexdigest(), repr(model), model.prompts, model.max_seq_length
