@@ -96,7 +96,7 @@ def test_other_seeds_win_and_held_out_words_are_removed(read, lines, truth, tmp_
     for name, (word, meaning) in rows.items():
         (tmp_path / name).write_text(f"{word}\t{truth[meaning]}\n", "utf-8")
     splits = read(*lines, **{name: tmp_path / name for name in rows}).splits
-    assert splits.train.pairs == ((own.upper(), truth[other]), *aligned[3:])
+    assert splits.train.pairs == (*aligned[3:], (own.upper(), truth[other]))
 
 
 def test_the_parts_cut_from_one_dictionary_stay_unseen(read, lines):

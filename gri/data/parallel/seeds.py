@@ -31,7 +31,11 @@ def with_aligned_seeds(
     tokenizers: Sequence[str] = ("words", "words"),
     segment: bool = True,
 ) -> Splits:
-    """Add to train the text's pairs for words that no part has, if both vocabularies know them."""
+    """Add to train the text's pairs for words that no part has, if both vocabularies know them.
+
+    The reranker learns from seeds that it draws mostly from the end of the list. So the user's own
+    pairs, which are surer and less often inflected, stay last, and frequent words come first.
+    """
 
     def words(lines: list[str], vocabulary: Vocabulary, side: int) -> list[list[str]]:
         whole_words = [pair[side] for pair in splits.train.pairs] if segment else None
@@ -43,7 +47,6 @@ def with_aligned_seeds(
         check_languages(text, sources, targets, source, target)
         lines = aligned_lines(text, sources, targets)
         attested = attested_pairs([sources[at] for at in lines], [targets[at] for at in lines])
-    # Frequent words first, as in a dictionary: the reranker withholds mostly later ones.
     rows = sorted(Dictionary(attested).known(source, target), key=lambda pair: pair[0])
     added = new_seeds([(source[s], target[t]) for s, t in rows], splits)
     if not added and not splits.train.pairs:
@@ -52,7 +55,7 @@ def with_aligned_seeds(
     shown = ", ".join(f"{word} → {translation}" for word, translation in added[:_SHOWN_PAIRS])
     count = f"{len(lines):,} aligned lines add {len(added):,} seed pairs"
     log.info("%s: %s%s", text.source_path.name, count, shown and f", starting {shown}")
-    return replace(splits, train=replace(splits.train, pairs=splits.train.pairs + added))
+    return replace(splits, train=replace(splits.train, pairs=added + splits.train.pairs))
 
 
 def attested_pairs(sources: Sequence[Line], targets: Sequence[Line]) -> tuple[tuple[str, str], ...]:
