@@ -47,7 +47,7 @@ class Case(NamedTuple):
 
 class Measured(NamedTuple):
     costs: dict[str, float]
-    rates: dict[Case, float]
+    rates: dict[Case, tuple[float, float]]  # queries a second, and a second of CPU time
     scores: dict[Case, list[np.ndarray]]
 
 
@@ -142,9 +142,10 @@ def measure(kind: type[Gri | Peer], path: Path, queries: Queries, cases: list[Ca
     for case in cases:
         texts = queries.short if case.queries == "short" else queries.long
         with threadpool_limits(case.threads, "blas"):  # which gri's threads follow
-            start = time.perf_counter()
+            start, start_cpu = time.perf_counter(), time.process_time()
             scores[case] = engine.search(texts, case)
-            rates[case] = len(texts) / (time.perf_counter() - start)
+            wall, cpu = time.perf_counter() - start, time.process_time() - start_cpu
+        rates[case] = len(texts) / wall, len(texts) / cpu
     costs["peak_gb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     if isinstance(engine, Gri):
         expected = engine.score_every_document(queries.long[:CHECKED_TRANSLATED])
@@ -175,13 +176,14 @@ def main(size: Size) -> None:
     for case in shared:
         check(ours.scores[case], theirs.scores[case], case, PEER_TOLERANCE)
     table = pd.DataFrame(cases)
-    table["gri"] = [ours.rates[case] for case in cases]
     ungrouped = (case if case in shared else case._replace(queries="long") for case in cases)
-    table["bm25s"] = [theirs.rates[case] for case in ungrouped]
-    table["ratio"] = table["gri"] / table["bm25s"]
+    our_rates = np.array([ours.rates[case] for case in cases])
+    their_rates = np.array([theirs.rates[case] for case in ungrouped])
+    table["gri"], table["bm25s"] = our_rates[:, 0], their_rates[:, 0]
+    table[["ratio", "cpu_ratio"]] = our_rates / their_rates
     print(pd.DataFrame({"gri": ours.costs, "bm25s": theirs.costs}).T.round(2), end="\n\n")
     print("Queries a second, from text to scores. bm25s has no groups, and takes the same words.")
-    print(table.round({"gri": 0, "bm25s": 0, "ratio": 2}).to_string(index=False))
+    print(table.round({"gri": 0, "bm25s": 0, "ratio": 2, "cpu_ratio": 2}).to_string(index=False))
     print("All top scores of short and long queries agree with bm25s's.")
     print("Those of the first translated queries equal the result of scoring every document.")
 

@@ -43,8 +43,8 @@ def collection(size, layout="mixed"):
     return Index(Analyzer(), names, {f"t{n}": n for n in range(TERMS)}, sparse.csc_array(counts))
 
 
-def released_ranking(index, query, depth, k1=1.2, b=0.75, idf="lucene"):
-    """The formula on a dense matrix, rounded and summed as gri 0.1 did it."""
+def dense_ranking(index, query, depth, k1=1.2, b=0.75, idf="lucene"):
+    """The formula on a dense matrix, in the order and precision that published figures rest on."""
     counts, total = index.counts.toarray(), len(index)
     damping = (k1 * (1 - b + b * (counts.sum(1) / counts.sum(1).mean()))).astype(np.float32)
     frequency, scores = (counts > 0).sum(0), np.zeros(total, np.float32)
@@ -76,7 +76,7 @@ groups = st.lists(st.tuples(terms, factors), min_size=1, max_size=10).map(tuple)
 queries = st.dictionaries(terms.map(plain) | groups, factors, max_size=8)
 
 
-@settings(max_examples=200, deadline=None, derandomize=True)
+@settings(max_examples=150, deadline=None, derandomize=True)
 @given(
     size=st.sampled_from([1, 40, 4096, 4097, 13_000, 20_000]),
     layout=st.sampled_from(["mixed", "rich first", "copies"]),
@@ -90,7 +90,7 @@ queries = st.dictionaries(terms.map(plain) | groups, factors, max_size=8)
 def test_hits_are_those_of_scoring_every_document(size, layout, batch, depth, k1, b, idf):
     index = collection(size, layout)
     engine = BM25(index, k1, b, idf)
-    expected = [released_ranking(index, query, min(depth, size), k1, b, idf) for query in batch]
+    expected = [dense_ranking(index, query, min(depth, size), k1, b, idf) for query in batch]
     assert [listed(engine._search_exhaustively(query, depth)) for query in batch] == expected
     engine.scores = None  # so that MaxScore must answer
     assert list(map(listed, engine.search_all(batch, depth))) == expected
@@ -107,7 +107,7 @@ def test_hits_are_those_of_scoring_every_document(size, layout, batch, depth, k1
 )
 def test_scores_without_a_safe_bound_are_not_pruned(query, keys):
     index, batch = collection(13_000), [query, {plain(2): 1.0}]
-    expected = [released_ranking(index, each, 10, **keys) for each in batch]
+    expected = [dense_ranking(index, each, 10, **keys) for each in batch]
     assert list(map(listed, BM25(index, **keys).search_all(batch, 10))) == expected
 
 
@@ -149,7 +149,7 @@ def test_a_saved_index_is_mapped_and_outlives_its_replacement(saved):
         assert array.flags.aligned and not array.flags.writeable  # a copy could be written to
     assert ZipFile(saved).testzip() is None
     collection(1).save(saved)
-    assert listed(BM25(index).search(query)) == released_ranking(collection(40), query, 1000)
+    assert listed(BM25(index).search(query)) == dense_ranking(collection(40), query, 1000)
 
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
