@@ -113,7 +113,7 @@ def _shortlist(
     """List the documents that may be among the best, and count them: -1 if the guess was wrong."""
     documents, headroom, tally = len(postings.damping), scratch.headroom, scratch.tally
     margin = _ROUNDING * (plan.first_terms[end] - plan.first_terms[first] + _FORMULA_STEPS)
-    highest = np.float32(headroom[first] * (1 + margin)).view(np.uint32) >> _LEVEL_SHIFT
+    highest = int(np.float32(headroom[first] * (1 + margin)).view(np.uint32) >> _LEVEL_SHIFT)
     level = lowest = max(highest - _LEVELS_IN_USE, 0)
     tally[lowest:] = 0
     _rewind(postings, plan, first, end, scratch)
@@ -296,7 +296,7 @@ def _flag(needed: float, scratch: Scratch) -> int:
         is_hopeful = scratch.estimates[n] > least
         scratch.flags[n] = is_hopeful
         count = np.int32(count + is_hopeful)
-    return count
+    return int(count)
 
 
 @_inner
@@ -314,12 +314,12 @@ def _list_flagged(start: int, end: int, flagged: int, scratch: Scratch) -> int:
 @_inner
 def _keep(needed: float, first: int, end: int, scratch: Scratch) -> int:
     """Drop the listed documents from `first` on that are below `needed`. Return the new end."""
-    kept = np.uint64(first)
+    kept = first
     for n in range(np.uint64(first), np.uint64(end)):
         score = scratch.scores[n]
-        scratch.found[kept], scratch.scores[kept] = scratch.found[n], score
-        kept += np.uint64(score >= needed)
-    return np.int64(kept)
+        scratch.found[np.uint64(kept)], scratch.scores[np.uint64(kept)] = scratch.found[n], score
+        kept += score >= needed
+    return kept
 
 
 @_inner
