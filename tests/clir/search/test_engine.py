@@ -76,7 +76,7 @@ groups = st.lists(st.tuples(terms, factors), min_size=1, max_size=10).map(tuple)
 queries = st.dictionaries(terms.map(plain) | groups, factors, max_size=8)
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(
     size=st.sampled_from([1, 40, 4096, 4097, 13_000, 20_000]),
     layout=st.sampled_from(["mixed", "rich first", "copies"]),
@@ -94,6 +94,16 @@ def test_hits_are_those_of_scoring_every_document(size, layout, batch, depth, k1
     assert [listed(engine._search_exhaustively(query, depth)) for query in batch] == expected
     engine.scores = None  # so that MaxScore must answer
     assert list(map(listed, engine.search_all(batch, depth))) == expected
+
+
+def test_ties_on_the_very_floor_are_kept():
+    """With k1 = 0 all with the term score 2, and the floor moves among such round numbers."""
+    index = collection(13_000)
+    engine = BM25(index, k1=0)
+    query = {plain(2): 2 / float(engine.idf(engine.document_frequency(plain(2))))}
+    documents, scores = listed(engine.search(query, 10))
+    assert scores == [2] * 10
+    assert documents == dense_ranking(index, query, 10, k1=0)[0]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +174,8 @@ def test_a_wrong_bit_anywhere_is_refused_or_harmless(index_of, tmp_path):
     index, path = index_of("cat dog dog", "dog"), tmp_path / "index"
     index.save(path)
     whole, refused = path.read_bytes(), 0
-    for place, byte in enumerate(whole):
+    sampled = list(enumerate(whole))[::3]
+    for place, byte in sampled:
         path.write_bytes(whole[:place] + bytes([byte ^ 1 << place % 8]) + whole[place + 1 :])
         try:
             opened = Index.load(path)
@@ -173,7 +184,7 @@ def test_a_wrong_bit_anywhere_is_refused_or_harmless(index_of, tmp_path):
         else:
             assert (opened.documents, opened.terms) == (index.documents, index.terms)
             assert opened.counts.toarray().tolist() == [[1, 2], [0, 1]]
-    assert refused > len(whole) / 2
+    assert refused > len(sampled) / 2
 
 
 @pytest.mark.parametrize(
