@@ -52,9 +52,8 @@ def aligned_lines(
     filled = np.flatnonzero([bool(s and t) for s, t in zip(sources, targets, strict=True)])
     if not len(filled):
         raise InputError(f"no line has words both here and in {text.target_path}", text.source_path)
-    in_step = lines_in_step(
-        *(Side.of([lines[at] for at in filled]) for lines in (sources, targets))
-    )
+    sides = (Side.of([lines[at] for at in filled.tolist()]) for lines in (sources, targets))
+    in_step = lines_in_step(*sides)
     if len(astray := filled[~in_step]):
         cause = (
             f"{len(astray):,} of {len(filled):,} lines do not seem to translate those of "

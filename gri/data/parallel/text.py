@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -61,7 +61,7 @@ def words_of(
     normalizer = vocabulary.normalizer
     if whole_words is not None and is_unspaced(normalizer):
         lines = Segmenter(normalizer, whole_words)(LINE_END.join(lines)).split(LINE_END)
-    tokenize = normalizer.spelt_lines
+    tokenize: Callable[[str], list[str]] = normalizer.spelt_lines
     if tokenizer != "words":
         from gri.text import paper_tokenizers
 
