@@ -15,7 +15,7 @@ from gri.core.release import VERSION
 if TYPE_CHECKING:
     from gri.runs.run import Run
 
-__all__ = ["InputError", "embed", "load", "map_vectors", "train"]
+__all__ = ["InputError", "embed", "export", "load", "map_vectors", "train"]
 __version__ = VERSION
 
 serve_old_paths()
@@ -52,3 +52,11 @@ def embed(*overrides: str) -> Path:
     from gri.stages.one_language import embed_text
 
     return embed_text(compose("embed", overrides))
+
+
+def export(*overrides: str) -> Path:
+    """`gri export` with these `key=value` overrides. Returns the path of the glossary."""
+    from gri.glossary.export import export_glossary
+    from gri.glossary.options import ExportOptions
+
+    return export_glossary(ExportOptions.parse(overrides))

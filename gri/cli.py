@@ -15,6 +15,7 @@ COMMANDS = {
     "embed": ("gri.commands.embed", "one corpus -> word vectors"),
     "map": ("gri.commands.map", "the same, from word vectors that you already have"),
     "translate": ("gri.commands.translate", "translate the words on standard input with a run"),
+    "export": ("gri.commands.export", "a run -> a glossary, as a sheet, TBX or a web page"),
     "evaluate": ("gri.commands.evaluate", "score mapped vectors or a lexicon against a dictionary"),
     "report": ("gri.commands.report", "one table and one page over many runs"),
     "dashboard": ("gri.commands.dashboard", "save a wandb dashboard for a sweep"),

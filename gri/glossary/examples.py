@@ -1,0 +1,134 @@
+"""A sentence of a corpus for each term, chosen to be short, whole and easy to read."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, tee
+
+import numpy as np
+import regex
+from icu4py.breakers import SentenceBreaker
+
+from gri.data.spellings import Numbering, word_numbers
+from gri.data.vocabulary import Vocabulary
+from gri.text.normalizer import Normalizer
+from gri.text.tokens import LINE_END
+from gri.text.unspaced import Segmenter, is_unspaced
+
+FEWEST_WORDS, MOST_WORDS = 6, 18  # fewer show no usage, and more are not read at a glance
+COMMON_WORDS = 20_000  # a reader may have to look up a rarer one
+LINES = 12  # that are compared for one term; about one sentence in six is flawless
+ENOUGH_TEXT = 50_000_000  # characters, after which only terms with no sentence are sought
+LONGEST = 300  # characters; text without sentence ends is cut into pieces of this length
+
+_WHOLE = regex.compile(r"[\p{Lu}\p{Lo}].*\p{Sentence_Terminal}")
+_CLUTTER = regex.compile(r"[^\p{L}\p{M}\s,،、'’\-\p{Sentence_Terminal}\p{Join_Control}]")
+_PIECE = regex.compile(rf"\S.{{0,{LONGEST - 1}}}(?!\S)|\S{{{LONGEST}}}")
+_CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
+
+
+@dataclass
+class _Search:
+    words: list[str]  # of the term, normalised
+    sentence: str = ""
+    flaws: float = np.inf
+    lines: int = 0
+
+
+def find_examples(
+    terms: Collection[str], blocks: Iterable[str], vocabulary: Vocabulary
+) -> dict[str, str]:
+    """For each word or phrase that the text has. Reading stops once all are served."""
+    reader = _Reader(vocabulary, terms)
+    searches = {term: _Search(words) for term in terms if (words := reader.words(term))}
+    waiting: dict[str, list[_Search]] = {}
+    for search in searches.values():
+        waiting.setdefault(reader.rarest(search.words), []).append(search)
+    for word, line, is_late in _lines_with(waiting, blocks, reader):
+        for search in waiting[word]:
+            reader.try_line(line, search)
+        most_lines = 1 if is_late else LINES
+        waiting[word] = [each for each in waiting[word] if each.flaws and each.lines < most_lines]
+        if not waiting[word]:
+            del waiting[word]
+    return {term: search.sentence for term, search in searches.items() if search.sentence}
+
+
+def flaws(sentence: str, words: list[str], common: Collection[str]) -> float:
+    """What makes a poor example. A fragment is worst.
+
+    >>> flaws("The cat sat on the mat.", ["the", "cat", "sat", "on", "the", "mat"], {"the", "on"})
+    3.0
+    """
+    excess = max(FEWEST_WORDS - len(words), (len(words) - MOST_WORDS) / 3, 0)
+    rare = sum(word not in common for word in words)
+    return float(
+        excess + rare + len(_CLUTTER.findall(sentence)) + 4 * (not _WHOLE.fullmatch(sentence))
+    )
+
+
+class _Reader:
+    """Cuts text into words as training did."""
+
+    def __init__(self, vocabulary: Vocabulary, terms: Collection[str]) -> None:
+        self.vocabulary, self.normalizer = vocabulary, vocabulary.normalizer
+        self.segment = Segmenter(self.normalizer, terms) if is_unspaced(self.normalizer) else str
+        self.common = {*vocabulary.normalized[:COMMON_WORDS], *self.normalizer.each([*terms])}
+
+    def words(self, text: str) -> list[str]:
+        return self.normalizer.tokenize(self.segment(text))
+
+    def rarest(self, words: list[str]) -> str:
+        rows = [self.vocabulary.find(word) for word in words]
+        return words[rows.index(None) if None in rows else np.argmax(rows)]
+
+    def try_line(self, line: str, search: _Search) -> None:
+        has_term = False
+        for sentence in _sentences(line):
+            words = self.words(sentence)
+            if f" {' '.join(search.words)} " in f" {' '.join(words)} ":
+                has_term = True
+                if (found := flaws(sentence, words, self.common)) < search.flaws:
+                    search.sentence, search.flaws = sentence, found
+        search.lines += has_term
+
+
+def _sentences(line: str) -> Iterator[str]:
+    for sentence in SentenceBreaker(" ".join(_CONTROL.sub(" ", line).split()), "und"):
+        yield from _PIECE.findall(sentence.strip())
+
+
+def _lines_with(
+    waiting: dict[str, list[_Search]], blocks: Iterable[str], reader: _Reader
+) -> Iterator[tuple[str, str, bool]]:
+    """Each word that is still `waiting` with each line that has it, and whether enough was read."""
+    written, cut = tee(blocks)
+    numbering, read = Numbering(), 0
+    numbered = word_numbers(map(reader.segment, cut), numbering, reader.normalizer)
+    sought = _Sought(numbering, reader.normalizer)
+    for block, numbers in zip(written, numbered, strict=True):
+        lines, line_of = block.split(LINE_END), np.cumsum(numbers == 0)
+        read += len(block)
+        for place, word in sought.places(numbers, waiting):
+            if word in waiting:
+                yield word, lines[line_of[place]], read > ENOUGH_TEXT
+        if read > ENOUGH_TEXT and all(each.sentence for left in waiting.values() for each in left):
+            return
+        if not waiting:
+            return
+
+
+class _Sought:
+    """Which of a text's numbered spellings are those of the words that are sought."""
+
+    def __init__(self, numbering: Numbering, normalizer: Normalizer) -> None:
+        self.numbering, self.normalizer = numbering, normalizer
+        self.words: dict[int, str] = {}
+        self.seen = 0
+
+    def places(self, numbers: np.ndarray, waiting: Collection[str]) -> list[tuple[int, str]]:
+        new = islice(reversed(self.numbering.items()), len(self.numbering) - self.seen)
+        self.words |= {number: self.normalizer.fold(spelling) for spelling, number in new}
+        self.words = {number: word for number, word in self.words.items() if word in waiting}
+        self.seen = len(self.numbering)
+        places = np.flatnonzero(np.isin(numbers, list(self.words))).tolist()
+        return [(place, self.words[numbers[place]]) for place in places]

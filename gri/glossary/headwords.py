@@ -1,0 +1,142 @@
+"""Which words head a glossary's entries, and the forms that stand under each."""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import regex
+
+from gri.data.embeddings import Embeddings
+from gri.data.vocabulary import Vocabulary
+from gri.formats.verdicts import Pair, Verdicts
+from gri.glossary.citation.choice import Citations
+from gri.glossary.citation.features import translate_alike
+
+# Vector files also hold punctuation, addresses and the like.
+_WORD = regex.compile(
+    r"\p{L}[\p{L}\p{M}\p{Join_Control}]*(?:['’\-·״_]\p{L}[\p{L}\p{M}\p{Join_Control}]*)*"
+)
+# A sign of these scripts is a syllable or a whole word.
+_STRAY_LETTER = regex.compile(r"(?V1)[\p{L}--[\p{Han}\p{Hangul}\p{Ethiopic}\p{Yi}]]")
+
+
+@dataclass(frozen=True)
+class Headword:
+    word: str
+    forms: tuple[str, ...]  # those that the corpus has, the commonest first
+    count: int | None
+    seeds: tuple[str, ...] = ()  # its translations in the seed dictionary
+    accepted: tuple[str, ...] = ()  # and those of an editor
+    is_known: bool = False  # whether any of its forms is a seed
+    is_phrase: bool = False  # a fixed one of the corpus, and not one that the user gave
+    worth: float = 0  # its frequency, less as it may be an irregular form of another word
+
+
+def is_word(text: str) -> bool:
+    """Numbers and stray letters are not.
+
+    >>> [is_word(each) for each in ("п'ять", "1990s", "б", "水", "e.g.")]
+    [True, False, False, True, False]
+    """
+    return bool(_WORD.fullmatch(text)) and not _STRAY_LETTER.fullmatch(text)
+
+
+def with_lemmas(
+    learnt: Citations, lemmas: Mapping[int, Sequence[str]], source: Embeddings
+) -> Citations:
+    """With the user's table before what was learnt.
+
+    A form of several lemmas goes to the one whose other forms are commonest. A word that the table
+    lacks follows the form under which it was found.
+    """
+    frequencies, totals = _frequencies(source), dict[str, float]()
+    for row, (lemma, *others) in lemmas.items():
+        if not others:
+            totals[lemma] = totals.get(lemma, 0) + frequencies[row]
+    told = {row: max(each, key=lambda lemma: totals.get(lemma, 0)) for row, each in lemmas.items()}
+    by_word = {source.vocabulary[row]: lemma for row, lemma in told.items()}
+    forms = [told.get(row) or by_word.get(head, head) for row, head in enumerate(learnt.forms)]
+    lemma_like = learnt.lemma_like.copy()
+    lemma_like[list(told)] = 1
+    return replace(learnt, forms=forms, lemma_like=lemma_like)
+
+
+def all_headwords(
+    citations: Citations,
+    source: Embeddings,
+    seeds: Iterable[Pair],
+    verdicts: Verdicts,
+    in_table: Container[int] = (),
+    phrases: Iterable[tuple[str, int]] = (),
+) -> list[Headword]:
+    """The most frequent first. `phrases` are the corpus's fixed ones, with their counts.
+
+    No translation of the user's is hidden among forms. An accepted word heads an entry, and so does
+    a seed, unless it is `in_table` or its citation form is a seed that translates alike.
+    """
+    vocabulary, frequencies, cited = source.vocabulary, _frequencies(source), citations.forms
+    given, accepted = _by_word(seeds, vocabulary), _by_word(verdicts.accepted, vocabulary)
+    for word, rejected in _by_word(verdicts.rejected, vocabulary).items():
+        if left := tuple(each for each in given.pop(word, ()) if each not in rejected):
+            given[word] = left
+
+    def head(row: int) -> str:
+        word = vocabulary[row]
+        is_form = word not in given or row in in_table
+        is_form = is_form or translate_alike(given[word], given.get(cited[row], ()))
+        return cited[row] if is_form and word not in accepted else word
+
+    families: dict[str, list[int]] = {}
+    for row in np.argsort(-frequencies, kind="stable").tolist():
+        families.setdefault(head(row), []).append(row)
+    phrase_counts = dict(phrases)
+    for word in [*accepted, *given, *phrase_counts]:
+        if vocabulary.find(word) is None:
+            families.setdefault(word, [])
+    known = {
+        *given,
+        *citations.of_absent_seeds,
+        *(cited[row] for row, word in enumerate(vocabulary) if word in given),
+    }
+    totals = phrase_counts | {w: frequencies[rows].sum() for w, rows in families.items() if rows}
+
+    def headword(word: str) -> Headword:
+        forms = tuple(vocabulary[row] for row in families[word])
+        count = int(totals[word]) if word in totals and source.counts is not None else None
+        translations = given.get(word, ()), accepted.get(word, ())
+        is_phrase = word in phrase_counts and word not in given
+        is_vouched = word in given or word in accepted or not forms
+        worth = totals.get(word, 0) * (
+            1 if is_vouched else citations.lemma_like[families[word]].max()
+        )
+        return Headword(word, forms, count, *translations, word in known, is_phrase, worth)
+
+    listed = {*accepted, *given, *phrase_counts}
+    words = [word for word in families if word in listed or is_word(word)]
+    return [headword(word) for word in sorted(words, key=lambda word: -totals.get(word, 0))]
+
+
+def chosen(headwords: Sequence[Headword], words: int, phrases: int, seeds: bool) -> list[Headword]:
+    """So many words and phrases of the highest worth, and all that an editor has accepted."""
+    wanted = [each for each in headwords if seeds or each.accepted or not each.is_known]
+    best = sorted(wanted, key=lambda each: -each.worth)
+    kept = {each.word for each in [each for each in best if each.is_phrase][:phrases]}
+    kept |= {each.word for each in [each for each in best if not each.is_phrase][:words]}
+    return [each for each in wanted if each.word in kept or each.accepted]
+
+
+def _frequencies(side: Embeddings) -> np.ndarray:
+    """The counts or, for a vector file, numbers in proportion to them by Zipf's law."""
+    by_rank = 1 / np.arange(1, len(side.vocabulary) + 1)
+    return by_rank if side.counts is None else np.asarray(side.counts)
+
+
+def _by_word(pairs: Iterable[Pair], vocabulary: Vocabulary) -> dict[str, tuple[str, ...]]:
+    """By the vocabulary's spelling of each word, where it has one."""
+    found: dict[str, tuple[str, ...]] = {}
+    for word, translation in pairs:
+        row = vocabulary.find(word)
+        spelt = vocabulary.normalizer.spelling(word) if row is None else vocabulary[row]
+        if translation not in found.setdefault(spelt, ()):
+            found[spelt] += (translation,)
+    return found

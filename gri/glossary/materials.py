@@ -1,0 +1,116 @@
+"""What a glossary is made from: a run's words, its seeds, and the corpora it was trained on."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from gri.core.errors import InputError
+from gri.core.files import checksum, members, reading
+from gri.data.corpus import load_corpus
+from gri.data.corpus_files import corpus_blocks
+from gri.data.embeddings import Embeddings
+from gri.data.sources import DataFiles
+from gri.formats.verdicts import Pair
+from gri.glossary.options import ExportOptions
+from gri.runs.derived.trained import Trained
+from gri.runs.folder import RunFolder
+from gri.runs.identity import is_shipped
+from gri.runs.parts import build
+from gri.runs.run import Run
+from gri.text.tokens import LINE_END
+
+log = logging.getLogger(__name__)
+
+BLOCK = 1 << 18  # characters
+MOST_COUNTED = 1_000_000  # words, which is more than vector files are read for
+
+
+@dataclass(frozen=True)
+class Text:
+    path: Path
+    encoding: str | None = None
+    field: str | None = None  # of JSON Lines
+
+    def blocks(self) -> Iterator[str]:
+        """Of whole lines, but for a line that is longer than a block."""
+        unfinished = ""
+        for block in corpus_blocks(self.path, self.encoding, BLOCK, self.field):
+            end = block.rfind(LINE_END) + 1 or len(block)
+            yield unfinished + block[:end]
+            unfinished = block[end:]
+        yield unfinished
+
+
+def find_text(run: Run, key: str, options: ExportOptions) -> Text | None:
+    """`source_text` or `target_text`: the one that is named, else the run's if it is unchanged."""
+    encoding, field = run.config.get("encoding"), run.config.get("text_field")
+    if named := getattr(options, key):
+        for file in members(named.expanduser()):
+            with reading(file, options.encoding or encoding) as stream:
+                stream.read(BLOCK)
+        return Text(named.expanduser(), options.encoding or encoding, field)
+    if not options.examples:
+        return None
+    try:
+        return Text(_trained_on(run, key), encoding, field)
+    except InputError as error:
+        side = key.removesuffix("_text")
+        log.warning("%s. For %s examples, name a corpus with %s=", error, side, key)
+        return None
+
+
+def _trained_on(run: Run, key: str) -> Path:
+    data, expected = run.config["data"], run.config["checksums"].get(key)
+    if not expected:
+        raise InputError("this run was given vectors, and not their text", run.path)
+    # A source such as the demo names no files, but a stored config must never choose the code.
+    if not (named := data.get(key)) and is_shipped({"data": data}):
+        named = getattr(build(run.config, "data", DataFiles), key)
+    if not named:
+        raise InputError("this run's text came from code of your own", run.path)
+    if checksum(path := Path(str(named)).expanduser()) != expected:
+        raise InputError("this corpus has changed since the run was trained", path)
+    return path
+
+
+def words_and_seeds(run: Run) -> tuple[Embeddings, Embeddings, list[Pair]]:
+    """The source, the target and the training pairs. Format 1 kept only what was mapped."""
+    if (folder := RunFolder(run.path).embeddings).exists():
+        trained = Trained.open(folder)
+        return trained.source, trained.target, list(trained.splits.train.pairs)
+    source, target = run.translator.space.source, run.translator.space.target
+    seeds = [(source.vocabulary[row], target.vocabulary[to]) for row, to in run.seeds.tolist()]
+    return Embeddings(source), Embeddings(target), seeds
+
+
+def with_counts(side: Embeddings, text: Text | None) -> Embeddings:
+    """Vector files and runs of format 1 have no counts, which a corpus can supply."""
+    if side.counts is not None or not text:
+        return side
+    rules = side.vocabulary.normalizer
+    corpus = load_corpus(
+        text.path,
+        min_count=1,
+        max_words=MOST_COUNTED,
+        encoding=text.encoding,
+        lang=rules.lang,
+        normalization=rules.version,
+        text_field=text.field,
+        segment=True,
+    )
+    counts = np.zeros(len(side.vocabulary), dtype=np.int64)
+    for word, count in zip(corpus.vocabulary, corpus.counts.tolist(), strict=True):
+        if (row := side.vocabulary.find(word)) is not None:
+            counts[row] += count
+    return replace(side, counts=counts)
+
+
+def fixed_phrases(run: Run) -> list[tuple[str, int]]:
+    """Those of the source corpus, with their counts."""
+    if not (phrasebook := getattr(run.translator, "phrases", None)):
+        cause = "this run counted no phrases; leave out phrases=, or train with experiment=best"
+        raise InputError(cause, run.path)
+    return list(phrasebook.source_phrases)

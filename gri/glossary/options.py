@@ -1,0 +1,55 @@
+"""The keys of `gri export`."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from gri.core.options import Options
+
+Order = Literal["frequency", "doubt", "score", "alphabet"]
+
+
+class ExportOptions(Options):
+    """usage: gri export run=FOLDER out=FILE [headwords=2000]
+
+    Write a glossary with an entry for each headword: its translation, score, alternatives, count,
+    forms, and a sentence from each corpus. An editor fills in the sheet's verdict (yes or no) or
+    correction, and `gri map run= corrections=` learns from them.
+
+      gri export run=runs/uk headwords=500 order=doubt out=glossary.xlsx
+      gri export run=runs/uk seeds=true min_score=0.8 out=dictionary.html
+    """
+
+    run: Path
+    """the folder of a finished run"""
+    out: Path
+    """.xlsx or .tsv for an editor, .tbx for CAT tools, or .html for readers"""
+    headwords: PositiveInt = 2000
+    """how many, the most frequent; those that an editor has accepted are never left out"""
+    phrases: NonNegativeInt = 0
+    """how many of the corpus's fixed phrases to add, the most frequent; needs experiment=best"""
+    order: Order = "frequency"
+    """of the entries; doubt starts with frequent words whose translation may go either way"""
+    seeds: bool = False
+    """also list the words of the seed dictionary"""
+    min_score: float | None = None
+    """drop the entries whose translation scores less"""
+    alternatives: NonNegativeInt = 4
+    """further translations in each entry, at most"""
+    lemmas: Path | None = None
+    """a table of forms and their lemmas; the forms of other words are learnt from the corpus"""
+    lemmas_encoding: str | None = None
+    """of that table, if not UTF-8"""
+    examples: bool = True
+    """read the corpora for a sentence with each headword, and one with its translation"""
+    source_text: Path | None = None
+    """the source corpus, if it has moved, or to take the sentences from another"""
+    target_text: Path | None = None
+    """the same, for the target"""
+    encoding: str | None = None
+    """of the corpora that are named here; by default the run's"""
+    source_lang: str | None = None
+    """the language code that TBX and HTML give the headwords; by default the run's"""
+    target_lang: str | None = None
+    """the same, for the translations"""

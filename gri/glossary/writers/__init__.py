@@ -1,0 +1,1 @@
+"""A glossary's files. Each module writes one kind."""
