@@ -5,8 +5,15 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from gri.clir.forecast.back_translation import (
+    BackTranslator,
+    SpaceBackTranslator,
+    TableBackTranslator,
+)
+from gri.clir.forecast.chance import ChanceModel, ChanceValidation
 from gri.clir.forecast.model import Forecaster, Validation
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
+from gri.clir.search.lexicons.files import read_listing
 from gri.clir.search.lexicons.runs import RunQueryTranslator
 from gri.clir.search.options import RankingOptions
 from gri.clir.search.translation import QueryTranslator
@@ -17,7 +24,8 @@ from gri.text.normalizer import Normalizer
 
 __getattr__ = former_names(__name__)
 
-FORMAT_VERSION = 2  # version 1 records no normalisation, and has the first
+# Version 1 records no normalisation, and has the first. Version 2 has no chance of a hit.
+FORMAT_VERSION = 3
 
 
 class Source(BaseModel):
@@ -38,11 +46,22 @@ class Source(BaseModel):
         keys = self.lang, self.encoding, into.version, self.columns, self.scores
         return QueryTranslator.read(folder / self.lexicon, into.lang or "", *keys)
 
+    def back_translator(self, into: Normalizer, folder: Path = Path()) -> BackTranslator | None:
+        if not self.lexicon:
+            return None
+        if (path := folder / self.lexicon).is_dir():
+            return SpaceBackTranslator(path)
+        source = Normalizer(self.lang, into.version)
+        listing = read_listing(path, source, into, self.encoding, self.columns)
+        return TableBackTranslator(listing.entries)
+
 
 class ReferenceFree(BaseModel):
     model: Forecaster
     validation: Validation
     validation_by_run: dict[str, Validation]
+    chance: ChanceModel | None = None
+    chance_validation: ChanceValidation | None = None
     ranking: RankingOptions
     index: Path
     normalization: int = 1

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from itertools import islice, product
 
+from gri.clir.forecast.back_translation import BackTranslator
 from gri.clir.forecast.predictors import most_doubtful, predictors, query_words
+from gri.clir.kishida.effects import EffectScorer
 from gri.clir.kishida.quality import Scorer, list_terms
 from gri.clir.search.searcher import Search, Searcher
 from gri.clir.search.translation import QueryTranslator
@@ -16,6 +18,7 @@ class Observer:
     searcher: Searcher
     scorer: Scorer
     is_list: bool  # whether titles are lists of terms, to be paired one to one
+    effects: EffectScorer | None = None  # in place of the paper's scores
 
     def word_scores(
         self, text: str, translator: QueryTranslator | None, reference: str
@@ -24,9 +27,15 @@ class Observer:
         query, readings = text, [[term] for term in self._terms(text)]
         if translator:
             query, readings = self._translated(text, translator)
-        return query, self.scorer.score_topic(self._terms(reference), readings, self.is_list)
+        rows = self.scorer.score_topic(self._terms(reference), readings, self.is_list)
+        if self.effects and rows:
+            translated = self.searcher.search(text, translator).query
+            rows = self.effects.rescore(rows, reference, translated)
+        return query, rows
 
-    def forecast_columns(self, text: str, search: Search, reference: str) -> dict[str, object]:
+    def forecast_columns(
+        self, text: str, search: Search, reference: str, back: BackTranslator | None = None
+    ) -> dict[str, object]:
         """The predictors, the word that `predict` would name, and which words are wrong."""
         split = self.searcher.index.analyzer.words
         references, words = split(reference), query_words(self.searcher, text, search)
@@ -38,7 +47,7 @@ class Observer:
         }
         named = most_doubtful(words).source
         return {
-            **predictors(self.searcher, text, search),
+            **predictors(self.searcher, text, search, back),
             "doubtful_word": named,
             "doubtful_is_wrong": float(wrong[named]),
             "wrong_words": sum(wrong.values()) / len(wrong),

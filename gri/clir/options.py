@@ -10,12 +10,13 @@ from gri.clir.search.options import (
     Columns,
     Count,
     DatasetKeys,
-    DictionaryEncodingKeys,
     EncodingKeys,
     Feedback,
     File,
+    Indexing,
     Keys,
     Language,
+    RankingOptions,
     Scores,
     SearchingKeys,
     Share,
@@ -28,6 +29,7 @@ from gri.core.options import Verbatim
 __getattr__ = former_names(__name__)
 
 MONOLINGUAL, TRANSLATED, UNTRANSLATED = "monolingual", "translated", "untranslated"  # run names
+_ENCODINGS = {"encoding", "dictionary_encoding"}
 
 
 class _Relevance(Keys):
@@ -69,18 +71,20 @@ class FitOptions(EncodingKeys):
 
 
 class _Model(Keys):
-    model: File
-    """models.json, from study or fit"""
+    model: File | None = None
+    """models.json, from study or fit; without one, give docs= or index="""
     query: Verbatim | None = None
     """one query, in place of topics"""
 
 
-class PredictOptions(DictionaryEncodingKeys, EncodingKeys, TranslatingKeys, TopicKeys, _Model):
-    """usage: gri clir predict model=study/models.json query="..."
+class PredictOptions(RankingOptions, Indexing, TranslatingKeys, TopicKeys, _Model):
+    """usage: gri clir predict docs=docs.tsv lang=en lexicon=RUN query="..."
+           gri clir predict model=study/models.json query="..."
            gri clir predict model=fit/models.json x=0.75 v=0.3
 
-    Expected average precision, with an interval. A query needs no reference translation and no
-    judgments, and its most doubtful word is named. With x and v, the paper's models answer.
+    The chance that a relevant document is in the top 10, and the query's most doubtful word. This
+    needs no judgments. A study's model also gives the expected average precision, with an
+    interval. With x and v, the paper's models answer.
     """
 
     run: str | None = None
@@ -99,6 +103,19 @@ class PredictOptions(DictionaryEncodingKeys, EncodingKeys, TranslatingKeys, Topi
         numbers = (self.x is not None) + (self.v is not None)
         if numbers == 1 or bool(numbers) + bool(self.query) + bool(self.topics) != 1:
             raise ValueError("give query=, or topics=, or both x= and v=")
+        return self
+
+    @model_validator(mode="after")
+    def _model_or_collection(self) -> Self:
+        if self.model:
+            searching = Indexing.model_fields | RankingOptions.model_fields
+            for key in sorted(self.model_fields_set.intersection(searching) - _ENCODINGS):
+                raise ValueError(f"a model keeps its study's search: leave out {key}= or model=")
+            return self
+        for key in sorted(self.model_fields_set & {"x", "v", "run", "level"}):
+            raise ValueError(f"{key}= needs model=")
+        if bool(self.docs) == bool(self.index):
+            raise ValueError("give model=, or one of docs= and index=")
         return self
 
 
@@ -135,6 +152,8 @@ class StudyOptions(_Relevance, SearchingKeys):
     """another engine's run of topics"""
     titles: Literal["auto", "lists", "sentences"] = "auto"
     """lists (of terms, between commas) or sentences; auto: lists if nearly all have commas"""
+    word_scores: Literal["paper", "effect"] = "paper"
+    """x by the paper's rules, or by effect: how alike a word and its translation score documents"""
     synonyms: File | None = None
     """Sudachi's synonyms.txt, or one comma-separated group a line"""
     sheet: File | None = None

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gri.clir.evaluation import RECALL_LEVELS
+from gri.clir.forecast.logistic import calibration
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
 from gri.clir.kishida.regression import design
 from gri.core.pages import COLORS
@@ -84,6 +85,19 @@ def forecasts(observations: pd.DataFrame) -> Figure:
     right.axhline(0, **_GUIDE)
     right.set(xlabel="expected average precision", ylabel="residual")
     _legend(figure, left)
+    return figure
+
+
+def reliability(observations: pd.DataFrame) -> Figure:
+    """The share of hits among queries that were given much the same chance."""
+    rows = observations.dropna(subset="hit_chance")
+    bins = calibration(rows["hit"].to_numpy(), rows["hit_chance"].to_numpy())
+    figure = Figure((4.6, 3.8))
+    axes = figure.subplots()
+    axes.axline((0, 0), slope=1, **_GUIDE)
+    areas = 400 * bins["rows"] / len(rows)
+    axes.scatter(bins["chance"], bins["hit"], areas, COLORS[0], clip_on=False)
+    axes.set(xlabel="predicted chance of a hit", ylabel="share of hits", xlim=(0, 1), ylim=(0, 1))
     return figure
 
 

@@ -1,4 +1,4 @@
-"""Predicting a new query's average precision, with no reference translation and no judgments."""
+"""Predicting how well a new query will do, with no reference translation and no judgments."""
 
 import logging
 from collections.abc import Mapping
@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from gri.clir.forecast.back_translation import BackTranslator
+from gri.clir.forecast.chance import general_model
 from gri.clir.forecast.predictors import DESCRIPTIONS, most_doubtful, predictors, query_words
 from gri.clir.intervals import LEVEL
 from gri.clir.models import Models, Source
 from gri.clir.search.index import Index
 from gri.clir.search.searcher import Searcher
-from gri.clir.search.translation import Word
+from gri.clir.search.translation import QueryTranslator, Word
 from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -37,7 +39,8 @@ class Predictor:
         if not fitted:
             cause = "it has no reference-free model, which `gri clir study` fits; give x= and v="
             raise InputError(cause, model)
-        if fitted.model.terms.keys() != DESCRIPTIONS.keys():
+        self._chance = fitted.chance or general_model()
+        if (fitted.model.terms | self._chance.weights).keys() - DESCRIPTIONS.keys():
             raise InputError("its predictors are those of another version of gri", model)
         if run not in fitted.runs and (run or (len(fitted.runs) > 1 and not lexicon)):
             raise InputError(f"give lexicon=, or run= as one of {', '.join(fitted.runs)}", model)
@@ -58,22 +61,52 @@ class Predictor:
             versions = fitted.normalization, self.normalizer.version
             log.warning("The model was fitted with normalization=%d; the index has %d", *versions)
         self._translator = self.source.translator(self.normalizer, folder)
+        self._back = self.source.back_translator(self.normalizer, folder)
 
     def predict(self, queries: Mapping[str, str], level: float = LEVEL) -> pd.DataFrame:
         """A row for each query. One that finds nothing scores 0 for certain."""
-        searches = self._searcher.search_all(queries, self._translator)
-        inputs = [predictors(self._searcher, queries[t], found) for t, found in searches.items()]
-        interval = self._model.predict(pd.DataFrame(inputs), level)
-        table = pd.DataFrame(interval._asdict(), pd.Index(list(queries), name="topic"))
-        table.loc[[not len(search.hits.scores) for search in searches.values()]] = 0.0
-        for topic, search in searches.items():
-            words = query_words(self._searcher, queries[topic], search) or [_NO_WORD]
-            doubtful = most_doubtful(words)
-            table.loc[topic, "doubtful_word"] = doubtful.source
-            table.loc[topic, "its_translation"] = doubtful.best
-            table.loc[topic, "its_confidence"] = doubtful.confidence
-            table.loc[topic, "translation"] = " ".join(word.best for word in words)
-        return table
+        inputs, doubts = _examine(self._searcher, queries, self._translator, self._back)
+        table = pd.DataFrame(self._model.predict(inputs, level)._asdict(), inputs.index)
+        table = table.mul(inputs["has_hits"], axis=0).join(doubts)
+        return table.assign(hit_chance=self._chance.predict(inputs) * inputs["has_hits"])
+
+
+def predict_hits(
+    searcher: Searcher,
+    queries: Mapping[str, str],
+    translator: QueryTranslator | None = None,
+    back: BackTranslator | None = None,
+) -> pd.DataFrame:
+    """Each query's chance of a relevant document in the top 10. It needs no study."""
+    inputs, doubts = _examine(searcher, queries, translator, back)
+    doubts.insert(0, "hit_chance", general_model().predict(inputs) * inputs["has_hits"])
+    return doubts
+
+
+def _examine(
+    searcher: Searcher,
+    queries: Mapping[str, str],
+    translator: QueryTranslator | None,
+    back: BackTranslator | None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """By query: the predictors, and what the searcher is told of the translation."""
+    inputs, doubts = [], []
+    for topic, search in searcher.search_all(queries, translator).items():
+        has_hits = len(search.hits.scores) > 0
+        inputs.append({**predictors(searcher, queries[topic], search, back), "has_hits": has_hits})
+        words = query_words(searcher, queries[topic], search) or [_NO_WORD]
+        doubtful, trips = most_doubtful(words), back.round_trips(words) if back else []
+        doubts.append(
+            {
+                "doubtful_word": doubtful.source,
+                "its_translation": doubtful.best,
+                "its_confidence": doubtful.confidence,
+                "translation": " ".join(word.best for word in words),
+                "back_translation": " ".join(trip.word or "?" for trip in trips),
+            }
+        )
+    topics = pd.Index(list(queries), name="topic")
+    return pd.DataFrame(inputs, topics), pd.DataFrame(doubts, topics)
 
 
 def predict_from_quality(model: Path, x: float, v: float, level: float = LEVEL) -> pd.DataFrame:

@@ -62,6 +62,8 @@ def figures(study: Study) -> dict[str, Figure]:
             drawn["regressions"] = plots.regressions(observations, study.models.paper)
         if study.models.reference_free:
             drawn["forecasts"] = plots.forecasts(observations)
+        if "hit_chance" in observations:
+            drawn["reliability"] = plots.reliability(observations)
     return drawn
 
 
@@ -81,6 +83,9 @@ def summary(study: Study) -> str:
             ["cv_pearson", "best_usual_predictor", "coverage"],
         )
         tables.append(table.rename_axis(columns="reference-free"))
+        if chance := free.chance_validation:
+            table = pd.DataFrame([chance.model_dump(exclude={"rows"})], ["all runs"], dtype=float)
+            tables.append(table.rename_axis(columns="hit in the top 10"))
     return "\n\n".join(t.to_string(float_format="{:.4f}".format, na_rep="-") for t in tables)
 
 

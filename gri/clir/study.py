@@ -11,6 +11,9 @@ from gri.clir.collections.datasets import is_dataset
 from gri.clir.collections.trec import Run, format_run
 from gri.clir.evaluation import evaluate
 from gri.clir.forecast import ridge as forecast
+from gri.clir.forecast.chance import general_model
+from gri.clir.forecast.logistic import chance_validation, fit_chance, held_out_chances
+from gri.clir.kishida.effects import EffectScorer
 from gri.clir.kishida.model import PaperModel
 from gri.clir.kishida.quality import Scorer, are_lists, quality
 from gri.clir.kishida.regression import fit_models
@@ -54,7 +57,8 @@ def run_study(options: StudyOptions) -> Study:
     is_list = options.field == "title" and (
         are_lists(titles.values()) if options.titles == "auto" else options.titles == "lists"
     )
-    observer = Observer(searcher, Scorer(searcher.index, materials.synonyms), is_list)
+    effects = EffectScorer(searcher) if options.word_scores == "effect" else None
+    observer = Observer(searcher, Scorer(searcher.index, materials.synonyms), is_list, effects)
 
     maps, measures, rows, words = {}, {}, [], []
     for name, queries in materials.runs.items():
@@ -73,7 +77,9 @@ def run_study(options: StudyOptions) -> Study:
             u, v = measures[name].at[topic, "map"], measures[MONOLINGUAL].at[topic, "map"]
             rows.append({**key, "u": u, "v": v, "reference": titles[topic]})
             if topic in searches and len(searches[topic].hits.scores):
-                rows[-1] |= observer.forecast_columns(text, searches[topic], titles[topic])
+                back = queries.back_translator
+                rows[-1] |= observer.forecast_columns(text, searches[topic], titles[topic], back)
+                rows[-1]["hit"] = float(measures[name].at[topic, "P_10"] > 0)
 
     word_table = pd.DataFrame(words)
     if options.sheet and materials.sheet is not None:
@@ -134,12 +140,15 @@ def _reference_free(
         needs = f"{forecast.LEAST_TOPICS} topics that gri searched and found hits for, not {count}"
         notes.append(f"The reference-free model was not fitted: it needs {needs}.")
         return observations, None
-    held_out = forecast.cross_validate(answered)
+    chances = held_out_chances(answered, general_model())
+    held_out = forecast.cross_validate(answered).assign(hit_chance=chances)
     by_run = {str(name): forecast.validation(t) for name, t in held_out.groupby("run", sort=False)}
-    return observations.join(held_out[["expected", "low", "high"]]), ReferenceFree(
+    return observations.join(held_out[["expected", "low", "high", "hit_chance"]]), ReferenceFree(
         model=forecast.fit_forecaster(answered),
         validation=forecast.validation(held_out),
         validation_by_run=by_run,
+        chance=fit_chance(answered, general_model()),
+        chance_validation=chance_validation(answered["hit"].to_numpy(), chances),
         ranking=searcher.ranking,
         index=INDEX_FILE,
         normalization=searcher.index.analyzer.normalizer.version,
@@ -166,6 +175,7 @@ def _settings(
         "normalization": analyzer.normalizer.version,
         **searcher.ranking.model_dump(),
         **{f"lexicon of {name}": path.name for name, path in lexicons.items() if path},
+        "word_scores": options.word_scores,
         "synonyms": options.synonyms.name if options.synonyms else "none",
         "sheet": options.sheet.name if options.sheet else "none",
     }

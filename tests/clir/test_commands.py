@@ -51,6 +51,9 @@ def test_typed_text_stays_text():
         ("study docs=d topics=t qrels=q", "source_topics="),
         ("study runs.monolingual.topics=t", "already named"),
         ("predict model=m x=0.5", "both x= and v="),
+        ("predict query=q", "give model=, or one of docs= and index="),
+        ("predict x=0.5 v=0.5", "v= needs model="),
+        ("predict model=m query=q k1=2", "leave out k1= or model="),
     ],
 )
 def test_mistaken_keys_are_explained(line, cause, tmp_path, monkeypatch):

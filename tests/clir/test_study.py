@@ -6,6 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 
+from gri.clir.forecast.chance import general_model
 from gri.commands.clir import main
 from gri.core.errors import InputError
 
@@ -27,9 +28,9 @@ def test_the_demo_recovers_what_was_built_into_it(demo):
     assert all(models[name]["inference"]["b"]["clustered_p"] < 0.01 for name in ("I(s)", "II(i)"))
     assert models["II(i)"]["r2"] > models["II(i)"]["cv_r2"] > 0.5
     assert models["reference_free"]["validation"]["pearson"] > 0.5
-    assert (models["format_version"], models["reference_free"]["normalization"]) == (2, 2)
+    assert (models["format_version"], models["reference_free"]["normalization"]) == (3, 2)
     page = (demo / "report.html").read_text("utf-8")
-    assert page.count("<svg") == 4
+    assert page.count("<svg") == 5
     assert "generated" in page
     assert not re.search(r"https?://|\bnan\b", page)
 
@@ -61,7 +62,27 @@ def test_predict_names_the_doubtful_word_and_follows_the_truth(demo, clir):
     row = table(clir("predict", model=demo / "models.json", query=f"{known} щось")).iloc[0]
     assert (row["doubtful_word"], row["its_confidence"]) == ("щось", 0)
     for nothing in ("щось", "?"):
-        assert table(clir("predict", model=demo, query=nothing)).iloc[0]["high"] == 0
+        row = table(clir("predict", model=demo, query=nothing)).iloc[0]
+        assert row["high"] == row["hit_chance"] == 0
+
+
+def test_predict_needs_no_model_for_the_chance_of_a_hit(demo, clir):
+    keys = {"topics": demo / "demo/source_topics.tsv", "lexicon": demo / "demo/lexicon.tsv"}
+    found = table(clir("predict", docs=demo / "demo/docs.tsv", **keys, feedback=True))
+    truth = pd.read_csv(demo / "observations.csv", dtype={"topic": str}, index_col=0)
+    assert found["hit_chance"].tolist() == pytest.approx(general_model().predict(truth), abs=1e-4)
+    assert found["hit_chance"].corr(truth["u"]) > 0.3
+
+
+def test_a_model_that_has_no_chance_borrows_the_general_one(demo, clir, tmp_path):
+    stored = json.loads((demo / "models.json").read_text()) | {"format_version": 2}
+    del stored["reference_free"]["chance"], stored["reference_free"]["chance_validation"]
+    (tmp_path / "models.json").write_text(json.dumps(stored))
+    query = (demo / "demo/source_topics.tsv").read_text("utf-8").splitlines()[0].split("\t")[1]
+    keys = {"index": demo / "index.npz", "lexicon": demo / "demo/lexicon.tsv", "query": query}
+    old, new = (table(clir("predict", model=model, **keys)) for model in (tmp_path, demo))
+    assert old["expected"].equals(new["expected"])
+    assert old["hit_chance"].equals(table(clir("predict", feedback=True, **keys))["hit_chance"])
 
 
 @pytest.fixture
@@ -108,6 +129,12 @@ def test_an_ntcir_study_with_another_engines_run_and_an_assessor(ntcir, clir, ca
     sheet.write_text(sheet.read_text("utf-8").replace("津波,0.0,", "津波,0.0,0.8"), "utf-8")
     clir("study", **ntcir, sheet=sheet)
     assert pd.read_csv(out / "observations.csv")["x_simple"].tolist()[4] == 0.4
+
+
+def test_words_may_be_scored_by_their_effect(ntcir, clir):
+    clir("study", **ntcir, word_scores="effect")
+    # Its two terms are swapped: the paper pairs them by place, but a search does not.
+    assert pd.read_csv(ntcir["out"] / "observations.csv")["x_idf"][1] == 1
 
 
 def test_a_study_whose_x_never_varies_still_reports_its_searches(write, clir, tmp_path):

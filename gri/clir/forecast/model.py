@@ -20,11 +20,11 @@ class Term(BaseModel):
 
 
 class Forecaster(BaseModel):
-    """The reference-free model: a ridge regression of average precision on the predictors."""
+    """The reference-free model: ridge regressions of average precision, averaged into one."""
 
     intercept: FiniteFloat
     terms: dict[str, Term]
-    penalty: float
+    penalty: float  # of the ridge that has every predictor
     errors: list[FiniteFloat] = Field(min_length=1)  # held out, each divided by its `spread`
 
     def predict(self, predictors: pd.DataFrame, level: float = LEVEL) -> PredictionInterval:

@@ -4,6 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import kl_div
 
+from gri.clir.forecast.back_translation import BackTranslator
+from gri.clir.forecast.relevance import CUTOFF, cluster_precision, lead, reciprocal_rank
+from gri.clir.forecast.sampling import agreement
 from gri.clir.search.bm25 import BM25, Concept, Hits, Query
 from gri.clir.search.index import Index
 from gri.clir.search.searcher import Search, Searcher
@@ -30,6 +33,13 @@ DESCRIPTIONS = {
     "stability": "the rank-biased overlap of the rankings before and after feedback",
     "association": "how much more often the query's terms occur together than independent ones",
     "topicality": "the highest mean cosine between the documents that hold one query term",
+    "matched_topicality": "that cosine, averaged over the terms by their part in the top 10 scores",
+    "lead": "the logarithm of how far the best score is above the fifth",
+    "reciprocal_rank": "the expected one, if one document is relevant and scores are its log odds",
+    "cluster_precision": "the average precision, if a top document and its nearest are relevant",
+    "agreement": "the share of sampled translations whose best document is in the top 10",
+    "round_trip": "how near the top each word comes back, when its translation is translated back",
+    "matched": "the share of the query's letters in words that one top document holds, translated",
 }
 
 _POOL = 100  # top documents for NQC, SMV and autocorrelation, as is usual for NQC
@@ -43,7 +53,9 @@ _OVERLAP_DEPTH = 50  # deeper ranks would weigh under 1%
 _FLAT = 1e-4  # scores that deviate less are equal but for float32's rounding
 
 
-def predictors(searcher: Searcher, text: str, search: Search) -> dict[str, float]:
+def predictors(
+    searcher: Searcher, text: str, search: Search, back: BackTranslator | None = None
+) -> dict[str, float]:
     """A value for each of `DESCRIPTIONS`; all 0 if the search found nothing."""
     if not len(search.hits.documents):
         return dict.fromkeys(DESCRIPTIONS, 0.0)
@@ -51,8 +63,13 @@ def predictors(searcher: Searcher, text: str, search: Search) -> dict[str, float
     before, after = bm25.search(query, _POOL), bm25.search(expanded, _POOL)
     delivered = after if searcher.ranking.feedback else before
     tail = delivered.scores[_TAIL] if len(delivered.scores) > _TAIL else 0
+    words = query_words(searcher, text, search)
+    returned = [t.score for t in back.round_trips(words)] if back else [w.confidence for w in words]
+    topicality = [_topicality(bm25, concept) for concept in query]
+    top = search.hits.documents[:CUTOFF]
+    parts = np.array([bm25.scores({concept: n})[top].sum() for concept, n in query.items()])
     return {
-        **_from_lexicon(bm25, query_words(searcher, text, search)),
+        **_from_lexicon(bm25, words),
         **_from_terms(bm25, query),
         **_from_ranking(bm25, query, before),
         **{f"{name}_feedback": x for name, x in _from_ranking(bm25, expanded, after).items()},
@@ -60,7 +77,14 @@ def predictors(searcher: Searcher, text: str, search: Search) -> dict[str, float
         "autocorrelation": autocorrelation(_cosines(bm25, delivered.documents), delivered.scores),
         "stability": rank_biased_overlap(before.documents, after.documents),
         "association": _association(bm25, query),
-        "topicality": max(_topicality(bm25, concept) for concept in query),
+        "topicality": max(topicality),
+        "matched_topicality": float(parts @ topicality / max(parts.sum(), _FLAT)),
+        "lead": lead(before.scores),
+        "reciprocal_rank": reciprocal_rank(before, search.hits),
+        "cluster_precision": cluster_precision(bm25, before, search.hits),
+        "agreement": agreement(bm25, query, search.hits),
+        "round_trip": float(np.mean(returned)),
+        "matched": _matched(bm25.index, words, top),
     }
 
 
@@ -131,6 +155,18 @@ def _from_lexicon(bm25: BM25, words: list[Word]) -> dict[str, float]:
         "found": float((frequencies > 0).mean()),
         "length": float(np.log(len(words))),
     }
+
+
+def _matched(index: Index, words: list[Word], top: np.ndarray) -> float:
+    """Letters stand in for the idf that the searcher's language does not have here."""
+    rows = index.by_document[top]
+    documents = [set(terms.tolist()) for terms in np.split(rows.indices, rows.indptr[1:-1])]
+    shares = np.zeros((len(words), len(top)))
+    for share, word in zip(shares, words, strict=True):
+        for target, probability in word.candidates:
+            if terms := {index.terms.get(term) for term in index.analyzer.terms(target)}:
+                share += [probability * (terms <= document) for document in documents]
+    return float(np.average(shares, 0, [len(word.source) for word in words]).max())
 
 
 def _from_terms(bm25: BM25, query: Query) -> dict[str, float]:

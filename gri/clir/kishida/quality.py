@@ -93,10 +93,13 @@ def idf_weight(documents: int, document_frequency: int) -> float:
 
 
 def quality(words: pd.DataFrame) -> pd.DataFrame:
-    """`x_simple` and `x_idf` by topic and run. An assessor's `score` wins over the automatic."""
-    score = words["score"].fillna(words["automatic"])
-    parts = words.assign(score=score, weighted=score * words["idf"])
+    """`x_simple` and `x_idf` by topic and run. An assessor's `score` wins over the automatic.
+
+    Where the words have a `weight`, it stands in for their idf.
+    """
+    score, weight = words["score"].fillna(words["automatic"]), words.get("weight", words["idf"])
+    parts = words.assign(score=score, weight=weight, weighted=score * weight)
     topics = parts.groupby(["topic", "run"], sort=False)
     simple = topics["score"].mean()
-    weighted = (topics["weighted"].sum() / topics["idf"].sum()).fillna(simple)
+    weighted = (topics["weighted"].sum() / topics["weight"].sum()).fillna(simple)
     return pd.DataFrame({"x_simple": simple, "x_idf": weighted.clip(0, 1)}).reset_index()

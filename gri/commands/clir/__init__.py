@@ -12,7 +12,8 @@ from gri.clir.options import (
 )
 from gri.clir.search.options import IndexOptions, SearchOptions
 from gri.commands.clir.outputs import check_writable
-from gri.commands.clir.searching import QUERY, index, search
+from gri.commands.clir.predicting import predict
+from gri.commands.clir.searching import index, search
 from gri.commands.system import Command, CommandGroup, Outputs
 from gri.core.errors import InputError
 
@@ -53,41 +54,6 @@ def fit(options: FitOptions) -> None:
     print(summary(found))
 
 
-def predict(options: PredictOptions) -> None:
-    """a new query's expected average precision, and its most doubtful word"""
-    from gri.clir.collections.topics import read_topics
-    from gri.clir.prediction import Predictor, predict_from_quality
-    from gri.clir.search.opening import wanted_topics
-    from gri.formats.spreadsheets import guarded
-
-    model = options.model / "models.json" if options.model.is_dir() else options.model
-    if options.x is not None and options.v is not None:
-        table = predict_from_quality(model, options.x, options.v, options.level)
-    else:
-        predictor = Predictor(
-            model,
-            options.run,
-            options.index,
-            options.lexicon,
-            options.source_lang,
-            options.dictionary_encoding or options.encoding,
-            options.dictionary_columns,
-            options.lexicon_scores,
-        )
-        queries = {QUERY: options.query or ""}
-        if options.topics:
-            source = predictor.source
-            wanted = wanted_topics(source.lang, bool(source.lexicon), predictor.normalizer)
-            encoding = options.topics_encoding or options.encoding
-            queries = read_topics(options.topics, options.field, encoding, wanted)
-        table = predictor.predict(queries, options.level)
-    sys.stdout.write(
-        guarded(table.reset_index()).to_csv(
-            index=False, sep="\t", float_format="%.4f", lineterminator="\n"
-        )
-    )
-
-
 def study(options: StudyOptions) -> None:
     """search, score, evaluate, fit and report in one go; with no keys, a demo"""
     from gri.clir import demo
@@ -115,7 +81,7 @@ main = CommandGroup(
         Command("clir search", SearchOptions, search, outputs=Outputs(".run"), groups=_GROUPS),
         Command("clir eval", EvalOptions, evaluate),
         Command("clir fit", FitOptions, fit, outputs=Outputs()),
-        Command("clir predict", PredictOptions, predict),
+        Command("clir predict", PredictOptions, predict, groups=_GROUPS),
     ],
     example="gri clir study",
 )

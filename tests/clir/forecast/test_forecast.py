@@ -19,13 +19,22 @@ def observations(rows, seed=0):
     return table.assign(topic=np.arange(rows) // 2, u=random.beta(8 * mean, 8 - 8 * mean))
 
 
-def test_the_weights_are_scikit_learns_ridge():
-    table = observations(200)
+def test_an_older_tables_weights_are_scikit_learns_ridge():
+    names, table = NAMES[:20], observations(200).drop(columns=NAMES[20:])
     model = fit_forecaster(table)
-    peer = Ridge(model.penalty).fit(scale(table[NAMES]), table["u"])
+    peer = Ridge(model.penalty).fit(scale(table[names]), table["u"])
     assert [term.weight for term in model.terms.values()] == pytest.approx(peer.coef_)
-    expected = peer.predict(scale(table[NAMES])).clip(0, 1)
+    expected = peer.predict(scale(table[names])).clip(0, 1)
     assert model.predict(table).expected == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "ridges"), [("cluster_precision", 3), ("agreement", 2), ("clarity", 1)]
+)
+def test_a_predictor_counts_once_for_each_ridge_that_has_it(name, ridges):
+    table = observations(1000)
+    model = fit_forecaster(table.assign(u=0.5 + 0.09 * table[name]))
+    assert model.terms[name].weight == pytest.approx(0.03 * ridges, abs=0.004)
 
 
 @pytest.mark.parametrize("level", [0.5, 0.9])
