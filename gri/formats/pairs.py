@@ -60,8 +60,9 @@ def read_pairs(
     encoding: str | None = None,
     columns: Columns | None = None,
     langs: Languages = (None, None),
+    phrases: bool = False,
 ) -> list[tuple[str, str]]:
-    """As `read_entries`, for stages that need single words and cannot weigh them.
+    """As `read_entries`, for stages that cannot weigh pairs, and with `phrases` only if asked.
 
     With probabilities, each word's likeliest translation comes first, and its unlikely ones go.
     """
@@ -71,7 +72,7 @@ def read_pairs(
         best[source] = max(best[source], probability or 0)
     kept = []
     for entry, line in entries.items():
-        if " " in entry.source or " " in entry.target:
+        if not phrases and (" " in entry.source or " " in entry.target):
             skipped["with a phrase"].append(line)
         elif (entry.probability or 0) < _LEAST_SHARE_OF_BEST * best[entry.source]:
             skipped["with under a tenth of the word's highest probability"].append(line)
