@@ -136,7 +136,7 @@ def observe(setting: Setting, inputs: Inputs) -> pd.DataFrame:
     return rows.rename_axis("topic").reset_index()
 
 
-def hindsight(searcher: Searcher, word: str, relevant: set[str]) -> float:
+def hindsight(searcher: Searcher, word: str, relevant: list[str]) -> float:
     """How far a word lifts the relevant documents. No real score may know this."""
     scores = searcher.bm25.scores(searcher.search(word).query)
     is_relevant = [name in relevant for name in searcher.index.documents]

@@ -22,6 +22,7 @@ from gri.core.files import checksum, read_lines, write_text
 from gri.core.options import Options
 
 TEXTS = {"en": "src.eng", "uk": "ref.ukr", "ta": "ref.tam", "ja": "ref.jpn"}
+VALIDATIONS = {"validation", "validation_by_run", "chance_validation"}
 RANKINGS = {
     "weighted, no feedback": RankingOptions(),
     "best, no feedback": RankingOptions(translation="best"),
@@ -116,7 +117,7 @@ def figures(study: Study, options: StudyOptions) -> dict[str, Any]:
         .to_dict("index"),
         "beat_the_original": (rows["u"] > rows["v"]).groupby(rows["run"]).sum().to_dict(),
         "models": {n: m.model_dump(exclude={"covariance"}) for n, m in study.models.paper.items()},
-        "reference_free": free and free.model_dump(include={"validation", "validation_by_run"}),
+        "reference_free": free and free.model_dump(include=VALIDATIONS),
     }
 
 

@@ -94,7 +94,7 @@ def reliability(observations: pd.DataFrame) -> Figure:
     bins = calibration(rows["hit"].to_numpy(), rows["hit_chance"].to_numpy())
     figure = Figure((4.6, 3.8))
     axes = figure.subplots()
-    axes.axline((0, 0), slope=1, **_GUIDE)
+    axes.axline((0, 0), (1, 1), slope=None, **_GUIDE)
     areas = 400 * bins["rows"] / len(rows)
     axes.scatter(bins["chance"], bins["hit"], areas, COLORS[0], clip_on=False)
     axes.set(xlabel="predicted chance of a hit", ylabel="share of hits", xlim=(0, 1), ylim=(0, 1))
