@@ -23,5 +23,7 @@ data:
   dev: null
   test: null
   dictionary: null
+  parallel_source: null  # with parallel_target, aligned lines that add to the seeds
+  parallel_target: null
   source_lang: null
   target_lang: null

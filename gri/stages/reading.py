@@ -10,6 +10,8 @@ from gri.data.corpus import Corpus, load_corpus
 from gri.data.dictionary import Splits, check_coverage, read_splits
 from gri.data.embeddings import Embeddings
 from gri.data.module import Task, tokenizer_for
+from gri.data.parallel.seeds import with_aligned_seeds
+from gri.data.parallel.text import ParallelText, require_both
 from gri.data.sources import DataFiles
 from gri.data.vector_files import read_vectors
 from gri.data.vectors import Vectors
@@ -76,10 +78,17 @@ def read_dictionaries(
     )
 
 
+def read_parallel_text(files: dict[str, Path], settings: Settings) -> ParallelText | None:
+    source, target = files.get("parallel_source"), files.get("parallel_target")
+    require_both(source, target)
+    return ParallelText.read(source, target, settings.encoding) if source and target else None
+
+
 def read_vector_files(
     files: dict[str, Path], langs: tuple[str | None, str | None], settings: MapSettings
 ) -> tuple[Embeddings, Embeddings, Splits]:
     splits = read_dictionaries(files, langs, settings)
+    parallel = read_parallel_text(files, settings)
     _warn_if_mapped(files["source"])
     if not settings.hold_target:
         _warn_if_mapped(files["target"])
@@ -91,6 +100,8 @@ def read_vector_files(
     )
     require_same_dimensions(source.array.shape[1], target.array.shape[1])
     check_coverage(splits, source.vocabulary, target.vocabulary)
+    if parallel:
+        splits = with_aligned_seeds(splits, parallel, source.vocabulary, target.vocabulary)
     return Embeddings(source), Embeddings(target), splits
 
 

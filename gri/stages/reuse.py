@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.data.dictionary import check_coverage
+from gri.data.module import tokenizer_for
+from gri.data.parallel.seeds import with_aligned_seeds
 from gri.data.sources import DataFiles
 from gri.geometry.normalize import unit_center_unit
 from gri.induction.retrieval import Retrieval
@@ -24,7 +27,7 @@ from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import Engine
 from gri.stages.embedding import embeddings_of, new_module, plain_embeddings
 from gri.stages.plan import RunPlan
-from gri.stages.reading import read_dictionaries, read_task, read_vector_files
+from gri.stages.reading import read_dictionaries, read_parallel_text, read_task, read_vector_files
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +45,10 @@ def read_trained(plan: RunPlan[MapSettings]) -> Trained:
         langs = source.normalizer.lang, target.normalizer.lang
         trained = trained.with_dictionaries(read_dictionaries(files, langs, settings))
         check_coverage(trained.splits, source, target)
+        if parallel := read_parallel_text(files, settings):
+            tokenizers = [tokenizer_for(plan.config.get("tokenizer", "words"), x) for x in langs]
+            splits = with_aligned_seeds(trained.splits, parallel, source, target, tokenizers)
+            trained = replace(trained, splits=splits)
     return trained
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+import gri
 from gri.commands.config import compose
 from gri.core.errors import InputError
 from gri.data.corpus import load_corpus
@@ -194,6 +195,20 @@ def test_the_files_are_part_of_a_runs_identity(task, write):
     second = described(f"data.parallel_source={a}", f"data.parallel_target={b}")
     assert [*map(str, differences(first, second))] == ["another parallel_target file"]
     assert len(differences(older, first)) == 2
+
+
+def test_training_and_mapping_need_no_dictionary(task, write, lines, truth, tmp_path, no_report):
+    a, b = write(*lines)
+    aligned = f"data.parallel_source={a}", f"data.parallel_target={b}"
+    run = gri.train(*task, "data.train=null", *aligned, f"out={tmp_path / 'run'}")
+    vectors = (f"{side}={run.path / side}.vec" for side in ("source", "target"))
+    from_files = gri.map_vectors(*vectors, *aligned, "threads=1", f"out={tmp_path / 'files'}")
+    assert len(from_files.seeds) > len(run.seeds) > 150  # it has no dev or test words to remove
+
+    (tmp_path / "few").write_text("{}\t{}\n".format(*next(iter(truth.items()))), "utf-8")
+    keys = f"run={run.path}", f"data.train={tmp_path / 'few'}", "threads=1"
+    again = gri.map_vectors(*keys, *aligned, f"out={tmp_path / 'again'}")
+    assert sorted(again.seeds.tolist()) == sorted(run.seeds.tolist())
 
 
 def test_most_pairs_from_real_news_are_in_muse(shared_data):

@@ -48,6 +48,11 @@ class ParallelText:
         return cls(source_path, target_path, _affordable(list(distinct.values()), source_path))
 
 
+def require_both(source: object, target: object) -> None:
+    if bool(source) != bool(target):
+        raise InputError("give data.parallel_source= and data.parallel_target= together")
+
+
 def words_of(
     lines: Sequence[str],
     vocabulary: Vocabulary,

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from gri.core.errors import InputError
 from gri.core.files import members, reading
+from gri.data.parallel.text import require_both
 from gri.data.sources import DataFiles
 
 
@@ -27,8 +28,7 @@ def files(
         raise InputError("give data.target_text= (a corpus) or data.target_vectors= (its vectors)")
     if target_text and target_vectors:
         raise InputError("give either data.target_text= or data.target_vectors=, not both")
-    if bool(parallel_source) != bool(parallel_target):
-        raise InputError("give data.parallel_source= and data.parallel_target= together")
+    require_both(parallel_source, parallel_target)
     if not train and not dictionary and not parallel_source:
         raise InputError(
             "give data.train= (seed pairs), data.dictionary= (pairs to be split), or "
