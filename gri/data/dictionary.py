@@ -83,7 +83,8 @@ def read_dictionary(
     normalization: int = 2,
 ) -> Dictionary:
     try:
-        pairs = read_pairs(path, encoding, columns, (source_lang, target_lang))
+        # Runs of release 0.1, whose normalisation is 1, left phrases out.
+        pairs = read_pairs(path, encoding, columns, (source_lang, target_lang), normalization > 1)
     except InputError as error:  # plain `encoding=` would apply to the corpora and vectors too
         raise InputError(str(error).replace("in encoding=", "in dictionary_encoding=")) from None
     normalizer = Normalizer(source_lang, normalization)
@@ -164,6 +165,9 @@ def check_coverage(splits: Splits, source: Vocabulary, target: Vocabulary) -> No
 def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabulary) -> None:
     """Refuse a dictionary that is the wrong way round, or has few words of the two languages."""
     known, reverse = len(part.known(source, target)), len(part.known(target, source))
+    if name != "train":  # a phrase is scored, but no map can be fitted to phrases alone
+        known += _known_phrases(part, source, target)
+        reverse += _known_phrases(part, target, source)
     sources = source.normalizer.each([word for word, _ in part.pairs])
     targets = target.normalizer.each([word for _, word in part.pairs])
     pairs = len(set(zip(sources, targets, strict=True)))
@@ -177,7 +181,7 @@ def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabul
     counts, shares = [], []
     for side, (normalized, vocabulary) in enumerate([(sources, source), (targets, target)]):
         typed = {word: pair[side] for word, pair in zip(normalized, part.pairs, strict=True)}
-        found = sum(vocabulary.find(word) is not None for word in typed.values())
+        found = sum(_has_words(vocabulary, word) for word in typed.values())
         counts.append(f"{found} of {len(typed)}")
         shares.append(found / max(min(len(typed), len(vocabulary)), 1))
     if known and min(shares) > _FEW_KNOWN:
@@ -195,6 +199,15 @@ def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabul
     else:
         advice = "; if these are the right ones, [1,2] lets the run go on" if known else ""
         raise InputError(f"{cause}; dictionary_columns= chooses the columns{advice}", part.path)
+
+
+def _known_phrases(part: Dictionary, source: Vocabulary, target: Vocabulary) -> int:
+    with_phrase = (pair for pair in part.pairs if " " in pair[0] + pair[1])
+    return sum(_has_words(source, word) and _has_words(target, to) for word, to in with_phrase)
+
+
+def _has_words(vocabulary: Vocabulary, text: str) -> bool:
+    return all(vocabulary.find(word) is not None for word in text.split())
 
 
 def _words(part: Dictionary | None) -> list[str]:

@@ -283,8 +283,9 @@ def _unsettled(induced: list[Pair], evidence: EditedEvidence) -> list[Pair]:
 
 
 def _normalized(dictionary: Dictionary, evidence: Evidence) -> list[tuple[str, str]]:
+    """The pairs of single words."""
     source, target = evidence.source.vocabulary.normalizer, evidence.target.vocabulary.normalizer
-    return [(source(word), target(translation)) for word, translation in dictionary.pairs]
+    return [(source(word), target(to)) for word, to in dictionary.pairs if " " not in word + to]
 
 
 def _pairs(dictionary: Dictionary) -> list[Pair]:

@@ -12,8 +12,9 @@ from gri.evaluation.scores import BINS, Outcome
 
 AIMS = 0.9, 0.8, 0.7, 0.5, 0.3
 WITHHELD_CAUTION = (
-    "These scores hold for words like your seeds; rarer words may do worse. The probabilities were "
-    "calibrated on the same words, so expect a larger calibration error on others."
+    "These scores hold for words like your seeds. Rarer or less regular words may score ten points "
+    "or more lower. The probabilities were calibrated on the same seeds, so expect a larger "
+    "calibration error on other words."
 )
 _LEAST_WORDS = 10  # a cut above fewer says nothing
 

@@ -50,6 +50,7 @@ def describe_job(config: Mapping[str, Any]) -> dict[str, Any]:
 
 def input_files(config: Mapping[str, Any]) -> dict[str, Path]:
     """The files that a job reads. Those that are to be downloaded are fetched now."""
+    typed: dict[str, Any]
     if config["command"] == "train":
         named = vars(build(config, "data", DataFiles))
         typed = {name: path for name, path in named.items() if isinstance(path, Path)}

@@ -83,8 +83,9 @@ def _score_withheld(
     if not (guesses := getattr(translator, "withheld_guesses", None)):
         return None
     source, target = evidence.source.vocabulary, evidence.target.vocabulary
-    gold = evidence.withheld.translations()
-    ranked = [guesses.get(source.normalizer(word), []) for word in gold]
+    given = evidence.withheld.translations().items()
+    gold = {word: answers for word, answers in given if source.normalizer(word) in guesses}
+    ranked = [guesses[source.normalizer(word)] for word in gold]
     outcomes = compare_with_gold(gold, ranked, source, target)
     if not any(each.covered for each in outcomes):
         return None

@@ -16,6 +16,7 @@ from gri.evaluation.scores import outcomes_of, summarize
 from gri.formats.lexicon import read_lexicon
 from gri.induction.editing.examples import Examples
 from gri.induction.reranking import Reranking
+from gri.reporting.run_report import write_report
 from gri.reporting.terminal import print_run
 from gri.text.normalizer import Normalizer
 
@@ -148,3 +149,18 @@ def test_the_reverse_of_csls_is_its_formula(csls):
     best = (2 * cosines - hubness).argmax(axis=1)
     ranked = csls.reverse_translator.rank(space.target.vocabulary.words, 1)
     assert [each[0][0] for each in ranked] == [space.source.vocabulary[row] for row in best]
+
+
+def test_phrases_are_kept_among_the_seeds_and_scored(run, tmp_path):
+    (one, first), (two, second) = read_dictionary(toy().test).pairs[:2]
+    seeds = toy().train.read_text("utf-8") + f"{two} {one}\tan idiom\nслово\ttwo words\n"
+    (tmp_path / "seeds.tsv").write_text(seeds, "utf-8")
+    (tmp_path / "phrases.tsv").write_text(f"{one} {two}\t{first} {second}\n", "utf-8")
+    files = f"data.train={tmp_path / 'seeds.tsv'}", f"data.test={tmp_path / 'phrases.tsv'}"
+    keys = "retrieval.rounds=0", "lexicon_words=5", f"out={tmp_path / 'run'}"
+    again = gri.map_vectors(f"run={run.path}", "threads=1", *files, *keys)
+    assert again.translate(f"{two} {one}", 1) == [("an idiom", 1.0)]
+    assert again.translate("слово", 1) == [("two words", 1.0)]
+    assert (again.metrics["test"]["covered"], again.metrics["test"]["total"]) == (1, 1)
+    write_report(again)
+    assert f"{one} {two}" in (again.path / "report.html").read_text("utf-8")

@@ -32,12 +32,11 @@ def with_verdicts(
         added = [p for p in verdicts.accepted if (source(p[0]) in withheld_words) == is_withheld]
         return replace(part, pairs=(*kept, *added))
 
-    parts = {"seeds": amended(evidence.seeds, False), "withheld": amended(evidence.withheld, True)}
+    seeds, withheld = amended(evidence.seeds, False), amended(evidence.withheld, True)
     seen = {source(word) for word, _ in evidence.seeds.pairs}
     new_words = frozenset(word for word, _ in judged) - seen
-    return EditedEvidence(
-        **vars(evidence) | parts, verdicts=verdicts, new_words=new_words, induced=induced
-    )
+    fields = vars(replace(evidence, seeds=seeds, withheld=withheld))
+    return EditedEvidence(**fields, verdicts=verdicts, new_words=new_words, induced=induced)
 
 
 def for_reranker(evidence: Evidence) -> EditedEvidence:

@@ -32,11 +32,14 @@ class Examples:
 
     @classmethod
     def of(cls, evidence: EditedEvidence) -> Self:
-        normalize, answers = evidence.source.vocabulary.normalizer, evidence.withheld.translations()
-        answered = {*map(normalize, answers)}
+        """Phrases are none: they are composed, and not reranked."""
+        normalize, given = evidence.source.vocabulary.normalizer, evidence.withheld.translations()
+        answers = {word: each for word, each in given.items() if " " not in word}
+        unanswered = {word for word in evidence.new_words if " " not in word}
+        unanswered -= {*map(normalize, answers)}
         rejected: dict[str, list[str]] = {}
         for word, translation in evidence.verdicts.rejected:
-            if normalize(word) in evidence.new_words and normalize(word) not in answered:
+            if normalize(word) in unanswered:
                 rejected.setdefault(normalize(word), []).append(translation)
         return cls(
             [*answers, *rejected],
