@@ -1,11 +1,12 @@
 """A glossary's entries: each headword with its translations, in the order that is asked for."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.stats import rankdata
 
+from gri.formats.verdicts import Pair
 from gri.glossary.headwords import Headword
 from gri.glossary.options import Order
 from gri.induction.retrieval import Candidates, Translator
@@ -38,21 +39,35 @@ class Glossary:
 
 
 def translated(
-    headwords: Sequence[Headword], translator: Translator, alternatives: int
+    headwords: Sequence[Headword],
+    translator: Translator,
+    rejected: Iterable[Pair],
+    alternatives: int,
 ) -> list[Entry]:
-    """A lemma that the run cannot translate gets the translations of its commonest form."""
+    """A lemma that the run cannot translate gets the translations of its commonest form.
+
+    The translator knows what is `rejected`, but not of the seeds or of a pair that comes that way.
+    """
     ranked = translator.rank([each.word for each in headwords], alternatives + 1)
-    unknown = [n for n, each in enumerate(headwords) if not ranked[n] and each.forms]
-    forms = [headwords[n].forms[0] for n in unknown]
-    for n, candidates in zip(
-        unknown, forms and translator.rank(forms, alternatives + 1), strict=True
-    ):
-        ranked[n] = candidates
-    least = LEAST_ALTERNATIVE if translator.calibrated else -np.inf
-    return [
-        _entry(headword, candidates, alternatives, least)
-        for headword, candidates in zip(headwords, ranked, strict=True)
-    ]
+    if unknown := [n for n, each in enumerate(headwords) if not ranked[n] and each.forms]:
+        of_forms = translator.rank([headwords[n].forms[0] for n in unknown], alternatives + 1)
+        for n, candidates in zip(unknown, of_forms, strict=True):
+            ranked[n] = candidates
+    source, target = (
+        side.vocabulary.normalizer for side in (translator.space.source, translator.space.target)
+    )
+    barred = {(source(word), target(to)) for word, to in rejected}
+    least, entries = LEAST_ALTERNATIVE if translator.calibrated else -np.inf, []
+    for headword, candidates in zip(headwords, ranked, strict=True):
+        word, spelt = source(headword.word), {target(to): to for to in headword.seeds}
+        seeds = tuple(to for key, to in spelt.items() if (word, key) not in barred)
+        allowed = [
+            (spelt.get(target(to), to), score)
+            for to, score in candidates
+            if (word, target(to)) not in barred
+        ]
+        entries.append(_entry(replace(headword, seeds=seeds), allowed, alternatives, least))
+    return entries
 
 
 def _entry(headword: Headword, candidates: Candidates, alternatives: int, least: float) -> Entry:

@@ -20,7 +20,8 @@ LINES = 12  # that are compared for one term; about one sentence in six is flawl
 ENOUGH_TEXT = 50_000_000  # characters, after which only terms with no sentence are sought
 LONGEST = 300  # characters; text without sentence ends is cut into pieces of this length
 
-_WHOLE = regex.compile(r"[\p{Lu}\p{Lo}].*\p{Sentence_Terminal}")
+# A stop inside it, or after a word of one or two letters, may be that of an abbreviation.
+_WHOLE = regex.compile(r"[\p{Lu}\p{Lo}]\P{Sentence_Terminal}*(?<! \p{L}{1,2})\p{Sentence_Terminal}")
 _CLUTTER = regex.compile(r"[^\p{L}\p{M}\s,،、'’\-\p{Sentence_Terminal}\p{Join_Control}]")
 _PIECE = regex.compile(rf"\S.{{0,{LONGEST - 1}}}(?!\S)|\S{{{LONGEST}}}")
 _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")

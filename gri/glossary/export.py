@@ -15,7 +15,7 @@ from gri.glossary.headwords import all_headwords, chosen, with_lemmas
 from gri.glossary.lemmas import read_lemmas
 from gri.glossary.materials import Text, find_text, fixed_phrases, with_counts, words_and_seeds
 from gri.glossary.options import ExportOptions
-from gri.glossary.overwriting import require_nothing_lost
+from gri.glossary.overwriting import require_nothing_lost, require_writable
 from gri.glossary.writers.page import write_html
 from gri.glossary.writers.sheets import write_tsv, write_xlsx
 from gri.glossary.writers.termbase import write_tbx
@@ -37,6 +37,7 @@ def export_glossary(options: ExportOptions) -> Path:
     if not (write := WRITERS.get(out.suffix.lower())):
         raise InputError(f"out= must end in one of {', '.join(WRITERS)}", out)
     require_nothing_lost(out, run)
+    require_writable(out)
     write(out, make_glossary(run, options))
     return out
 
@@ -51,12 +52,12 @@ def make_glossary(run: Run, options: ExportOptions) -> Glossary:
 
     with stderr.status("Grouping the forms"):
         cited = with_lemmas(learn_citations(source, target, seeds), lemmas, source)
-        headwords = all_headwords(cited, source, seeds, run.verdicts, lemmas, phrases)
+        headwords = all_headwords(cited, source, seeds, run.verdicts.accepted, lemmas, phrases)
         headwords = chosen(headwords, options.headwords, options.phrases, options.seeds)
     if not headwords:
         raise InputError("every word is a seed or a form of one; seeds=true lists them", run.path)
     with stderr.status("Translating"):
-        entries = translated(headwords, run.translator, options.alternatives)
+        entries = translated(headwords, run.translator, run.verdicts.rejected, options.alternatives)
     entries = ordered(_scoring(entries, options.min_score), options.order, run.calibrated)
     if options.examples:
         with stderr.status("Finding examples"):

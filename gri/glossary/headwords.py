@@ -8,7 +8,7 @@ import regex
 
 from gri.data.embeddings import Embeddings
 from gri.data.vocabulary import Vocabulary
-from gri.formats.verdicts import Pair, Verdicts
+from gri.formats.verdicts import Pair
 from gri.glossary.citation.choice import Citations
 from gri.glossary.citation.features import translate_alike
 
@@ -65,7 +65,7 @@ def all_headwords(
     citations: Citations,
     source: Embeddings,
     seeds: Iterable[Pair],
-    verdicts: Verdicts,
+    judged_right: Iterable[Pair],
     in_table: Container[int] = (),
     phrases: Iterable[tuple[str, int]] = (),
 ) -> list[Headword]:
@@ -75,10 +75,7 @@ def all_headwords(
     a seed, unless it is `in_table` or its citation form is a seed that translates alike.
     """
     vocabulary, frequencies, cited = source.vocabulary, _frequencies(source), citations.forms
-    given, accepted = _by_word(seeds, vocabulary), _by_word(verdicts.accepted, vocabulary)
-    for word, rejected in _by_word(verdicts.rejected, vocabulary).items():
-        if left := tuple(each for each in given.pop(word, ()) if each not in rejected):
-            given[word] = left
+    given, accepted = _by_word(seeds, vocabulary), _by_word(judged_right, vocabulary)
 
     def head(row: int) -> str:
         word = vocabulary[row]

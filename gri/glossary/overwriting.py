@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from gri.core.errors import InputError
 from gri.formats.tables import read_table
@@ -25,11 +26,22 @@ def require_nothing_lost(out: Path, run: Run) -> None:
     raise _not_ours(out)
 
 
+def require_writable(out: Path) -> None:
+    """Before the long work."""
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=out.parent).close()
+    except OSError as error:
+        raise InputError(f"cannot be written ({error.strerror})", out) from None
+
+
 def _require_no_new_verdicts(sheet: Path, run: Run) -> None:
     try:
         table = read_table(sheet, list(COLUMNS))
     except InputError:
         raise _not_ours(sheet) from None
+    if len(table.columns) > len(COLUMNS):  # the editor's own notes
+        raise _not_ours(sheet)
     if not (table["verdict"] + table["correction"]).any():
         return
     space = run.translator.space

@@ -5,7 +5,6 @@ from gri.core.errors import InputError
 from gri.data.embeddings import Embeddings
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.formats.verdicts import Verdicts
 from gri.glossary.citation.choice import Citations
 from gri.glossary.headwords import all_headwords, chosen, with_lemmas
 from gri.glossary.lemmas import read_lemmas
@@ -61,8 +60,8 @@ def test_no_translation_of_the_users_is_hidden_among_forms():
         ("went", "andaba"),
         ("ox", "buey"),
     ]
-    verdicts = Verdicts(accepted=(("Saw", "sierra"),))
-    found = all_headwords(Citations(cited, np.ones(7)), SOURCE, seeds, verdicts)
+    accepted = [("Saw", "sierra")]
+    found = all_headwords(Citations(cited, np.ones(7)), SOURCE, seeds, accepted)
     assert [(each.word, each.count) for each in found] == [
         *(("go", 95), ("saw", 30), ("see", 20), ("leaves", 9), ("leaf", 2), ("ox", None))
     ]
@@ -73,7 +72,13 @@ def test_no_translation_of_the_users_is_hidden_among_forms():
 def test_fixed_phrases_stand_among_the_words_by_their_counts():
     phrases = [("go on", 45), ("leaf through", 35), ("see to", 25), ("see off", 21)]
     found = all_headwords(
-        Citations(WORDS.words, np.ones(7)), SOURCE, [("Go on", "seguir")], Verdicts(), (), phrases
+        Citations(WORDS.words, np.ones(7)), SOURCE, [("Go on", "seguir")], (), (), phrases
     )
     listed = [each.word for each in chosen(found, words=3, phrases=2, seeds=False)]
     assert listed == ["went", "go", "leaf through", "saw", "see to"]
+
+
+def test_what_looks_like_a_stray_form_gives_way_to_rarer_lemmas():
+    citations = Citations(WORDS.words, np.array([0.1, 1, 1, 1, 1, 1, 1]))
+    found = all_headwords(citations, SOURCE, [], [])
+    assert [each.word for each in chosen(found, 3, 0, seeds=False)] == ["go", "saw", "sees"]
