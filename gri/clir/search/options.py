@@ -51,6 +51,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 Columns = Annotated[list[int | str], Field(min_length=2, max_length=3), BeforeValidator(_columns)]
 Feedback = Annotated[bool | Literal["rm3"], WrapValidator(_feedback)]
+Translation = Literal["weighted", "best", "context", "auto"]
 Scores = Literal["probabilities", "similarities"]
 
 
@@ -135,8 +136,8 @@ class RankingOptions(Keys):
     """terms that feedback takes from them"""
     feedback_weight: Annotated[float, Field(gt=0, lt=1)] = 0.5
     """the share of the query that rm3 gives to those terms"""
-    translation: Literal["weighted", "best"] = "weighted"
-    """weighted (a probabilistic structured query) or best (one candidate)"""
+    translation: Translation = "weighted"
+    """weighted (a probabilistic structured query), best (one candidate), context or auto"""
     candidates: Count = 10
     """translations of a word, at most"""
 
@@ -193,13 +194,15 @@ class SearchOptions(SearchingKeys):
     translation and the top 10 hits (or depth=) with their text, which comes from docs=.
     """
 
+    translation: Translation = "auto"
+    """context (the collection helps a `best` run), weighted or best; auto: the first that can be"""
     query: Verbatim | None = None
     """one query, in place of topics"""
     dense: str | None = None
     """a sentence-transformers model, by its hub name or folder, to fuse with BM25"""
     dense_revision: str | None = None
     """its commit on the hub"""
-    dense_weight: Share = 0.5
+    dense_weight: Share = 0.4
     """its share of the say; 1 ranks by it alone"""
     tag: Annotated[str, Field(pattern=r"^\S+$")] = "gri"
     """the run's name, in its last column"""

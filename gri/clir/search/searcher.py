@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from gri.clir.collections.ids import some
 from gri.clir.collections.trec import Run
 from gri.clir.search.bm25 import BM25, Concept, Hits, Query, plain
+from gri.clir.search.context.reader import ContextReader
 from gri.clir.search.dense.fusion import Fusion
 from gri.clir.search.feedback import expand, relevance_model
 from gri.clir.search.index import Index
+from gri.clir.search.lexicons.runs import RunQueryTranslator
 from gri.clir.search.options import RankingOptions
 from gri.clir.search.translation import QueryTranslator, Word
+from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +31,7 @@ class Searcher:
     def __init__(self, index: Index, ranking: RankingOptions | None = None) -> None:
         self.index, self.ranking = index, ranking or RankingOptions()
         self.bm25 = BM25(index, self.ranking.k1, self.ranking.b, self.ranking.idf)
+        self._readers: dict[QueryTranslator, ContextReader] = {}
 
     def search(self, text: str, translator: QueryTranslator | None = None) -> Search:
         words, query = self._interpreted(text, translator)
@@ -51,6 +55,8 @@ class Searcher:
     ) -> dict[str, Search]:
         if translator:
             translator.prepare(topics.values(), self.index, self.ranking.candidates)
+            if reader := self._reader(translator):
+                reader.prepare(topics.values())
         texts, depth = list(topics.values()), self.ranking.depth
         queries = [self._interpreted(text, translator) for text in texts]
         finals = [self._final(query) for _, query in queries]
@@ -83,8 +89,26 @@ class Searcher:
     ) -> tuple[list[Word], Query]:
         if not translator:
             return [], self._plain_query(text)
+        if reader := self._reader(translator):
+            return reader.read(text)
         words = translator.translate(text, self.index, self.ranking.candidates)
         return words, self._translated_query(words)
+
+    def _reader(self, translator: QueryTranslator) -> ContextReader | None:
+        """One if `translation=context` is asked for, or is possible under `auto`."""
+        kind = self.ranking.translation
+        if kind not in ("context", "auto"):
+            return None
+        is_of_words = self.index.analyzer.tokens == "words"
+        if isinstance(translator, RunQueryTranslator) and translator.knowledge and is_of_words:
+            if translator not in self._readers:
+                reader = ContextReader(translator, self.bm25, self.ranking.candidates)
+                self._readers[translator] = reader
+            return self._readers[translator]
+        if kind == "context":
+            needs = "the folder of a `best` run as lexicon=, and tokens=words"
+            raise InputError(f"translation=context needs {needs}")
+        return None
 
     def _final(self, query: Query) -> Query:
         return self.expanded(query) if self.ranking.feedback else query
@@ -99,7 +123,7 @@ class Searcher:
     def _translated_query(self, words: list[Word]) -> Query:
         query: dict[Concept, float] = defaultdict(float)
         for word in words:
-            is_weighted = self.ranking.translation == "weighted"
+            is_weighted = self.ranking.translation != "best"
             for concept in self._concepts(word.candidates if is_weighted else [(word.best, 1.0)]):
                 query[concept] += 1
         return dict(query)

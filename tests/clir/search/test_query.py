@@ -61,7 +61,7 @@ def test_a_run_searches_as_its_lexicon_does(runs, write, clir, name):
     docs = write("d", "".join(f"d{n}\t{row[2]}\n" for n, row in enumerate(rows[:60])))
     keys = {"docs": docs, "topics": write("t", f"1\t{rows[0][0]} {rows[9][0]}"), "candidates": 3}
     found, expected = (
-        clir("search", **keys, stem=False, lexicon=path).split()
+        clir("search", **keys, stem=False, translation="weighted", lexicon=path).split()
         for path in (runs / name, runs / name / "lexicon.tsv")
     )
     scores = [dict(zip(run[2::6], map(float, run[4::6]), strict=True)) for run in (found, expected)]

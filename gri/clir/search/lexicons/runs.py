@@ -29,6 +29,7 @@ class RunQueryTranslator(QueryTranslator):
     ) -> None:
         run = _open(path)
         self._translator = run.translator
+        self.knowledge, self.rejected = _knowledge(run.translator), run.verdicts.rejected
         self._vocabulary = self._translator.space.source.vocabulary
         self._ranked: dict[str, Candidates] = {}
         self._asked: dict[str, int] = {}  # how many candidates each word was ranked for

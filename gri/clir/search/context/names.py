@@ -1,0 +1,103 @@
+"""Names and loans, found by their sound among the collection's own words."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Prefix
+
+from gri.clir.search.index import Index
+from gri.induction.meaning.morphology import Morphology
+from gri.induction.transliteration.spelling import Beam, Spellings
+from gri.induction.transliteration.transliterator import Transliterator
+
+SPELLINGS = 12  # that are kept for each form of a word
+BASE_FORMS = 4  # of a word, that are tried beside it
+LEAST_LOG_ODDS = 2  # over a chance spelling; the weight of a worse match would be nothing
+_ENDINGS = 8  # that the stemmer takes most often, and that are tried on a term
+_MOST_TERMS = 100_000  # the commonest are searched, as a trie takes 150 bytes a letter
+# No spelling is favoured for being frequent, since a name is mostly rare.
+_BEAM = Beam(size=128, least_reading=5e-4, least_ratio=1e-5, frequency_power=0, rank_offset=1)
+
+
+class Match(NamedTuple):
+    term: int
+    log_odds: float  # that it spells the word, against its being any word of the language
+    is_of_base: bool  # whether an affix was taken from the word first
+
+
+class NameFinder:
+    """`known` are the target language's words, and `language` their spellings."""
+
+    def __init__(
+        self,
+        index: Index,
+        known: dict[str, int],
+        language: Spellings,
+        transliterator: Transliterator,
+        morphology: Morphology | None,
+    ) -> None:
+        self._language, self._transliterator = language, transliterator
+        self._morphology = morphology
+        self._terms = _unstemmed(index, known) | known
+        self._words = list(self._terms)
+        self._spellings = Spellings.of(self._words, smoothing=1)  # only its trie is used
+
+    def find(self, words: Sequence[str]) -> list[list[Match]]:
+        forms = [
+            (place, form)
+            for place, word in enumerate(words)
+            for form in (word, *(base_forms(word, self._morphology) if self._morphology else ()))
+        ]
+        readings = self._transliterator.read([form for _, form in forms])
+        rows = self._spellings.search(readings, SPELLINGS, _BEAM)
+        odds = self._language.score(readings, self._spellings.romanized[rows])[..., 1]
+        found: list[list[Match]] = [[] for _ in words]
+        for line, column in np.argwhere((rows >= 0) & (odds >= LEAST_LOG_ODDS)).tolist():
+            (place, form), spelling = forms[line], self._words[rows[line, column]]
+            log_odds, is_of_base = float(odds[line, column]), form != words[place]
+            found[place].append(Match(self._terms[spelling], log_odds, is_of_base))
+        return found
+
+
+def base_forms(word: str, morphology: Morphology) -> list[str]:
+    """The shorter words that one alternation makes of it, the most regular first."""
+    affixes, strengths = list(zip(morphology.prefixes, morphology.suffixes, strict=True)), {"": 0.0}
+    for row, (prefix, suffix) in enumerate(affixes):
+        if word.endswith(suffix) and word.startswith(prefix):
+            stem = word[len(prefix) : len(word) - len(suffix)]
+            if len(stem) < morphology.shortest_stem:
+                continue
+            for other in np.flatnonzero(morphology.strengths[row]).tolist():
+                if len(base := stem.join(affixes[other])) < len(word):
+                    strength = float(morphology.strengths[row, other])
+                    strengths[base] = max(strengths.get(base, 0), strength)
+    del strengths[""]
+    return sorted(strengths, key=strengths.__getitem__, reverse=True)[:BASE_FORMS]
+
+
+def _unstemmed(index: Index, known: dict[str, int]) -> dict[str, int]:
+    """An index keeps only stems. Those of no known word get the endings that they may have lost."""
+    stems = list(index.terms)
+    lost = Counter(_ending(stems[term], word) for word, term in known.items())
+    endings = [ending for ending, _ in lost.most_common(_ENDINGS + 1)]
+    explained = set(known.values())
+
+    def words(term: int) -> Iterator[str]:
+        yield (stem := stems[term])
+        for kept, whole in () if term in explained else endings:
+            if index.analyzer.stem(word := stem.removesuffix(kept) + whole) == stem:
+                yield word
+
+    commonest = (-index.document_frequency).argsort(kind="stable")[:_MOST_TERMS].tolist()
+    return {word: term for term in commonest for word in words(term)}
+
+
+def _ending(stem: str, word: str) -> tuple[str, str]:
+    """
+    >>> _ending("citi", "city")
+    ('i', 'y')
+    """
+    shared = Prefix.similarity(stem, word)
+    return stem[shared:], word[shared:]

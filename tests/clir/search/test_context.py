@@ -1,0 +1,108 @@
+"""`translation=context`: names, related terms, sureness, and the collection's choice."""
+
+from math import exp, log
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+from gri.clir.search.bm25 import BM25
+from gri.clir.search.context import together, weights
+from gri.clir.search.context.names import base_forms
+from gri.clir.search.context.related import RelatedTerms
+from gri.clir.search.lexicons.runs import RunQueryTranslator
+from gri.clir.search.options import RankingOptions
+from gri.clir.search.searcher import Searcher
+from gri.core.errors import InputError
+from gri.induction.meaning.morphology import Morphology
+
+
+@pytest.fixture
+def searched(best_run, index_of):
+    def searched(query, *texts, translation="context", rejected=()):
+        translator = RunQueryTranslator(best_run.path)
+        translator.rejected = rejected
+        searcher = Searcher(index_of(*texts), RankingOptions(translation=translation))
+        return searcher.search(query, translator)
+
+    return searched
+
+
+@pytest.fixture(scope="module")
+def seed(best_run):
+    word, (translation, *_) = next(iter(best_run.translator.shortlister.knowledge.seeds.items()))
+    return word, translation
+
+
+def test_a_name_is_found_among_the_collections_words(searched):
+    texts = "port of Marseille", "port of Barselona", "port of Rotterdam"
+    assert not len(searched("Баркелона", *texts, translation="weighted").hits.documents)
+    found = searched("Баркелона", *texts)
+    assert found.hits.documents[0] == 1
+    assert found.words[0].best == "barselona"
+
+
+def test_an_editors_rejection_holds_for_a_name(searched):
+    found = searched("Барселона", "Barselona", "port", rejected=[("Барселона", "Barselona")])
+    assert 0 not in found.hits.documents
+
+
+def test_a_number_stands_only_for_itself(searched):
+    assert searched("1976", "1966", "1976", "976").hits.documents.tolist() == [1]
+
+
+@pytest.mark.parametrize("query", ["", "?!", "猫", "-", "я" * 300])
+def test_a_query_that_nothing_answers_finds_nothing(searched, query):
+    assert not len(searched(query, "12", "34").hits.documents)
+
+
+def test_a_word_counts_as_far_as_it_is_sure_and_rare(searched, seed, best_run):
+    word, translation = seed
+    rare = best_run.outcomes["dev"][0].word
+    found = searched(f"{word} {rare}", best_run.translate(rare, 10)[-1][0], translation, "12")
+    sure, doubtful = (max(share for _, share in concept) for concept in found.query)
+    assert 1 > sure > doubtful > 0
+    common, rarer = found.query.values()
+    assert common < rarer < 1
+    assert found.words[0].confidence == 1 > found.words[1].confidence
+
+
+def test_a_term_gains_by_occurring_with_the_other_words(index_of):
+    index = index_of("bank river", "bench park", "river boat", "park")
+    bm25, (bank, bench, river) = BM25(index), map(index.terms.get, ("bank", "bench", "river"))
+    ambiguous, clear = ((bank, 0.5), (bench, 0.5)), ((river, 1.0),)
+    factors, _ = together.support([(ambiguous, 1.0), (clear, 1.0)], bm25)
+    says = softmax(bm25.scores({clear: 1.0})[:3] / together.SCORE_SCALE)
+    assert factors == pytest.approx(1 + together.GAIN * says[:2] * log(4))
+    assert factors[0] > factors[1]
+    assert together.support([(ambiguous, 1.0)], bm25)[0].tolist() == [1, 1]
+
+
+def test_a_long_capitalised_word_that_the_run_doubts_is_kept():
+    name, common = weights.Traits(5, capitals=1, confidence=0.2), weights.Traits(2, 0, 0.9)
+    assert weights.of_unchanged(name) == pytest.approx(exp(-0.5 + 1.8 - 3.9 * 0.2))
+    assert weights.of_unchanged(name) > 0.2**weights.FLATTENING > 100 * weights.of_unchanged(common)
+
+
+def test_base_forms_are_the_shorter_alternants():
+    strengths = np.array([[0, 0.5, 0.2], [0.5, 0, 0.9], [0.2, 0.9, 0]])
+    morphology = Morphology(["", "", ""], ["", "a", "ami"], strengths, shortest_stem=3)
+    assert base_forms("sovami", morphology) == ["sova", "sov"]
+    assert base_forms("sova", morphology) == ["sov"]
+    assert base_forms("ami", morphology) == []
+
+
+def test_related_terms_are_the_nearest_by_csls(monkeypatch):
+    monkeypatch.setattr("gri.clir.search.context.related.NEIGHBORS", 1)
+    related = RelatedTerms(np.array([7, 8]), np.array([[1, 0], [0.8, 0.6]]), np.array([0.9, 0.1]))
+    assert list(related.find(np.array([[1.0, 0], [0, 0]]))) == [[(8, 0.8, 0.1)], []]
+
+
+def test_search_uses_context_wherever_it_can(best_run, runs, write, ranked):
+    keys = {"docs": write("d", "a\tBarselona\nb\tport"), "topics": write("t", "1\tБаркелона")}
+    assert ranked(**keys, lexicon=best_run.path)["1"][0] == "a"
+    assert ranked(**keys, lexicon=runs / "best")["1"][0] == "a"
+    for lexicon in runs / "gri", best_run.path / "lexicon.tsv":
+        assert ranked(**keys, lexicon=lexicon) == {}
+        with pytest.raises(InputError, match="needs the folder of a `best` run"):
+            ranked(**keys, lexicon=lexicon, translation="context")
