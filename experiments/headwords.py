@@ -77,7 +77,7 @@ def read_gold(run: Path, table: Path) -> tuple[Gold, list[str]]:
     source, _, seeds = words_and_seeds(gri.load(run))
     words, lemmas = source.vocabulary, read_lemmas(table, source.vocabulary)
     seeded = {words.find(word) for word, _ in seeds}
-    taken = {lemma for row in seeded & lemmas.keys() for lemma in lemmas[row]}
+    taken = {lemma for row, each in lemmas.items() if row in seeded for lemma in each}
     totals = Counter[str]()
     for row, (lemma, *others) in lemmas.items():
         if not others and lemma not in taken:

@@ -10,13 +10,15 @@ from icu4py.breakers import SentenceBreaker
 
 from gri.data.spellings import Numbering, word_numbers
 from gri.data.vocabulary import Vocabulary
+from gri.induction.space import rows_in
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import LINE_END
 from gri.text.unspaced import Segmenter, is_unspaced
 
 FEWEST_WORDS, MOST_WORDS = 6, 18  # fewer show no usage, and more are not read at a glance
+FRAGMENT, EXTRA_WORD = 4, 1 / 3  # flaws: a sentence may be long, but should be whole
 COMMON_WORDS = 20_000  # a reader may have to look up a rarer one
-LINES = 12  # that are compared for one term; about one sentence in six is flawless
+LINES = 12  # that are compared for one term, unless one has a flawless sentence
 ENOUGH_TEXT = 50_000_000  # characters, after which only terms with no sentence are sought
 LONGEST = 300  # characters; text without sentence ends is cut into pieces of this length
 
@@ -29,6 +31,7 @@ _CONTROL = regex.compile(r"[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]")
 
 @dataclass
 class _Search:
+    term: str
     words: list[str]  # of the term, normalised
     sentence: str = ""
     flaws: float = np.inf
@@ -40,7 +43,7 @@ def find_examples(
 ) -> dict[str, str]:
     """For each word or phrase that the text has. Reading stops once all are served."""
     reader = _Reader(vocabulary, terms)
-    searches = {term: _Search(words) for term in terms if (words := reader.words(term))}
+    searches = {term: _Search(term, words) for term in terms if (words := reader.words(term))}
     waiting: dict[str, list[_Search]] = {}
     for search in searches.values():
         waiting.setdefault(reader.rarest(search.words), []).append(search)
@@ -55,16 +58,15 @@ def find_examples(
 
 
 def flaws(sentence: str, words: list[str], common: Collection[str]) -> float:
-    """What makes a poor example. A fragment is worst.
+    """What makes a poor example, counted in rare words.
 
     >>> flaws("The cat sat on the mat.", ["the", "cat", "sat", "on", "the", "mat"], {"the", "on"})
     3.0
     """
-    excess = max(FEWEST_WORDS - len(words), (len(words) - MOST_WORDS) / 3, 0)
+    excess = max(FEWEST_WORDS - len(words), (len(words) - MOST_WORDS) * EXTRA_WORD, 0)
+    fragment = 0 if _WHOLE.fullmatch(sentence) else FRAGMENT
     rare = sum(word not in common for word in words)
-    return float(
-        excess + rare + len(_CLUTTER.findall(sentence)) + 4 * (not _WHOLE.fullmatch(sentence))
-    )
+    return float(excess + fragment + rare + len(_CLUTTER.findall(sentence)))
 
 
 class _Reader:
@@ -79,8 +81,8 @@ class _Reader:
         return self.normalizer.tokenize(self.segment(text))
 
     def rarest(self, words: list[str]) -> str:
-        rows = [self.vocabulary.find(word) for word in words]
-        return words[rows.index(None) if None in rows else np.argmax(rows)]
+        rows = rows_in(self.vocabulary, words)
+        return words[np.where(rows < 0, len(self.vocabulary), rows).argmax()]
 
     def try_line(self, line: str, search: _Search) -> None:
         has_term = False
@@ -88,7 +90,9 @@ class _Reader:
             words = self.words(sentence)
             if f" {' '.join(search.words)} " in f" {' '.join(words)} ":
                 has_term = True
-                if (found := flaws(sentence, words, self.common)) < search.flaws:
+                # With a capital it may be part of a name, as in `Walk of Fame`.
+                found = flaws(sentence, words, self.common) + (search.term not in sentence)
+                if found < search.flaws:
                     search.sentence, search.flaws = sentence, found
         search.lines += has_term
 

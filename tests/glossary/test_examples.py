@@ -42,3 +42,8 @@ def test_a_sentence_is_shown_as_it_was_written():
     assert found == {"京都": "私は京都に住んでいます。"}
     arabic = Vocabulary(["كتاب"], Normalizer("ar"))
     assert find_examples(["كتاب"], ["هذا كِتَابٌ.\n"], arabic) == {"كتاب": "هذا كِتَابٌ."}
+
+
+def test_a_name_or_an_abbreviation_makes_a_worse_example():
+    text = f"The old Cat sat on a mat.\nThe cat sat on the old mat a.\n{GOOD}\n"
+    assert find_examples(["cat"], [text], WORDS) == {"cat": GOOD}

@@ -23,10 +23,12 @@ Features = dict[str, np.ndarray]
 ALIKE = 0.7  # of their letters are shared by two translations that are forms of one word
 FEW_SEEDS = 3  # a change or an ending with this many counts half
 FEW_WORDS = 20  # the same for `Evidence.say`: about two words of middling frequency
+FEW_LINKS = 2  # the same for the weights of links
 SURE_COUNT = 300  # more occurrences make a word's vector no surer
 ENDING = 3  # letters, by which words of one shape are grouped; the fewer seeds use one less
 USUAL_LEMMAS = 0.3  # the share of lemmas among words of a shape that is too rare to tell
 NEGLIGIBLE = 0.02  # a probability; it also keeps each logarithm finite
+RAREST_CHANGE = 0.0025  # its like for a change, since a word has many to choose from
 INFLECTED_COSINE = 0.3  # a target word this near to a shorter alternant is a form of it
 
 
@@ -79,7 +81,8 @@ class Evidence:
             "shorter_suffix": at_end * shorter,
             "no_suffix": shorter * (self._shared == self._shorter_length),
             "commoner": commoner,
-            "commoner_suffix": at_end * group_means(links.kinds, commoner, links.weights, 2),
+            "commoner_suffix": at_end
+            * group_means(links.kinds, commoner, links.weights, FEW_LINKS),
             "larger_family": links.change(np.log1p(family)),
             "seed": links.change(is_seed),
             **self._shape_of_seeds(is_seed, at_end),
@@ -92,14 +95,14 @@ class Evidence:
         totals = np.bincount(links.words, closeness, count) + NEGLIGIBLE
         # A paradigm shows in the changes that a word allows: those of lemmas, or of other forms.
         of_kind = group_means(
-            links.kinds, first.of_self[links.words], closeness * self.say[links.words], 2
+            links.kinds, first.of_self[links.words], closeness * self.say[links.words], FEW_LINKS
         )
         by_changes = _log(np.bincount(links.words, closeness * of_kind, count) / totals)
         followers = np.log1p(np.bincount(links.others, first.of_links, count))
         usual = group_means(links.kinds, first.of_links, self.say[links.words], FEW_WORDS)
         return {
             "any": np.ones(len(links.words)),
-            "usual_change": np.log(usual + NEGLIGIBLE / 8),
+            "usual_change": np.log(usual + RAREST_CHANGE),
             "chosen_by_relatives": _log(self._votes(first, closeness) / totals[links.words]),
             "own_ending": np.log(self.lemmas_by_ending(first))[links.words],
             "own_changes": by_changes[links.words],
