@@ -71,9 +71,13 @@ def _trained_on(run: Run, key: str) -> Path:
         named = getattr(build(run.config, "data", DataFiles), key)
     if not named:
         raise InputError("this run's text came from code of your own", run.path)
-    if checksum(path := Path(str(named)).expanduser()) != expected:
-        raise InputError("this corpus has changed since the run was trained", path)
-    return path
+    # A path is stored as it was typed, which was mostly in a folder above the run.
+    typed = Path(str(named)).expanduser()
+    places = dict.fromkeys([typed, *(folder / typed for folder in run.path.resolve().parents)])
+    found = [path for path in places if path.exists()] or [typed]
+    if not (unchanged := next((path for path in found if checksum(path) == expected), None)):
+        raise InputError("this corpus has changed since the run was trained", found[0])
+    return unchanged
 
 
 def words_and_seeds(run: Run) -> tuple[Embeddings, Embeddings, list[Pair]]:

@@ -103,14 +103,16 @@ def test_corrections_outlive_the_next_export(language, mapped, export, tmp_path,
 
 
 def test_a_corpus_that_is_gone_or_changed_costs_only_its_examples(
-    task, export, tmp_path, caplog, no_report
+    task, export, tmp_path, caplog, no_report, monkeypatch
 ):
     typed = dict(key.split("=") for key in task)
     source, target = (
         Path(shutil.copy(typed[f"data.{side}_text"], tmp_path)) for side in ("source", "target")
     )
-    keys = f"data.source_text={source}", f"data.target_text={target}", f"out={tmp_path}/run"
-    run = gri.train(*(key for key in task if "_text" not in key), *keys).path
+    keys = f"data.source_text={source.name}", f"data.target_text={target.name}", "out=runs/one"
+    with monkeypatch.context() as patch:  # the paths are relative to another folder than ours
+        patch.chdir(tmp_path)
+        run = gri.train(*(key for key in task if "_text" not in key), *keys).path.resolve()
     before = export(run, "seeds=true", "headwords=20")
     for word, row in before.items():
         assert row["example"] in source.read_text("utf-8").splitlines()
