@@ -37,6 +37,8 @@ class Questions(Options):
     """each collection, and the language of its topics"""
     lines: Literal["odd", "even"] = "even"
     """of the topic files; the settings were chosen on the odd ones"""
+    feedback: bool = False
+    """a row with RM3 too"""
     dense: str | None = None
     """a sentence-transformers model, for two more rows"""
     dense_revision: str | None = None
@@ -74,6 +76,9 @@ def measure(options: Questions, name: str, lang: str) -> dict[str, float]:
     for translation in "weighted", "context":
         maps[translation] = collection.map(index, lang, translator, translation=translation)
     maps["context, as a share of English"] = maps["context"] / maps["English"]
+    if options.feedback:
+        keys: dict[str, Any] = {"translation": "context", "feedback": "rm3"}
+        maps["context with RM3"] = collection.map(index, lang, translator, **keys)
     if options.dense:
         retriever = DenseRetriever(options.dense, options.dense_revision)
         usual = SearchOptions.model_fields["dense_weight"].default

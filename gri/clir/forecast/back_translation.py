@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gri.clir.search.lexicons.runs import _open as open_run
+from gri.clir.search.lexicons.runs import open_run
 from gri.clir.search.translation import Word
 
 _RIVALS = 30_000  # a run's commonest source words; the rarer ones are mostly their other forms

@@ -82,12 +82,18 @@ def _matches_in(word: str, terms: Collection[str], analyzer: Analyzer) -> list[_
 
 def _terms(search: Search, index: Index) -> set[str]:
     spellings = list(index.terms)
-    return {
+    terms = {
         spellings[term]
         for concept in search.query
         for term, probability in concept
         if probability >= _LEAST_SHARE * max(p for _, p in concept)
     }
+    shown = (target for word in search.words for target, _ in _shown(word))
+    return terms.intersection(index.analyzer.terms(" ".join(shown))) if search.words else terms
+
+
+def _shown(word: Word) -> list[tuple[str, float]]:
+    return [each for each in word.candidates if each[1] >= _LEAST_SHARE * word.candidates[0][1]]
 
 
 def _texts(names: set[str], documents: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -97,6 +103,5 @@ def _texts(names: set[str], documents: Iterable[tuple[str, str]]) -> dict[str, s
 def _translation(word: Word) -> str:
     if not word.known:
         return f"{word.source} (not translated)"
-    shown = (each for each in word.candidates if each[1] >= _LEAST_SHARE * word.candidates[0][1])
-    targets = ", ".join(f"{target} {probability:.2f}" for target, probability in shown)
+    targets = ", ".join(f"{target} {probability:.2f}" for target, probability in _shown(word))
     return _SPACE_OR_CONTROL.sub(" ", f"{word.source} → {targets}")

@@ -106,3 +106,12 @@ def test_search_uses_context_wherever_it_can(best_run, runs, write, ranked):
         assert ranked(**keys, lexicon=lexicon) == {}
         with pytest.raises(InputError, match="needs the folder of a `best` run"):
             ranked(**keys, lexicon=lexicon, translation="context")
+
+
+def test_a_phrase_of_the_seeds_is_translated_whole(best_run, index_of):
+    translator = RunQueryTranslator(best_run.path)
+    translator.knowledge.seeds["головне місто"] = ["capital"]
+    searcher = Searcher(index_of("port", "the capital"), RankingOptions(translation="context"))
+    found = searcher.search("Яке Головне  місто?", translator)
+    assert (found.words[-1].source, found.words[-1].best) == ("головне місто", "capital")
+    assert found.hits.documents[0] == 1

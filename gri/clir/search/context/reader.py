@@ -52,14 +52,14 @@ class ContextReader:
         return words, dict(query)
 
     def _words(self, text: str) -> list[Word]:
-        """A compound or a phrase is followed by its parts, in case it is none."""
+        """A compound is followed by its parts, in case it is none. Phrases come last."""
         index, words = self._bm25.index, []
         for word in self._translator.translate(text, index, self._candidates):
             words.append(word)
             if len(parts := word.source.replace("-", " ").split()) > 1:
                 for part in parts:
                     words += self._translator.translate(part, index, self._candidates)
-        return words
+        return words + self._translator.seed_phrases(text)
 
     def _concept(self, senses: Senses, evidence: np.ndarray) -> tuple[Concept, float]:
         """The word's terms, of which the best counts as far as the word is sure; and its weight."""
@@ -70,8 +70,10 @@ class ContextReader:
         return concept, weights.of_word(senses.rank)
 
     def _reported(self, word: Word, senses: Senses, evidence: np.ndarray) -> Word:
+        """With its best terms, whose evidence is put back on the scale of probabilities."""
         best = (-evidence).argsort(kind="stable")[: self._candidates].tolist()
-        shares = (evidence[best] / evidence[best].sum()).tolist()
+        odds = evidence[best] ** (1 / weights.FLATTENING)
+        shares = (odds / odds.sum()).tolist()
         candidates = [(senses.spellings[n], share) for n, share in zip(best, shares, strict=True)]
         if candidates[0][0] == word.best:
             return word._replace(candidates=candidates)

@@ -73,7 +73,7 @@ class SenseFinder:
         if len(self._index.analyzer.terms(word.source)) == 1:
             for term in own:
                 evidence[term] += weights.of_unchanged(traits)
-                spellings.setdefault(term, word.source)
+                spellings[term] = word.source
         for term, weight in self._respelt(traits, names).items():
             evidence[term] += weight
         for neighbor in neighbors:
@@ -96,7 +96,8 @@ class SenseFinder:
         spellings: dict[int, str] = {}
         for translation, probability in translations:
             terms = self._terms_of(translation)
-            for term in terms if probability >= 1 else terms[:1]:
+            terms.sort(key=self._index.document_frequency.item)
+            for term in terms if probability >= 1 else terms[:1]:  # a guess, by its rarest word
                 spellings.setdefault(term, translation)
                 if probability >= 1:
                     evidence[term] = weights.SEED / seeds

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,8 @@ from gri.core.release import VERSION
 if TYPE_CHECKING:
     from gri.runs.run import Run
 
+_LONGEST_PHRASE = 6  # words; a glossary's longer entries are sentences
+
 
 class RunQueryTranslator(QueryTranslator):
     """Its entries are the words that it has ranked so far."""
@@ -27,7 +30,7 @@ class RunQueryTranslator(QueryTranslator):
         normalization: int = 2,
         scores: str | None = None,
     ) -> None:
-        run = _open(path)
+        run = open_run(path)
         self._translator = run.translator
         self.knowledge, self.rejected = _knowledge(run.translator), run.verdicts.rejected
         self._vocabulary = self._translator.space.source.vocabulary
@@ -49,6 +52,17 @@ class RunQueryTranslator(QueryTranslator):
     def translate(self, text: str, index: Index, candidates: int = 10) -> list[Word]:
         self.prepare([text], index, candidates)
         return super().translate(text, index, candidates)
+
+    def seed_phrases(self, text: str) -> list[Word]:
+        """The text's phrases whose translations the run was given."""
+        words, seeds = self._normalizer.tokenize(text), self.knowledge and self.knowledge.seeds
+        ends = combinations(range(len(words) + 1), 2)
+        phrases = (" ".join(words[a:b]) for a, b in ends if 1 < b - a <= _LONGEST_PHRASE)
+        return [
+            Word(phrase, [(target, 1 / len(given)) for target in given], True, 1.0)
+            for phrase in phrases
+            if (given := seeds and seeds.get(phrase))
+        ]
 
     def _listed(self) -> Collection[str]:
         return self._vocabulary.normalized
@@ -78,7 +92,7 @@ class RunQueryTranslator(QueryTranslator):
 
 def run_languages(path: Path) -> list[str | None]:
     """Those of its source and its target."""
-    space = _open(path).translator.space
+    space = open_run(path).translator.space
     return [side.vocabulary.normalizer.language for side in (space.source, space.target)]
 
 
@@ -89,7 +103,7 @@ def run_affixes(path: Path, lang: str) -> list[str]:
     if lang not in (languages := run_languages(path)):
         named = " and ".join(each or "an unnamed language" for each in languages)
         raise InputError(f"morphology= needs a run that knows lang={lang}, not {named}", path)
-    translator, is_source = _open(path).translator, lang == languages[0]
+    translator, is_source = open_run(path).translator, lang == languages[0]
     if is_source and (knowledge := _knowledge(translator)) and knowledge.meanings:
         return regular_affixes(knowledge.meanings.source.morphology)
     side = translator.space.source if is_source else translator.space.target
@@ -103,7 +117,7 @@ def run_affixes(path: Path, lang: str) -> list[str]:
     return json.loads((entry / "affixes.json").read_bytes())
 
 
-def _open(path: Path) -> "Run":
+def open_run(path: Path) -> "Run":
     from gri.runs.run import Run  # late, since a search through a file needs none of this
 
     return Run(path)
