@@ -14,10 +14,10 @@ from experiments.script import run_script
 from gri.commands.system import Command
 from gri.core.options import Options
 from gri.formats.pairs import read_pairs
-from gri.glossary.citation.choice import choose
-from gri.glossary.citation.features import Evidence, Features
 from gri.glossary.lemmas import read_lemmas
 from gri.glossary.materials import words_and_seeds
+from gri.induction.citation.choice import choose
+from gri.induction.citation.features import Evidence, Features
 
 LEAST_COUNT = 15  # rarer words seldom reach a glossary
 LEMMA_WEIGHT = 2  # a lemma that is hidden among forms costs more than a stray form

@@ -8,7 +8,6 @@ from pathlib import Path
 from gri.core.console import stderr
 from gri.core.errors import InputError
 from gri.data.vocabulary import Vocabulary
-from gri.glossary.citation.choice import learn_citations
 from gri.glossary.entries import Entry, Glossary, ordered, translated
 from gri.glossary.examples import find_examples
 from gri.glossary.headwords import all_headwords, chosen, with_lemmas
@@ -19,6 +18,7 @@ from gri.glossary.overwriting import require_nothing_lost, require_writable
 from gri.glossary.writers.page import write_html
 from gri.glossary.writers.sheets import write_tsv, write_xlsx
 from gri.glossary.writers.termbase import write_tbx
+from gri.induction.citation.choice import learn_citations
 from gri.runs.run import Run
 
 log = logging.getLogger(__name__)

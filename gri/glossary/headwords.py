@@ -9,8 +9,8 @@ import regex
 from gri.data.embeddings import Embeddings
 from gri.data.vocabulary import Vocabulary
 from gri.formats.verdicts import Pair
-from gri.glossary.citation.choice import Citations
-from gri.glossary.citation.features import translate_alike
+from gri.induction.citation.choice import Citations
+from gri.induction.citation.features import translate_alike
 
 # Vector files also hold punctuation, addresses and the like.
 _WORD = regex.compile(

@@ -10,10 +10,10 @@ from gri.cli import main
 from gri.data.embeddings import Embeddings
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.glossary.citation.choice import learn_citations
 from gri.glossary.entries import Entry, ordered, translated
 from gri.glossary.headwords import Headword
 from gri.glossary.materials import words_and_seeds
+from gri.induction.citation.choice import learn_citations
 
 
 def read(path):

@@ -5,9 +5,9 @@ from gri.core.errors import InputError
 from gri.data.embeddings import Embeddings
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.glossary.citation.choice import Citations
 from gri.glossary.headwords import all_headwords, chosen, with_lemmas
 from gri.glossary.lemmas import read_lemmas
+from gri.induction.citation.choice import Citations
 
 COUNTS = {"went": 50, "go": 40, "saw": 30, "sees": 20, "leaves": 9, "goin": 5, "leaf": 2}
 WORDS = Vocabulary(COUNTS)

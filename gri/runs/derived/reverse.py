@@ -12,6 +12,7 @@ from gri.core.cache import cached
 from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.core.release import VERSION
+from gri.induction.citation.translator import CitingTranslator, with_stored_citations
 from gri.induction.editing.translator import edited
 from gri.induction.retrieval import CslsTranslator, Translator
 from gri.induction.space import SharedSpace
@@ -34,7 +35,7 @@ def reverse_translator(run: "Run") -> Translator:
     # With its seconds, metrics.json tells apart even two runs of one command.
     identity = [checksum(run.path / name) for name in ("config.yaml", "metrics.json")]
     stored = cached("reverse", [FORMAT_VERSION, VERSION, *identity], build)
-    return edited(Translator.load(stored), run.verdicts.reversed())
+    return edited(with_stored_citations(Translator.load(stored), stored), run.verdicts.reversed())
 
 
 def _fit(run: "Run") -> Translator:
@@ -57,9 +58,15 @@ def _fit(run: "Run") -> Translator:
     trained, retrieval = Trained.open(embeddings), build(run.config, "retrieval", Retrieval)
     sides = trained.source, trained.target
     forward = Evidence(
-        *(side.vectors for side in sides),
+        trained.source.vectors,
+        trained.target.vectors,
         build(run.config, "mapping", _Callable),
         *retrieval.withhold(trained.splits.train),
         trained=sides,
     )
-    return retrieval.fit(reversed_evidence(with_verdicts(forward, trained.teaching_verdicts())))
+    evidence = reversed_evidence(with_verdicts(forward, trained.teaching_verdicts()))
+    translator = retrieval.fit(evidence)
+    if not translator.calibrated:
+        return translator
+    pairs = evidence.seeds.pairs + evidence.withheld.pairs
+    return CitingTranslator.of(translator, trained.target, trained.source, pairs)

@@ -8,8 +8,8 @@ from scipy.sparse import coo_array
 
 from gri.data.embeddings import Embeddings
 from gri.formats.verdicts import Pair
-from gri.glossary.citation.features import Choice, Evidence, Features
-from gri.glossary.citation.links import Links
+from gri.induction.citation.features import Choice, Evidence, Features
+from gri.induction.citation.links import Links
 
 Weights = Mapping[str, float]
 

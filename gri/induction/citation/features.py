@@ -13,7 +13,7 @@ from scipy.sparse import csr_array, diags_array
 
 from gri.data.embeddings import Embeddings
 from gri.formats.verdicts import Pair
-from gri.glossary.citation.links import Links, group_means, group_sums
+from gri.induction.citation.links import Links, group_means, group_sums
 from gri.induction.meaning.language import Language
 from gri.induction.meaning.settings import MeaningSettings
 from gri.text.tokens import SHORTEST_STEM
