@@ -14,7 +14,10 @@ CPU_TORCH = $(shell grep -o '^torch==[0-9.]*' requirements.lock)+cpu
 INSTALL = $(BIN)/pip install --no-compile --disable-pip-version-check
 COMPILE = $(BIN)/python -m compileall -qq -j0 -x '/tests/|/transformers/models/' $(VENV)/lib || true
 
-.PHONY: run install test lint manual site lock torch
+# These start and kill whole processes, and take minutes each.
+LONG_TESTS ?= tests/slurm tests/skipgram/test_ranks.py tests/runs/test_nothing_lost.py
+
+.PHONY: run install test test-long lint manual site lock torch
 
 run: $(VENV)/installed-demo
 	$(BIN)/gri train experiment=best
@@ -22,7 +25,11 @@ run: $(VENV)/installed-demo
 install: $(VENV)/installed-extras
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder \
+	    $(addprefix --ignore=,$(LONG_TESTS))
+
+test-long: install
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(LONG_TESTS)
 
 lint: install
 	$(BIN)/ruff check .
