@@ -16,6 +16,7 @@ from gri.text.normalizer import Normalizer
 FORMAT_VERSION = 1
 LONGEST_SEQUENCE = 4  # words; longer ones seldom recur
 ROW_BITS = 32
+FUNCTION_SHARE = 1e-3  # of a corpus: a commoner word is taken for a function word
 _CONVOLUTION = "convolution."
 
 
@@ -79,6 +80,24 @@ class Sequences:
             column[:], rest[:] = rest, -1
             rest[is_longer], column[is_longer] = np.divmod(keys, 1 << ROW_BITS)
         return rows
+
+    def count(self, nodes: np.ndarray) -> np.ndarray:
+        """0 for the node -1."""
+        return self.counts[nodes] * (nodes >= 0)
+
+    def cohesion(self, nodes: np.ndarray) -> np.ndarray:
+        """The least pointwise mutual information of any two parts of each; 0 for a word or -1."""
+        rows, chance = self.rows(nodes), np.zeros(len(nodes))
+        lengths = (rows >= 0).sum(axis=1)
+        for length in range(2, LONGEST_SEQUENCE + 1):
+            chosen = lengths == length
+            for joint in range(1, length):
+                left, right = map(self.find, np.hsplit(rows[chosen, -length:], [joint]))
+                together = self.count(left).astype(float) * self.count(right)
+                chance[chosen] = np.maximum(chance[chosen], together)
+        observed = self.count(nodes) * self.counts[: self.words].sum(dtype=float)
+        ratios = np.divide(observed, chance, out=np.ones(len(nodes)), where=chance > 0)
+        return np.log(ratios).astype(np.float32)
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 The encoded corpus has neither punctuation nor its rarest words, so a sequence may span either.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from gri.core.cache import cached
 from gri.data.corpus import Corpus
 from gri.data.embeddings import (
     FORMAT_VERSION,
+    FUNCTION_SHARE,
     LONGEST_SEQUENCE,
     ROW_BITS,
     Collocations,
@@ -29,9 +31,9 @@ MOST_SEQUENCES = 1_000_000  # of one length, the commonest; they take 12 MB
 
 FIXED_COUNT = 5  # occurrences at least, to give a phrase a vector
 FIXED_COHESION = 2  # nats: its parts meet 7 times as often as chance would have it
-FRAGMENT_SHARE = 0.8  # a sequence that this often has the same word beside it is part of a phrase
-MOST_FIXED = 60_000
-OCCURRENCES = 100  # of one phrase, evenly spread, whose company is counted
+FRAGMENT_SHARE = 0.9  # a sequence that this often has the same word beside it is part of a phrase
+MOST_FIXED = 100_000
+OCCURRENCES = 50  # of one phrase, evenly spread, whose company is counted
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,14 @@ def collocations_of(corpus: Corpus) -> Collocations:
     def build(folder: Path) -> None:
         stretches = min(STRETCHES, len(corpus) // STRETCH + 1)
         starts = np.arange(stretches) * max(STRETCH, len(corpus) // STRETCHES)
-        find_collocations(corpus.read(starts, STRETCH), corpus.counts).save(folder)
+        ids = corpus.read(starts, STRETCH)
+        find_collocations(ids, corpus.counts, corpus.vocabulary.words).save(folder)
 
-    return Collocations.open(cached("collocations", [FORMAT_VERSION, corpus.folder.name], build))
+    settings = [FORMAT_VERSION, corpus.folder.name, MOST_FIXED, OCCURRENCES]
+    return Collocations.open(cached("collocations", settings, build))
 
 
-def find_collocations(ids: np.ndarray, counts: np.ndarray) -> Collocations:
+def find_collocations(ids: np.ndarray, counts: np.ndarray, words: Sequence[str]) -> Collocations:
     """`ids` end in a boundary. If they are a sample, `counts` are those of the whole corpus."""
     levels = list(_recurring(ids, len(counts)))
     scale = counts.sum() / np.count_nonzero(ids != BOUNDARY)
@@ -65,41 +69,39 @@ def find_collocations(ids: np.ndarray, counts: np.ndarray) -> Collocations:
     keys = np.concatenate([level.keys for level in levels])
     sequences = Sequences(keys, all_counts.astype(np.int32))
 
-    common = len(counts) + np.flatnonzero(seen >= FIXED_COUNT)
-    cohesion = cohesion_of(sequences, common)
-    is_phrase = (cohesion >= FIXED_COHESION) & ~_are_fragments(sequences, common)
-    # Mutual information alone prefers what is rare.
-    salience = (cohesion + np.log(sequences.counts[common]))[is_phrase]
-    best = np.sort(np.flatnonzero(is_phrase)[(-salience).argsort(kind="stable")[:MOST_FIXED]])
-    fixed = common[best]
-    return Collocations(sequences, fixed, cohesion[best], _usage(ids, levels, fixed))
+    fixed = _fixed(sequences, len(counts) + np.flatnonzero(seen >= FIXED_COUNT), words)
+    return Collocations(sequences, fixed, sequences.cohesion(fixed), _usage(ids, levels, fixed))
 
 
-def cohesion_of(sequences: Sequences, nodes: np.ndarray) -> np.ndarray:
-    """The least pointwise mutual information of any two parts into which each can be cut."""
-    rows, counts = sequences.rows(nodes), sequences.counts
-    lengths, chance = (rows >= 0).sum(axis=1), np.zeros(len(nodes))
-    for length in range(2, LONGEST_SEQUENCE + 1):
-        chosen = lengths == length
-        for joint in range(1, length):
-            left, right = map(sequences.find, np.hsplit(rows[chosen, -length:], [joint]))
-            chance[chosen] = np.maximum(chance[chosen], counts[left].astype(float) * counts[right])
-    tokens = counts[: sequences.words].sum(dtype=float)
-    return np.log(counts[nodes] * tokens / chance).astype(np.float32)
+def _fixed(sequences: Sequences, nodes: np.ndarray, words: Sequence[str]) -> np.ndarray:
+    """The most salient of these sequences. Mutual information alone would prefer the rarest."""
+    rows, cohesion = sequences.rows(nodes), sequences.cohesion(nodes)
+    is_number = np.array([*(word[:1].isdigit() for word in words), False])
+    is_phrase = (cohesion >= FIXED_COHESION) & ~is_number[rows].any(axis=1)
+    places = np.flatnonzero(is_phrase & ~_are_fragments(sequences, nodes, rows))
+    salience = cohesion[places] + np.log(sequences.counts[nodes[places]])
+    best = places[(-salience).argsort(kind="stable")]
+    kept = (place for place in best if not _stutters(rows[place].tolist(), words))
+    return nodes[sorted(islice(kept, MOST_FIXED))]
 
 
-def _are_fragments(sequences: Sequences, nodes: np.ndarray) -> np.ndarray:
-    """Whether one longer sequence has nearly all its occurrences, as with `states of america`."""
-    rows, longer = sequences.rows(nodes), np.zeros(len(sequences.counts), dtype=np.int32)
-    lengths = (rows >= 0).sum(axis=1)
+def _are_fragments(sequences: Sequences, nodes: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Whether one content word is nearly always beside each, as with `states of america`."""
+    counts, lengths = sequences.counts, (rows >= 0).sum(axis=1)
+    is_content = counts[: sequences.words] <= FUNCTION_SHARE * counts[: sequences.words].sum()
+    longer = np.zeros_like(counts)
     for length in range(3, LONGEST_SEQUENCE + 1):
-        words, counts = (
-            rows[lengths == length, -length:],
-            sequences.counts[nodes[lengths == length]],
-        )
-        for part in words[:, 1:], words[:, :-1]:
-            np.maximum.at(longer, sequences.find(part), counts)
-    return longer[nodes] >= FRAGMENT_SHARE * sequences.counts[nodes]
+        lines, theirs = rows[lengths == length, -length:], counts[nodes[lengths == length]]
+        for beside, part in (lines[:, 0], lines[:, 1:]), (lines[:, -1], lines[:, :-1]):
+            chosen = is_content[beside]
+            np.maximum.at(longer, sequences.find(part[chosen]), theirs[chosen])
+    return longer[nodes] >= FRAGMENT_SHARE * counts[nodes]
+
+
+def _stutters(rows: list[int], words: Sequence[str]) -> bool:
+    """The encoded corpus lists a compound's rare parts after it, as in `de-jure jure`."""
+    spelt = (words[row] for row in rows if row >= 0)
+    return any(word in before.split("-") for before, word in pairwise(spelt))
 
 
 def _usage(ids: np.ndarray, levels: list[_Occurrences], fixed: np.ndarray) -> Usage:

@@ -1,5 +1,6 @@
 """The translator of `retrieval=rerank`: a shortlist for each word, in order of probability."""
 
+from bisect import insort
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain
@@ -19,10 +20,11 @@ from gri.induction.knowledge.settings import EncoderSettings, KnowledgeSettings
 from gri.induction.knowledge.tables import Knowledge
 from gri.induction.meaning.meanings import Meanings
 from gri.induction.meaning.settings import MeaningSettings
+from gri.induction.phrases.expansions import ANCHORS
 from gri.induction.phrases.phrasebook import Phrasebook
 from gri.induction.reranker import Reranker
 from gri.induction.retrieval import FORMAT_VERSION, Candidates, Evidence, Translator, read_manifest
-from gri.induction.shortlist import Shortlister
+from gri.induction.shortlist import Shortlist, Shortlister
 from gri.induction.space import SharedSpace, is_phrase
 
 BATCHES = 16  # that a list is cut into, whatever the threads, so that its answers are the same
@@ -48,10 +50,10 @@ class RerankingTranslator(Translator):
 
     def with_phrases(self, evidence: Evidence) -> "RerankingTranslator":
         """One that also knows the corpora's phrases, if they were counted."""
-        source, target = [side.collocations for side in evidence.trained or ()] or (None, None)
-        if not source or not target:
+        if not evidence.trained or not any(side.collocations for side in evidence.trained):
             return self
-        phrases = Phrasebook.of(self.shortlister.knowledge, source, target)
+        words = RerankingTranslator(self.shortlister, self.reranker)
+        phrases = Phrasebook.fit(self.shortlister.knowledge, evidence.trained, words.rank)
         return RerankingTranslator(self.shortlister, self.reranker, self.fitted_by, phrases)
 
     def rank(self, words: Sequence[str], k: int) -> list[Candidates]:
@@ -59,7 +61,7 @@ class RerankingTranslator(Translator):
         normalized = self.space.source.vocabulary.normalizer.each(words)
         seeds, ranked = self.shortlister.knowledge.seeds, self.guess(words, k)
         for word, guesses in zip(normalized, ranked, strict=True):
-            if given := seeds.get(word):
+            if given := seeds.get(" ".join(word.split())):
                 guessed = dict(guesses)
                 given = sorted(given, key=lambda target: -guessed.get(target, 0))
                 others = [guess for guess in guesses if guess[0] not in given]
@@ -78,7 +80,7 @@ class RerankingTranslator(Translator):
 
     @cached_property
     def _phrasebook(self) -> Phrasebook:
-        return self.phrases or Phrasebook.without_corpora(self.shortlister.knowledge)
+        return self.phrases or Phrasebook.of(self.shortlister.knowledge)
 
     def _guess_words(self, words: Sequence[str], k: int) -> list[Candidates]:
         size = int(np.clip(ceil(len(words) / BATCHES), *BATCH))
@@ -93,12 +95,34 @@ class RerankingTranslator(Translator):
             shortlist = whole[span]
             columns, present = self.shortlister.features(shortlist), shortlist.present
             probabilities = self.reranker.probabilities(columns, present)
-            best = np.lexsort((-probabilities, ~present))[:, :k]
+            order = np.lexsort((-probabilities, ~present))
             tables = shortlist.candidates, probabilities, present
-            lines = [np.take_along_axis(table, best, axis=1).tolist() for table in tables]
-            for line in zip(*lines, strict=True):
-                ranked.append([(word, p) for word, p, there in zip(*line, strict=True) if there])
+            lines = [np.take_along_axis(table, order[:, :k], 1).tolist() for table in tables]
+            part = [
+                [(word, p) for word, p, there in zip(*line, strict=True) if there]
+                for line in zip(*lines, strict=True)
+            ]
+            self._add_phrases(part, k, shortlist, probabilities, order[:, :ANCHORS])
+            ranked += part
         return ranked
+
+    def _add_phrases(
+        self,
+        ranked: list[Candidates],
+        k: int,
+        shortlist: Shortlist,
+        probabilities: np.ndarray,
+        best: np.ndarray,
+    ) -> None:
+        """Those more probable than a word's kth translation. `best` are its first places."""
+        if not self.phrases or not (senses := shortlist.queries.senses):
+            return
+        rows = np.where(shortlist.present, shortlist.padded(shortlist.rows + 1) - 1, -1)
+        anchors, chances = (np.take_along_axis(table, best, 1) for table in (rows, probabilities))
+        for place, phrase, probability in self.phrases.expand(anchors, chances, senses.vectors):
+            if phrase not in dict(candidates := ranked[place]):
+                insort(candidates, (phrase, probability), key=lambda each: -each[1])
+                del candidates[k:]
 
     def save(self, folder: Path) -> None:
         knowledge = self.shortlister.knowledge
@@ -120,7 +144,7 @@ class RerankingTranslator(Translator):
             encoder=knowledge.encoded and knowledge.encoded.encoder.settings.model_dump(),
             meaning=knowledge.meanings and knowledge.meanings.settings.model_dump(),
             fitted_by=self.fitted_by,
-            has_phrases=bool(self.phrases),
+            has_phrasebook=bool(self.phrases),
         )
         super().save(folder)  # last, as its manifest says that the folder is whole
 
@@ -150,8 +174,8 @@ class RerankingTranslator(Translator):
         knowledge = Knowledge.open(folder / "knowledge", space, settings, encoded, meanings)
         shortlister = Shortlister(knowledge, sources, groups, stored["shortlist"])
         reranker = open_fields(folder / "reranker", FORMAT_VERSION, Reranker)
-        has_phrases = stored.get("has_phrases")
-        phrases = Phrasebook.open(folder / "phrases", knowledge) if has_phrases else None
+        is_stored = stored.get("has_phrasebook")
+        phrases = Phrasebook.open(folder / "phrases", knowledge) if is_stored else None
         return cls(shortlister, reranker, stored["fitted_by"], phrases)
 
 

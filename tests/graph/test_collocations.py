@@ -8,6 +8,7 @@ from gri.graph import collocations
 from gri.graph.collocations import find_collocations
 
 WORDS = 300
+NAMES = [f"w{row}" for row in range(WORDS)]
 PAIR, TRIPLE = (297, 296), (299, 295, 298)  # the only places where these words occur
 
 
@@ -15,7 +16,7 @@ PAIR, TRIPLE = (297, 296), (299, 295, 298)  # the only places where these words 
 def lines():
     random = np.random.default_rng(0)
     shares = 1 / np.arange(1, 291)
-    lines = random.choice(290, size=(1500, 6), p=shares / shares.sum()).tolist()
+    lines = random.choice(290, size=(4000, 6), p=shares / shares.sum()).tolist()
     for line in lines[:20]:
         line[2:2] = PAIR
     for line in lines[20:30]:
@@ -23,9 +24,9 @@ def lines():
     return lines
 
 
-def found_in(lines):
+def found_in(lines, names=NAMES):
     ids = np.array([word for line in lines for word in [*line, -1]], dtype=np.int32)
-    return find_collocations(ids, np.bincount(ids[ids >= 0], minlength=WORDS))
+    return find_collocations(ids, np.bincount(ids[ids >= 0], minlength=WORDS), names)
 
 
 def spelt(found, nodes):
@@ -64,6 +65,18 @@ def test_fixed_phrases_are_those_planted_and_not_their_fragments(lines):
     assert cohesion[PAIR] == pytest.approx(np.log(20 * tokens / (20 * 20)))
     assert cohesion[TRIPLE] == pytest.approx(np.log(10 * tokens / (10 * 10)))
     assert not {TRIPLE[:2], TRIPLE[1:], (0, 1), (1, 0)} & set(cohesion)
+
+
+def test_a_phrase_stays_whole_beside_its_usual_function_word(lines):
+    found = found_in([[0, *PAIR] if PAIR[0] in line else line for line in lines])
+    assert PAIR in spelt(found, found.fixed)
+
+
+@pytest.mark.parametrize("words", [("1918", "flu"), ("de-jure", "jure")])
+def test_numbers_and_the_listed_parts_of_a_compound_make_no_phrase(lines, words):
+    names = dict(enumerate(NAMES)) | dict(zip(PAIR, words, strict=True))
+    found = found_in(lines, list(names.values()))
+    assert {PAIR, TRIPLE} & set(spelt(found, found.fixed)) == {TRIPLE}
 
 
 def test_a_phrases_company_is_counted_from_its_edges(lines, tmp_path):

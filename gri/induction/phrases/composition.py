@@ -1,7 +1,7 @@
 """Putting the translations of a phrase's words together, in ways that the target corpus attests."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations, product
@@ -9,33 +9,13 @@ from itertools import permutations, product
 import numpy as np
 
 from gri.data.embeddings import LONGEST_SEQUENCE
-from gri.induction.phrases.side import Side
+from gri.induction.phrases.parts import Part
+from gri.induction.phrases.side import Side, Words
 
-Words = tuple[str, ...]
-
-BEAM = 100  # attested beginnings of each length that are followed further
+BEAM = 300  # attested beginnings of each length that are followed further
 ADDED = 0.1  # the probability of a function word that translates nothing, as `of` often does
+JOINED = 24  # of each part's likeliest translations are tried in compounds
 HYPHENATED = 3  # compounds with the same first part, and with the same last, make a pattern
-
-
-@dataclass(frozen=True)
-class Part:
-    """A word of a phrase, or several that are a seed together."""
-
-    translations: Mapping[Words, float]  # their probabilities, the highest first
-    content: float  # as `Side.content`
-
-    @property
-    def may_be_dropped(self) -> bool:
-        return self.content < 1 / 2
-
-
-@dataclass(frozen=True)
-class _Beginning:
-    node: int
-    words: Words
-    used: frozenset[int]  # the parts that it translates
-    probability: float
 
 
 @dataclass(frozen=True)
@@ -48,56 +28,59 @@ class Composer:
         return {word: row for row, word in enumerate(self.target.vocabulary)}
 
     def attested(self, parts: Sequence[Part]) -> Iterator[Words]:
-        """The sequences that translate each part once, in any order, with any function words."""
-        needed = {place for place, part in enumerate(parts) if not part.may_be_dropped}
-        if len(needed) > LONGEST_SEQUENCE:
-            return
+        """The sequences that translate each part once, in any order.
+
+        Function words may be dropped, and one may be added.
+        """
+        # Each step adds a word, and sets the bit of the part that it translates, or the next bit.
         steps = [
-            (word, {place}, probability)
+            (self.rows[word], 1 << place, probability)
             for place, part in enumerate(parts)
             for (word, *more), probability in part.translations.items()
             if not more and word in self.rows
         ]
-        steps += [(self.target.vocabulary[row], set(), ADDED) for row in self.target.function_words]
-        rows = np.array([self.rows[word] for word, _, _ in steps], dtype=np.int64)
-        sequences, beam = self.target.collocations.sequences, [_Beginning(-1, (), frozenset(), 1)]
+        if not steps:
+            return
+        added = 1 << len(parts)
+        steps += [(row, added, ADDED) for row in self.target.function_words.tolist()]
+        rows, bits, chances = map(np.array, zip(*steps, strict=True))
+        needed = sum(1 << place for place, part in enumerate(parts) if not part.is_function_word)
+        paths, nodes, used, probabilities = rows[:, None], rows, bits, chances
         for room in reversed(range(LONGEST_SEQUENCE)):
-            longer = []
-            for start in beam:
-                nodes = sequences.extended(start.node, rows) if start.words else rows
-                for at in np.flatnonzero(nodes >= 0).tolist():
-                    word, places, probability = steps[at]
-                    used, words = start.used | places, (*start.words, word)
-                    is_new = start.used.isdisjoint(places) and word not in start.words
-                    if is_new and len(needed - used) <= room and len(words) - len(used) <= 1:
-                        probability *= start.probability
-                        longer.append(_Beginning(nodes[at], words, used, probability))
-            beam = sorted(longer, key=lambda each: -each.probability)[:BEAM]
-            yield from (each.words for each in beam if each.used and each.used >= needed)
+            is_whole = (needed & ~used == 0) & (used != added)
+            yield from map(self.target.words_at, paths[is_whole].tolist())
+            is_new = (used[:, None] & bits == 0) & (paths[:, :, None] != rows).all(axis=1)
+            can_finish = np.bitwise_count(needed & ~(used[:, None] | bits)) < room
+            start, step = np.nonzero(is_new & can_finish)
+            nodes = self.target.collocations.sequences.extended(nodes[start], rows[step])
+            probabilities = probabilities[start] * chances[step]
+            kept = np.flatnonzero(nodes >= 0)
+            kept = kept[(-probabilities[kept]).argsort(kind="stable")[:BEAM]]
+            start, step, nodes, probabilities = (
+                a[kept] for a in (start, step, nodes, probabilities)
+            )
+            paths, used = np.column_stack([paths[start], rows[step]]), used[start] | bits[step]
 
     def compounds(self, parts: Sequence[Part]) -> Iterator[tuple[str, Words]]:
         """Two parts as one word, such as `database` or `twenty-eight`, and what it is made of."""
-        parts = parts if len(parts) == 2 else [part for part in parts if not part.may_be_dropped]
-        for one, other in permutations(parts) if len(parts) == 2 else ():
-            for first, last in product(map("".join, one.translations), other.translations):
-                pieces = first, "".join(last)
-                if (closed := "".join(pieces)) in self.rows:
-                    yield closed, pieces
-                if (joined := "-".join(pieces)) in self.rows or self.hyphenation(*pieces):
-                    yield joined, pieces
-
-    def hyphenation(self, first: str, last: str) -> int:
-        """How many compounds show the pattern, or 0 if they are too few."""
+        parts = parts if len(parts) == 2 else [part for part in parts if not part.is_function_word]
+        choices = [["".join(words) for words in part.translations][:JOINED] for part in parts]
         firsts, lasts = self._hyphenated
-        count = min(firsts[first], lasts[last])
-        return count if count >= HYPHENATED else 0
+        for one, other in permutations(choices) if len(parts) == 2 else ():
+            for first, last in product(one, other):
+                if first + last in self.rows:
+                    yield first + last, (first, last)
+                if f"{first}-{last}" in self.rows or (first in firsts and last in lasts):
+                    yield f"{first}-{last}", (first, last)
 
     @cached_property
-    def _hyphenated(self) -> tuple[Counter[str], Counter[str]]:
-        pieces = [word.split("-") for word in self.target.vocabulary if word.count("-") == 1]
-        return Counter(first for first, _ in pieces), Counter(last for _, last in pieces)
+    def _hyphenated(self) -> list[set[str]]:
+        """The words that often come before a hyphen, and those that often follow one."""
+        halves = [word.split("-") for word in self.target.vocabulary if word.count("-") == 1]
+        counts = (Counter(both[side] for both in halves) for side in (0, 1))
+        return [{word for word, count in each.items() if count >= HYPHENATED} for each in counts]
 
 
 def word_by_word(parts: Sequence[Part]) -> Words:
     """The likeliest translation of each part, in their order."""
-    return tuple(word for part in parts for word in next(iter(part.translations), ()))
+    return tuple(word for part in parts for word in next(iter(part.translations)))

@@ -6,11 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from gri.data.embeddings import Collocations
+from gri.data.embeddings import FUNCTION_SHARE, Collocations
 from gri.data.vocabulary import Vocabulary
 from gri.induction.space import rows_in
+from gri.text.unspaced import is_unspaced
 
-FUNCTION_SHARE = 1e-3  # of the corpus: a commoner word is taken for a function word
+Words = tuple[str, ...]
+
+FUNCTION_CONTENT = 1 / 2  # the `content` of a word that has just `FUNCTION_SHARE`
+TERM_COHESION = 4  # nats; under it, most phrases are free combinations of common words
 
 
 @dataclass(frozen=True)
@@ -43,15 +47,26 @@ class Side:
     def rows_of(self, words: Sequence[str]) -> np.ndarray:
         return rows_in(self.vocabulary, words)
 
-    def text(self, rows: Iterable[int], space: str = " ") -> str:
-        return space.join(self.vocabulary[row] for row in rows if row >= 0)
+    def words_at(self, rows: Iterable[int]) -> Words:
+        return tuple(self.vocabulary[row] for row in rows if row >= 0)
 
-    def fixed_phrases(self) -> list[tuple[str, int]]:
-        """Those that neither begin nor end with a function word, the commonest first."""
-        sequences, nodes = self.collocations.sequences, self.collocations.fixed
-        nodes = nodes[(-sequences.counts[nodes]).argsort(kind="stable")]
-        rows = sequences.rows(nodes)
-        edges = rows[np.arange(len(rows)), (rows < 0).sum(axis=1)], rows[:, -1]
-        whole = ~np.isin(edges, self.function_words).any(axis=0)
-        texts = map(self.text, rows[whole].tolist())
-        return list(zip(texts, sequences.counts[nodes[whole]].tolist(), strict=True))
+    def text(self, words: Words) -> str:
+        return ("" if is_unspaced(self.vocabulary.normalizer) else " ").join(words)
+
+    @cached_property
+    def fixed_rows(self) -> np.ndarray:
+        """The words of each fixed phrase, as `Sequences.rows` gives them."""
+        return self.collocations.sequences.rows(self.collocations.fixed)
+
+    def edges(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each sequence begins with a function word, and whether it ends in one."""
+        first = rows[np.arange(len(rows)), (rows >= 0).argmax(axis=1)]
+        return self.content[first] < FUNCTION_CONTENT, self.content[rows[:, -1]] < FUNCTION_CONTENT
+
+    def terms(self) -> tuple[np.ndarray, np.ndarray]:
+        """The words and counts of the fixed phrases that a glossary might list, commonest first."""
+        collocations, rows = self.collocations, self.fixed_rows
+        is_term = (collocations.cohesion >= TERM_COHESION) & ~np.any(self.edges(rows), axis=0)
+        counts = collocations.sequences.counts[collocations.fixed[is_term]]
+        order = (-counts).argsort(kind="stable")
+        return rows[is_term][order], counts[order]
