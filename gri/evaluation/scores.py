@@ -78,12 +78,12 @@ def outcomes_of(translator: Translator, dictionary: Dictionary) -> list[Outcome]
 
 
 def summarize(outcomes: Sequence[Outcome]) -> dict[str, float]:
-    """Fractions of the covered words and phrases, of which there must be one, but for `p1_all`."""
+    """Fractions of the covered words and phrases; `p1_all` is of all."""
     ranks = [outcome.rank for outcome in outcomes if outcome.is_scored]
-    found = [rank for rank in ranks if rank]
+    found, scored = [rank for rank in ranks if rank], max(len(ranks), 1)
     return {
-        **{f"p{k}": sum(rank <= k for rank in found) / len(ranks) for k in (1, 5, 10)},
-        "mrr": sum(1 / rank for rank in found) / len(ranks),
+        **{f"p{k}": sum(rank <= k for rank in found) / scored for k in (1, 5, 10)},
+        "mrr": sum(1 / rank for rank in found) / scored,
         "p1_all": sum(outcome.rank == 1 for outcome in outcomes) / len(outcomes),
         "covered": len(ranks),
         "total": len(outcomes),

@@ -96,7 +96,7 @@ def company_at(
     end = 0
     for word in range(len(firsts) - 1):
         for place in places[firsts[word] : firsts[word + 1]]:
-            left, right = np.int64(place), place + length - 1
+            left, right = int(place), int(place) + length - 1
             first, last = max(left - WINDOW, 0), min(right + WINDOW, len(ids) - 1)
             for edge, step, stop in ((left, -1, first - 1), (right, 1, last + 1)):
                 for at in range(edge + step, stop, step):

@@ -29,7 +29,8 @@ class ContextMap:
     def fit(cls, trained: Embeddings, shares: np.ndarray, vectors: np.ndarray) -> Self:
         """`vectors` are those of the commonest words, or of all."""
         assert trained.usage and trained.counts is not None
-        end = min(max(EXAMPLES, np.count_nonzero(trained.counts >= EXAMPLE_COUNT)), len(vectors))
+        frequent = int(np.count_nonzero(trained.counts >= EXAMPLE_COUNT))
+        end = min(max(EXAMPLES, frequent), len(vectors))
         rows = np.arange(max(end - EXAMPLES, 0), end)
         sums = _sums(company_of(trained.usage, rows, len(shares)), shares, vectors)
         center = sums.mean(axis=0)
