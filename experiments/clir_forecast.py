@@ -17,6 +17,7 @@ from experiments.script import run_script
 from gri.clir.collections.judgments import read_qrels
 from gri.clir.collections.topics import read_topics
 from gri.clir.evaluation import evaluate
+from gri.clir.forecast.back_translation import back_translator
 from gri.clir.forecast.chance import ChanceModel
 from gri.clir.forecast.logistic import chance_validation, fit_chance, held_out_chances
 from gri.clir.forecast.predictors import DESCRIPTIONS, predictors
@@ -107,7 +108,8 @@ def observe(setting: Setting, inputs: Inputs) -> pd.DataFrame:
     texts, english = ({topic: each[topic] for topic in is_odd} for each in (texts, english))
     lexicons = {"run": inputs.runs / setting.lang, "muse": inputs.muse / f"{setting.lang}-en.txt"}
     source = Source(lexicon=lexicons.get(setting.lexicon), lang=setting.lang, encoding=None)
-    translator, back = source.translator(Normalizer("en")), source.back_translator(Normalizer("en"))
+    translator = source.translator(Normalizer("en"))
+    back = back_translator(translator)
 
     judgments, searches = read_qrels(folder / "qrels.txt"), searcher.search_all(texts, translator)
     measures = evaluate(searcher.run(searches), judgments)

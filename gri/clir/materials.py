@@ -12,7 +12,6 @@ from gri.clir.collections.judgments import Judgments, read_qrels
 from gri.clir.collections.topics import read_topic_fields, read_topics
 from gri.clir.collections.trec import Run, read_run
 from gri.clir.evaluation import check_topics, respell_documents
-from gri.clir.forecast.back_translation import BackTranslator
 from gri.clir.kishida.sheets import read_assessment
 from gri.clir.kishida.synonyms import Synonyms
 from gri.clir.models import Source
@@ -38,7 +37,6 @@ class RunQueries:
     translator: QueryTranslator | None
     run: Run | None  # another engine's
     baseline: bool
-    back_translator: BackTranslator | None = None
 
 
 @dataclass(frozen=True)
@@ -120,7 +118,6 @@ def _queries(
         scores=run.scores or options.lexicon_scores,
     )
     translator = source.translator(into)
-    back = None if run.baseline or run.run else source.back_translator(into)
     lexicon = run.lexicon and run.lexicon.resolve()
     if lexicon and lexicon.is_relative_to(options.out.resolve()):  # so that the folder can move
         lexicon = lexicon.relative_to(options.out.resolve())
@@ -128,7 +125,7 @@ def _queries(
     given = read_run(run.run, options.encoding)[0] if run.run else None
     if given is not None:
         check_topics(given, judgments, str(run.run))
-    return RunQueries(topics, source, translator, given, run.baseline, back)
+    return RunQueries(topics, source, translator, given, run.baseline)
 
 
 def _aligned(texts: dict[str, str], topics: Collection[str], path: Path) -> dict[str, str]:

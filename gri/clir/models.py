@@ -5,15 +5,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from gri.clir.forecast.back_translation import (
-    BackTranslator,
-    SpaceBackTranslator,
-    TableBackTranslator,
-)
 from gri.clir.forecast.chance import ChanceModel, ChanceValidation
 from gri.clir.forecast.model import Forecaster, Validation
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
-from gri.clir.search.lexicons.files import read_listing
 from gri.clir.search.lexicons.runs import RunQueryTranslator
 from gri.clir.search.options import RankingOptions
 from gri.clir.search.translation import QueryTranslator
@@ -45,15 +39,6 @@ class Source(BaseModel):
             return RunQueryTranslator(folder / self.lexicon, self.lang, into.version, self.scores)
         keys = self.lang, self.encoding, into.version, self.columns, self.scores
         return QueryTranslator.read(folder / self.lexicon, into.lang or "", *keys)
-
-    def back_translator(self, into: Normalizer, folder: Path = Path()) -> BackTranslator | None:
-        if not self.lexicon:
-            return None
-        if (path := folder / self.lexicon).is_dir():
-            return SpaceBackTranslator(path)
-        source = Normalizer(self.lang, into.version)
-        listing = read_listing(path, source, into, self.encoding, self.columns)
-        return TableBackTranslator(listing.entries)
 
 
 class ReferenceFree(BaseModel):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from gri.clir.forecast.back_translation import BackTranslator
+from gri.clir.forecast.back_translation import BackTranslator, back_translator
 from gri.clir.forecast.chance import general_model
 from gri.clir.forecast.predictors import DESCRIPTIONS, most_doubtful, predictors, query_words
 from gri.clir.intervals import LEVEL
@@ -61,7 +61,7 @@ class Predictor:
             versions = fitted.normalization, self.normalizer.version
             log.warning("The model was fitted with normalization=%d; the index has %d", *versions)
         self._translator = self.source.translator(self.normalizer, folder)
-        self._back = self.source.back_translator(self.normalizer, folder)
+        self._back = back_translator(self._translator)
 
     def predict(self, queries: Mapping[str, str], level: float = LEVEL) -> pd.DataFrame:
         """A row for each query. One that finds nothing scores 0 for certain."""
@@ -72,13 +72,10 @@ class Predictor:
 
 
 def predict_hits(
-    searcher: Searcher,
-    queries: Mapping[str, str],
-    translator: QueryTranslator | None = None,
-    back: BackTranslator | None = None,
+    searcher: Searcher, queries: Mapping[str, str], translator: QueryTranslator | None = None
 ) -> pd.DataFrame:
     """Each query's chance of a relevant document in the top 10. It needs no study."""
-    inputs, doubts = _examine(searcher, queries, translator, back)
+    inputs, doubts = _examine(searcher, queries, translator, back_translator(translator))
     doubts.insert(0, "hit_chance", general_model().predict(inputs) * inputs["has_hits"])
     return doubts
 

@@ -11,6 +11,7 @@ from gri.clir.collections.datasets import is_dataset
 from gri.clir.collections.trec import Run, format_run
 from gri.clir.evaluation import evaluate
 from gri.clir.forecast import ridge as forecast
+from gri.clir.forecast.back_translation import back_translator
 from gri.clir.forecast.chance import general_model
 from gri.clir.forecast.logistic import chance_validation, fit_chance, held_out_chances
 from gri.clir.kishida.effects import EffectScorer
@@ -70,6 +71,7 @@ def run_study(options: StudyOptions) -> Study:
         measures[name] = evaluate(runs[options.field], materials.judgments)
         if name == MONOLINGUAL or queries.baseline:
             continue
+        back = back_translator(queries.translator)
         for topic, text in queries.topics[options.field].items():
             query, scored = observer.word_scores(text, queries.translator, titles[topic])
             key = {"topic": topic, "run": name, "query": query}
@@ -77,7 +79,6 @@ def run_study(options: StudyOptions) -> Study:
             u, v = measures[name].at[topic, "map"], measures[MONOLINGUAL].at[topic, "map"]
             rows.append({**key, "u": u, "v": v, "reference": titles[topic]})
             if topic in searches and len(searches[topic].hits.scores):
-                back = queries.back_translator
                 rows[-1] |= observer.forecast_columns(text, searches[topic], titles[topic], back)
                 rows[-1]["hit"] = float(measures[name].at[topic, "P_10"] > 0)
 

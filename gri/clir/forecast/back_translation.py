@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from gri.clir.search.lexicons.runs import open_run
-from gri.clir.search.translation import Word
+from gri.clir.search.lexicons.runs import RunQueryTranslator
+from gri.clir.search.translation import QueryTranslator, Word
 
 _RIVALS = 30_000  # a run's commonest source words; the rarer ones are mostly their other forms
 _ROUNDING = 1e-4  # keeps a word from being ahead of itself
@@ -59,8 +58,8 @@ class TableBackTranslator(BackTranslator):
 class SpaceBackTranslator(BackTranslator):
     """The source words nearest to the translation, in a run's shared space."""
 
-    def __init__(self, run: Path) -> None:
-        self._space = open_run(run).translator.space
+    def __init__(self, translator: RunQueryTranslator) -> None:
+        self._space = translator._translator.space
         source = self._space.source
         self._rivals = source.at(np.arange(min(_RIVALS, len(source.vocabulary.words))))
 
@@ -78,3 +77,10 @@ class SpaceBackTranslator(BackTranslator):
             nearest = source.vocabulary.words[int(cosines.argmax())] if ahead else words[n].source
             trips.append(RoundTrip(nearest, float(has_vector[n] / (1 + ahead))))
         return trips
+
+
+def back_translator(translator: QueryTranslator | None) -> BackTranslator | None:
+    """It shares what `translator` has read."""
+    if isinstance(translator, RunQueryTranslator):
+        return SpaceBackTranslator(translator)
+    return TableBackTranslator(translator._entries) if translator else None

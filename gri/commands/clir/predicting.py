@@ -63,10 +63,8 @@ def _without_model(options: PredictOptions) -> "pd.DataFrame":
     )
     into = documents_normalizer(options, options.index)
     queries = _queries(options, source, into)
-    translators = source.translator(into), source.back_translator(into)
-    return predict_hits(
-        Searcher(open_index(options, options.index), options), queries, *translators
-    )
+    translator = source.translator(into)
+    return predict_hits(Searcher(open_index(options, options.index), options), queries, translator)
 
 
 def _queries(options: PredictOptions, source: "Source", into: "Normalizer") -> dict[str, str]:

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 import torch
 
-from gri.clir.forecast.back_translation import SpaceBackTranslator, TableBackTranslator
+from gri.clir.forecast.back_translation import back_translator
 from gri.clir.forecast.predictors import predictors
 from gri.clir.forecast.relevance import cluster_precision, lead, reciprocal_rank
 from gri.clir.forecast.sampling import agreement, sampled_queries
 from gri.clir.search.bm25 import BM25, Hits, plain
+from gri.clir.search.lexicons.runs import RunQueryTranslator
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.translation import QueryTranslator, Word
 from gri.data.vectors import Vectors
@@ -52,7 +53,10 @@ def test_agreement_falls_when_the_candidates_lead_to_other_documents(index_of):
 
 def test_a_table_is_read_backwards(index_of):
     entries = {"kenya": [("british", 0.3)], "uingereza": [("british", 0.9)], "mji": [("city", 1.0)]}
-    back, searcher = TableBackTranslator(entries), Searcher(index_of("british city", "2020"))
+    back, searcher = (
+        back_translator(QueryTranslator(entries)),
+        Searcher(index_of("british city", "2020")),
+    )
     words = [Word(source, found, True, 1.0) for source, found in entries.items()]
     words.append(Word("2020", [("2020", 1.0)], False, 1.0))
     assert back.round_trips(words) == [
@@ -77,5 +81,5 @@ def test_a_runs_space_is_searched_backwards(tmp_path):
     (tmp_path / "metrics.json").write_text(json.dumps(metrics))
     pairs = ("kenya", "british"), ("mji", "city"), ("mji", "unlisted")
     words = [Word(word, [(translation, 1.0)], True, 1.0) for word, translation in pairs]
-    trips = SpaceBackTranslator(tmp_path).round_trips(words)
+    trips = back_translator(RunQueryTranslator(tmp_path)).round_trips(words)
     assert trips == [("uingereza", 0.5), ("mji", 1), ("", 0)]
