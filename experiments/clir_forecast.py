@@ -2,8 +2,8 @@
 
 Whatever is shipped is fitted to the odd lines of the topic files. Every figure is of the even ones.
 NTREX-128 is by Federmann, Kocmi and Xin (2022), XQuAD by Artetxe, Ruder and Yogatama (2019), both
-CC BY-SA 4.0; AfriQA by Ogundepo et al. (2023), CC BY 4.0. The Tamil questions of XorQA and XQuAD
-are from IndicGenBench (Singh et al., 2024), which asks not to be trained on: they are only scored.
+CC BY-SA 4.0; AfriQA by Ogundepo et al. (2023), CC BY 4.0. XorQA's Tamil questions are from
+IndicGenBench (Singh et al., 2024), which asks not to be trained on, so they are only scored.
 """
 
 from functools import cache
@@ -58,36 +58,38 @@ class Inputs(Options):
 class Setting(NamedTuple):
     collection: str
     lang: str
-    lexicon: str  # run, muse or none
+    lexicon: str  # run, context (a run, with translation=context), muse or none
     feedback: bool = False
 
     @property
     def may_train(self) -> bool:
-        return self.collection == "ntrex" or self.lang != "ta"
+        return self.collection != "xorqa"
+
+
+def study(name: str, langs: str, lexicons: str, feedback: bool) -> list[Setting]:
+    return [Setting(name, a, b, feedback) for a in langs.split() for b in lexicons.split()]
 
 
 STUDIES = {
-    f"{name}, {'with' if feedback else 'no'} feedback": [
-        Setting(name, lang, lexicon, feedback) for lang in langs for lexicon in lexicons
-    ]
-    for name, langs, lexicons in [
-        ("ntrex", ["uk", "ta"], ["run", "muse"]),
-        ("afriqa", ["sw"], ["run"]),
-    ]
-    for feedback in (True, False)
+    "ntrex, feedback": study("ntrex", "uk ta", "run muse", True),
+    "ntrex": study("ntrex", "uk ta", "run muse", False),
+    "ntrex, context": study("ntrex", "uk ta", "context", False),
+    "afriqa, feedback": study("afriqa", "sw", "run", True),
+    "afriqa": study("afriqa", "sw", "run", False),
+    "afriqa, context": study("afriqa", "sw", "context", False),
 }
+PAPER_STUDIES = "ntrex, feedback", "ntrex", "afriqa"  # those in which x is scored too
 SETTINGS = [
-    *(setting for study in STUDIES.values() for setting in study),
+    *(setting for settings in STUDIES.values() for setting in settings),
     *(Setting(name, "en", "none") for name in ("ntrex", "xquad", "afriqa")),
     Setting("ntrex", "bn", "muse"),
     Setting("ntrex", "ja", "muse"),
     Setting("ntrex", "de", "none"),
     Setting("afriqa", "sw", "none"),
-    Setting("xquad", "ar", "run"),
+    Setting("xquad", "ar", "context"),
     Setting("xquad", "ar", "muse"),
     Setting("xquad", "es", "none"),
-    Setting("xquad", "ta", "run"),
-    Setting("xorqa", "ta", "run"),
+    Setting("xorqa", "ta", "context"),
     Setting("xorqa", "ta", "muse"),
 ]
 
@@ -100,14 +102,22 @@ def index_of(folder: Path) -> Index:
 def observe(setting: Setting, inputs: Inputs) -> pd.DataFrame:
     """A row for each topic that finds anything: its outcome, its predictors and, in a study, x."""
     folder = inputs.collections / setting.collection
-    searcher = Searcher(index_of(folder), RankingOptions(feedback=setting.feedback))
+    in_context = setting.lexicon == "context"
+    ranking = RankingOptions(
+        feedback=setting.feedback, translation="context" if in_context else "weighted"
+    )
+    searcher = Searcher(index_of(folder), ranking)
     texts = read_topics(folder / f"topics.{setting.lang}.tsv")
     pairs = -(-len(texts) // MOST_TOPICS)  # of lines, from one pair that is taken to the next
     is_odd = {topic: n % 2 == 0 for n, topic in enumerate(texts) if n // 2 % pairs == 0}
     english = read_topics(folder / "topics.en.tsv")
     texts, english = ({topic: each[topic] for topic in is_odd} for each in (texts, english))
     lexicons = {"run": inputs.runs / setting.lang, "muse": inputs.muse / f"{setting.lang}-en.txt"}
-    source = Source(lexicon=lexicons.get(setting.lexicon), lang=setting.lang, encoding=None)
+    source = Source(
+        lexicon=lexicons.get("run" if in_context else setting.lexicon),
+        lang=setting.lang,
+        encoding=None,
+    )
     translator = source.translator(Normalizer("en"))
     back = back_translator(translator)
 
@@ -118,7 +128,7 @@ def observe(setting: Setting, inputs: Inputs) -> pd.DataFrame:
         [predictors(searcher, texts[topic], search, back) for topic, search in found.items()],
         list(found),
     ).assign(u=measures["map"], hit=(measures["P_10"] > 0).astype(float), odd=pd.Series(is_odd))
-    if any(setting in study for study in STUDIES.values()):
+    if any(setting in STUDIES[name] for name in PAPER_STUDIES):
         rows["v"] = evaluate(searcher.run(searcher.search_all(english)), judgments)["map"]
         for name, effects in ("paper", None), ("effect", EffectScorer(searcher)):
             observer = Observer(searcher, Scorer(searcher.index), False, effects)
@@ -128,8 +138,10 @@ def observe(setting: Setting, inputs: Inputs) -> pd.DataFrame:
                 for word in observer.word_scores(texts[topic], translator, english[topic])[1]
             )
             rows[name] = quality(words).set_index("topic")["x_idf"]
+        plain = Searcher(searcher.index, RankingOptions(depth=1))
+        names = pd.Index(searcher.index.documents)
         words["weight"] = [
-            hindsight(searcher, word, judgments.relevant(topic))
+            hindsight(plain, word, names.get_indexer(judgments.relevant(topic)))
             for topic, word in zip(words["topic"], words["reference"], strict=True)
         ]
         rows["hindsight"] = quality(words.assign(weight=words["weight"] * words["idf"])).set_index(
@@ -138,11 +150,10 @@ def observe(setting: Setting, inputs: Inputs) -> pd.DataFrame:
     return rows.rename_axis("topic").reset_index()
 
 
-def hindsight(searcher: Searcher, word: str, relevant: list[str]) -> float:
+def hindsight(searcher: Searcher, word: str, relevant: np.ndarray) -> float:
     """How far a word lifts the relevant documents. No real score may know this."""
     scores = searcher.bm25.scores(searcher.search(word).query)
-    is_relevant = [name in relevant for name in searcher.index.documents]
-    return max(float(scores[is_relevant].mean() - scores.mean()), 0)
+    return max(float(scores[relevant].mean() - scores.mean()), 0)
 
 
 def fit_general(tables: dict[Setting, pd.DataFrame], without: str = "") -> ChanceModel:
@@ -157,15 +168,15 @@ def fit_general(tables: dict[Setting, pd.DataFrame], without: str = "") -> Chanc
 
 
 def without_judgments(tables: dict[Setting, pd.DataFrame], odd: bool = False) -> pd.DataFrame:
-    """Each setting, by a model that saw none of its collection. The last row pools the runs."""
+    """Each setting, by a model that saw none of its collection. The last row pools several."""
     models = {name: fit_general(tables, name) for name in {s.collection for s in tables}}
     scored = {
         setting: table.assign(chance=models[setting.collection].predict(table))[table["odd"] == odd]
         for setting, table in tables.items()
     }
     named = {" ".join(map(str, setting)): table for setting, table in sorted(scored.items())}
-    named["every run, no feedback"] = pd.concat(
-        table for s, table in scored.items() if s.lexicon == "run" and not s.feedback
+    named["all in context"] = pd.concat(
+        table for s, table in scored.items() if s.lexicon == "context"
     )
     return pd.DataFrame(
         [
@@ -193,7 +204,6 @@ def with_judgments(rows: pd.DataFrame, general: ChanceModel, odd: bool = False) 
         "width": found.width,
         "AUC": chance.auc or np.nan,
         "calibration error": chance.calibration_error,
-        **{f"R² of {name}": r2 for name, r2 in explained(rows[scored]).items()},
     }
 
 
@@ -226,6 +236,9 @@ def main(inputs: Inputs) -> None:
         )
         for name, settings in STUDIES.items()
     }
+    for name in PAPER_STUDIES:
+        rows = pd.concat(map(tables.__getitem__, STUDIES[name]))
+        studies[name] |= {f"R² of {x}": r2 for x, r2 in explained(rows[~rows["odd"]]).items()}
     for table in without_judgments(tables), pd.DataFrame(studies):
         print(table.to_string(float_format="{:.3f}".format), end="\n\n")
 

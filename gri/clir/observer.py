@@ -8,7 +8,7 @@ from gri.clir.forecast.predictors import most_doubtful, predictors, query_words
 from gri.clir.kishida.effects import EffectScorer
 from gri.clir.kishida.quality import Scorer, list_terms
 from gri.clir.search.searcher import Search, Searcher
-from gri.clir.search.translation import QueryTranslator
+from gri.clir.search.translation import QueryTranslator, Word
 
 _MOST_READINGS = 1000  # of one listed term, whose words' candidates multiply
 
@@ -58,13 +58,17 @@ class Observer:
 
     def _translated(self, text: str, translator: QueryTranslator) -> tuple[str, list[list[str]]]:
         """The query as text, and the likely readings of each listed term or word."""
-        index, ranking = self.searcher.index, self.searcher.ranking
-        most = ranking.candidates if ranking.translation == "weighted" else 1
+        index = self.searcher.index
         terms = [
-            [word.likely for word in translator.translate(term, index, most)]
+            [word.likely for word in self._words(term, translator)]
             for term in (list_terms(text) if self.is_list else [text])
         ]
         query = ", ".join(" ".join(map("/".join, term)) for term in terms)
         if self.is_list:
             return query, [list(map(" ".join, islice(product(*t), _MOST_READINGS))) for t in terms]
         return query, [index.analyzer.words(" ".join(likely)) for likely in terms[0]]
+
+    def _words(self, text: str, translator: QueryTranslator) -> list[Word]:
+        if self.searcher.ranking.translation == "best":
+            return translator.translate(text, self.searcher.index, 1)
+        return self.searcher.search(text, translator).words

@@ -22,6 +22,7 @@ from gri.clir.search.options import (
     Share,
     TopicKeys,
     TranslatingKeys,
+    Translation,
 )
 from gri.core.moved import former_names
 from gri.core.options import Verbatim
@@ -87,6 +88,8 @@ class PredictOptions(RankingOptions, Indexing, TranslatingKeys, TopicKeys, _Mode
     interval. With x and v, the paper's models answer.
     """
 
+    translation: Translation = "auto"
+    """context, weighted, best or auto, as in `search`"""
     run: str | None = None
     """which of the study's runs lends its lexicon, if it had several"""
     index: File | None = None

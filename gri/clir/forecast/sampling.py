@@ -26,7 +26,8 @@ def sampled_queries(query: Query, samples: int = _SAMPLES) -> list[Query]:
         terms, probabilities = zip(*concept, strict=True)
         # Evenly spaced draws give each candidate its due, which so few free ones would not.
         draws = (random.permutation(samples) + 0.5) / samples
-        choices = np.searchsorted(_KEPT * np.cumsum(probabilities), draws)
+        bounds = np.cumsum(probabilities)  # under translation=context they may add up to over 1
+        choices = np.searchsorted(_KEPT * bounds / max(bounds[-1], 1), draws)
         for sample, choice in zip(queries, choices, strict=True):
             if choice < len(terms):
                 sample[plain(terms[choice])] += frequency

@@ -17,7 +17,9 @@ class EffectScorer:
     """It reads no judgments."""
 
     def __init__(self, searcher: Searcher) -> None:
-        self._searcher = searcher
+        # Only the queries are wanted of it, so it ranks as little as it can.
+        ranking = searcher.ranking.model_copy(update={"feedback": False, "depth": _TOP})
+        self._searcher = Searcher(searcher.index, ranking)
 
     def rescore(
         self, rows: list[dict[str, object]], reference: str, translated: Query
@@ -28,7 +30,7 @@ class EffectScorer:
         similar translated word. It weighs its idf, times the root of what it adds to the top ten.
         """
         searcher = self._searcher
-        top = searcher.bm25.search(searcher.search(reference).query, _TOP).documents
+        top = searcher.search(reference).hits.documents
         ours = self._scores(searcher.search(str(row["reference"])).query for row in rows)
         theirs = self._scores({concept: 1.0} for concept in translated)
         cosines = cosine_similarity(ours, theirs) if translated else np.zeros((len(rows), 1))
