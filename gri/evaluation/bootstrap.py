@@ -41,7 +41,7 @@ def word_scores(runs: Sequence[Sequence[Outcome]], score: str = "p1") -> pd.Data
         {
             each.word: float(_CREDIT[score](each.rank)) if each.rank else 0.0
             for each in outcomes
-            if each.covered or score == "p1_all"
+            if each.is_scored or score == "p1_all"
         }
         for outcomes in runs
     ]

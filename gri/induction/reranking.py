@@ -162,7 +162,7 @@ class Reranking(Retrieval):
         shortlister = learn(seeds + withheld + _unsettled(induced, evidence), encoded)
         translator = RerankingTranslator(shortlister, reranker, self._record())
         translator = translator.with_phrases(evidence)
-        vars(translator).update(withheld_guesses=guesses)
+        translator.withheld_guesses = guesses
         return translator
 
     def _learner(self, evidence: Evidence) -> Callable[..., Shortlister]:

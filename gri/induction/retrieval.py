@@ -32,6 +32,8 @@ class Translator(ABC):
     kinds: ClassVar[dict[str, type["Translator"]]] = {}
     kind: ClassVar[str]
     calibrated: ClassVar[bool] = False  # whether a score is the probability of being right
+    # What each normalised withheld seed was guessed to be, before it was learnt. It is not stored.
+    withheld_guesses: dict[str, Candidates] | None = None
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)

@@ -80,7 +80,7 @@ def _score_withheld(
     translator: Translator, evidence: Evidence
 ) -> tuple[dict[str, float], list[Outcome]] | None:
     """By the answers that they got before they joined the seeds."""
-    if not (guesses := getattr(translator, "withheld_guesses", None)):
+    if not (guesses := translator.withheld_guesses):
         return None
     source, target = evidence.source.vocabulary, evidence.target.vocabulary
     given = evidence.withheld.translations().items()
