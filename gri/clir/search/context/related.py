@@ -24,6 +24,6 @@ class RelatedTerms:
         """The neighbours of each vector, by CSLS. One that is 0 has none."""
         for meaning, cosines in zip(meanings, meanings @ self._vectors.T, strict=True):
             size = min(NEIGHBORS, len(cosines)) if meaning.any() else 0
-            best = np.argpartition(self._hubness - 2 * cosines, size - 1)[:size] if size else []
+            best = np.argpartition(self._hubness - 2 * cosines, size - 1)[:size]
             columns = (each[best].tolist() for each in (self._terms, cosines, self._hubness))
             yield list(map(Neighbor, *columns))
