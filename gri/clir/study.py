@@ -172,7 +172,7 @@ def _settings(
         "lowest relevant grade": "CBAS"[min(grade, 3)] if judgments.lettered else grade,
         "lang": analyzer.lang,
         "tokens": analyzer.tokens,
-        "stem": analyzer.stems,
+        "stem": bool(analyzer.stems),
         "normalization": analyzer.normalizer.version,
         **searcher.ranking.model_dump(),
         **{f"lexicon of {name}": path.name for name, path in lexicons.items() if path},

@@ -59,7 +59,7 @@ class SpaceBackTranslator(BackTranslator):
     """The source words nearest to the translation, in a run's shared space."""
 
     def __init__(self, translator: RunQueryTranslator) -> None:
-        self._space = translator._translator.space
+        self._space = translator.space
         source = self._space.source
         self._rivals = source.at(np.arange(min(_RIVALS, len(source.vocabulary.words))))
 
@@ -83,4 +83,4 @@ def back_translator(translator: QueryTranslator | None) -> BackTranslator | None
     """It shares what `translator` has read."""
     if isinstance(translator, RunQueryTranslator):
         return SpaceBackTranslator(translator)
-    return TableBackTranslator(translator._entries) if translator else None
+    return TableBackTranslator(translator.entries) if translator else None

@@ -21,7 +21,8 @@ from gri.core.errors import InputError, newer_format
 from gri.core.files import writing
 from gri.text.normalizer import Normalizer
 
-FORMAT_VERSION = 2  # version 1 records no normalisation, and has the first
+# Version 1 records no normalisation, and has the first. From 3 on, `stem` may list a run's affixes.
+FORMAT_VERSION = 3
 _BATCH_DOCUMENTS = 5_000  # whose tokens are in memory at once
 _NORMALIZED_TOGETHER = 200  # documents; enough to share the cost of each rule
 # A wrong bit in a zip's flags reads as a password or an unknown packing: a RuntimeError.

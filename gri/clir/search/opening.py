@@ -11,7 +11,7 @@ from gri.clir.collections.topics import Wanted
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
 from gri.clir.search.lexicons.runs import run_affixes, run_languages
-from gri.clir.search.options import Indexing, SearchOptions
+from gri.clir.search.options import Indexing
 from gri.clir.search.segmentation import UNSPACED, read_terms
 from gri.core.console import stderr
 from gri.core.errors import InputError
@@ -45,9 +45,8 @@ def open_index(options: Indexing, saved: Path | None = None) -> Index:
     return index
 
 
-def default_morphology(options: SearchOptions) -> Path | None:
+def default_morphology(options: Indexing, run: Path | None) -> Path | None:
     """A run that is the lexicon also stems documents in a language that Snowball lacks."""
-    run = options.lexicon
     if not (run and run.is_dir()) or options.index or options.terms or options.stem is False:
         return None
     lang = documents_normalizer(options).lang or options.lang

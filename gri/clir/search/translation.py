@@ -68,7 +68,7 @@ class QueryTranslator:
         normalization: int = 2,
         probabilities: bool | None = None,
     ) -> None:
-        self._entries, self._scored, self._path = entries, scored, path
+        self.entries, self._scored, self._path = entries, scored, path
         self._normalizer = Normalizer(lang, normalization)
         self._stemmer = stemmer(lang) if lang else None
         self._stated_probabilities = probabilities
@@ -100,18 +100,18 @@ class QueryTranslator:
         return [
             self._word(readings.get(source, [source]), index, candidates)
             for source in self._with_phrases(words)
-            if self._entries.get(source, True)
+            if self.entries.get(source, True)
         ]
 
     def check(self, words: Sequence[Word], index: Index) -> None:
         """Refuse or warn of a lexicon that is not between the queries and the documents."""
-        pairs = {source: entry[0][0] for source, entry in self._entries.items() if entry}
+        pairs = {source: entry[0][0] for source, entry in self.entries.items() if entry}
         queried = [(w.source, [t for t, _ in w.candidates] if w.known else []) for w in words]
         check_lexicon(pairs, queried, index, self._path)
 
     def _listed(self) -> Collection[str]:
         """The words and phrases that have a translation."""
-        return [word for word, entry in self._entries.items() if entry]
+        return [word for word, entry in self.entries.items() if entry]
 
     def _split(self, text: str) -> list[str]:
         if not UNSPACED.search(text):
@@ -139,7 +139,7 @@ class QueryTranslator:
         """Adjacent words that the dictionary lists together are translated together."""
         start = 0
         while start < len(words):
-            listed = (each for each in self._phrases(words, start) if each[1] in self._entries)
+            listed = (each for each in self._phrases(words, start) if each[1] in self.entries)
             size, phrase = next(listed, (1, words[start]))
             yield phrase
             start += size
@@ -170,12 +170,12 @@ class QueryTranslator:
 
     def _look_up(self, word: str) -> Sequence[tuple[str, float]] | None:
         """The word itself, or else a word with the same stem."""
-        entry = self._entries.get(word)
+        entry = self.entries.get(word)
         if not entry and self._normalizer.version == 1:
-            entry = self._entries.get(_VERSION_1_CLITIC.sub("", word))
+            entry = self.entries.get(_VERSION_1_CLITIC.sub("", word))
         if entry or not self._stemmer:
             return entry
-        return self._entries.get(self._by_stem.get(self._stemmer.stemWord(word), ""))
+        return self.entries.get(self._by_stem.get(self._stemmer.stemWord(word), ""))
 
     def _has_probabilities(self, most: int) -> bool:
         """Unless it is stated, they are if they can be. Rows that no query uses have no say."""
@@ -187,7 +187,7 @@ class QueryTranslator:
 
     def _assume_probabilities(self, most: int) -> bool:
         is_version_1 = self._normalizer.version == 1
-        entries = islice(self._entries.values(), _SAMPLE_WORDS)
+        entries = islice(self.entries.values(), _SAMPLE_WORDS)
         scores = [[s for _, s in entry[: None if is_version_1 else most]] for entry in entries]
         if not all(0 <= score <= 1 for word in scores for score in word):
             return False

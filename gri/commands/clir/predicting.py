@@ -52,7 +52,7 @@ def _without_model(options: PredictOptions) -> "pd.DataFrame":
     from gri.clir.search.opening import default_morphology, documents_normalizer, open_index
     from gri.clir.search.searcher import Searcher
 
-    if not options.morphology and (run_folder := default_morphology(options)):  # type: ignore[arg-type]
+    if not options.morphology and (run_folder := default_morphology(options, options.lexicon)):
         options = options.model_copy(update={"morphology": run_folder})  # as `search` does
     source = Source(
         lexicon=options.lexicon,

@@ -48,7 +48,7 @@ def search(options: SearchOptions) -> None:
         topics = read_topics(options.topics, options.field, encoding, wanted)
     if options.docs and (options.query or options.dense):
         refuse_pipe(options.docs)  # it is read again for the texts
-    if not options.morphology and (run_folder := default_morphology(options)):
+    if not options.morphology and (run_folder := default_morphology(options, options.lexicon)):
         options = options.model_copy(update={"morphology": run_folder})
     if options.query and "depth" not in options.model_fields_set:
         options = options.model_copy(update={"depth": _SHOWN_HITS})

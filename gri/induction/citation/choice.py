@@ -13,7 +13,7 @@ from gri.induction.citation.links import Links
 
 Weights = Mapping[str, float]
 
-# `python -m experiments.citation_weights` fits both tables. Ours are from Wiktionary's Arabic and
+# `python -m experiments.glossary.citation_weights` fits both tables. Ours are from Wiktionary's Arabic and
 # half of its Ukrainian lemmas, each with seeds of any form and with seeds that are all lemmas.
 FIRST: Weights = {
     "any": -2.89,

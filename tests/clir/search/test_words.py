@@ -84,11 +84,11 @@ def test_the_format_says_which_normalisation_is_meant(index_of, tmp_path):
         index_of("cat").save(tmp_path / "index.npz")
         arrays = dict(np.load(tmp_path / "index.npz"))
         head = json.loads(arrays["head"].tobytes())
-        assert (head["format_version"], head["analyzer"].pop("normalization")) == (2, 2)
+        assert (head["format_version"], head["analyzer"].pop("normalization")) == (3, 2)
         text = json.dumps(head | {"format_version": version})
         np.savez(tmp_path / "index.npz", **arrays | {"head": np.frombuffer(text.encode(), "u1")})
         return tmp_path / "index.npz"
 
     assert Index.load(saved_as(1)).analyzer.normalizer == Normalizer("en", 1)
     with pytest.raises(InputError, match="a newer gri"):
-        Index.load(saved_as(3))
+        Index.load(saved_as(4))

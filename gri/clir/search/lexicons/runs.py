@@ -33,7 +33,8 @@ class RunQueryTranslator(QueryTranslator):
         run = open_run(path)
         self._translator = run.translator
         self.knowledge, self.rejected = _knowledge(run.translator), run.verdicts.rejected
-        self._vocabulary = self._translator.space.source.vocabulary
+        self.space = run.translator.space
+        self._vocabulary = self.space.source.vocabulary
         self._ranked: dict[str, Candidates] = {}
         self._asked: dict[str, int] = {}  # how many candidates each word was ranked for
         probabilities = scores == "probabilities" if scores else run.calibrated

@@ -14,7 +14,7 @@ from gri.text.normalizer import Normalizer
 
 
 class AlignedSeeds(Options):
-    """usage: python -m experiments.aligned_seeds ntrex=FOLDER muse=FOLDER
+    """usage: python -m experiments.glossary.aligned_seeds ntrex=FOLDER muse=FOLDER
 
     Align NTREX's sentences with their English, and judge the pairs whose word MUSE lists.
     """

@@ -24,7 +24,7 @@ Part = Literal["dev", "test", "all"]
 
 
 class Headwords(Options):
-    """usage: python -m experiments.headwords run=FOLDER table=FILE
+    """usage: python -m experiments.glossary.headwords run=FOLDER table=FILE
 
     Export a run's headwords, and score those that a form-lemma table knows. A lemma's checksum puts
     it in dev or in test. Beside them stand the most frequent words that are not seeds.

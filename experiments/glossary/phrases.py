@@ -25,7 +25,7 @@ Translations = dict[str, list[str]]
 
 
 class Phrases(Options):
-    """usage: python -m experiments.phrases runs=FOLDER data=FOLDER
+    """usage: python -m experiments.glossary.phrases runs=FOLDER data=FOLDER
 
     Fit the weights that phrases are ranked by. No test word is read.
     """

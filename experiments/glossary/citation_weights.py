@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 import gri
-from experiments.headwords import in_part
+from experiments.glossary.headwords import in_part
 from experiments.script import run_script
 from gri.commands.system import Command
 from gri.core.options import Options
@@ -25,7 +25,7 @@ RIDGE = 2e-4  # on the weights of standardised features
 
 
 class CitationWeights(Options):
-    """usage: python -m experiments.citation_weights runs=[A,B] tables=[A,B] dictionaries=[A,B]
+    """usage: python -m experiments.glossary.citation_weights runs=[A,B] tables=[A,B] dictionaries=[A,B]
 
     Print the two tables of gri/glossary/citation/choice.py. Each run counts twice: with its own
     seeds, and with a dictionary of lemmas in their place.

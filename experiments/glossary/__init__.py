@@ -1,0 +1,1 @@
+"""What headwords, phrases, corrections and aligned seeds are worth."""
