@@ -25,9 +25,10 @@ RIDGE = 2e-4  # on the weights of standardised features
 
 
 class CitationWeights(Options):
-    """usage: python -m experiments.glossary.citation_weights runs=[A,B] tables=[A,B] dictionaries=[A,B]
+    """usage: python -m experiments.glossary.citation_weights runs=[A,B] tables=[A,B]
+               dictionaries=[A,B]
 
-    Print the two tables of gri/glossary/citation/choice.py. Each run counts twice: with its own
+    Print the two tables of gri/induction/citation/choice.py. Each run counts twice: with its own
     seeds, and with a dictionary of lemmas in their place.
     """
 

@@ -19,7 +19,7 @@ from gri.evaluation.scores import Outcome, calibration_error, outcomes_of, summa
 
 
 class Corrections(Options):
-    """usage: python -m experiments.glossary.corrections run=FOLDER editor=FILE scored=FILE out=FOLDER
+    """usage: python -m experiments.glossary.corrections run=RUN editor=FILE scored=FILE out=FOLDER
 
     The editor accepts a first translation that the dictionary has, and corrects any other.
     """

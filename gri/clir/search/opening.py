@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from gri.clir.collections import datasets
 from gri.clir.collections.documents import read_documents
@@ -17,8 +18,12 @@ from gri.core.console import stderr
 from gri.core.errors import InputError
 from gri.text.normalizer import Normalizer
 
+if TYPE_CHECKING:
+    from gri.clir.options import PredictOptions
+
 log = logging.getLogger(__name__)
 
+Keys = TypeVar("Keys", bound="SearchOptions | PredictOptions")
 _SAMPLE_TERMS = 1000  # enough to see a collection's script
 
 
@@ -45,14 +50,17 @@ def open_index(options: Indexing, saved: Path | None = None) -> Index:
     return index
 
 
-def default_morphology(options: Indexing, run: Path | None) -> Path | None:
+def with_default_morphology(options: Keys, run: Path | None) -> Keys:
     """A run that is the lexicon also stems documents in a language that Snowball lacks."""
-    if not (run and run.is_dir()) or options.index or options.terms or options.stem is False:
-        return None
+    is_chosen = options.morphology or options.index or options.terms or options.stem is False
+    if is_chosen or not (run and run.is_dir()):
+        return options
     lang = documents_normalizer(options).lang or options.lang
     analyzer = Analyzer(lang, options.tokens)
     lacks_stemmer = analyzer.tokens == "words" and not analyzer.snowball
-    return run if lacks_stemmer and lang in run_languages(run) else None
+    if lacks_stemmer and lang in run_languages(run):
+        return options.model_copy(update={"morphology": run})
+    return options
 
 
 def open_documents(options: Indexing) -> Iterator[tuple[str, str]]:

@@ -49,11 +49,10 @@ def _with_model(model: Path, options: PredictOptions) -> "pd.DataFrame":
 def _without_model(options: PredictOptions) -> "pd.DataFrame":
     from gri.clir.models import Source
     from gri.clir.prediction import predict_hits
-    from gri.clir.search.opening import default_morphology, documents_normalizer, open_index
+    from gri.clir.search.opening import documents_normalizer, open_index, with_default_morphology
     from gri.clir.search.searcher import Searcher
 
-    if not options.morphology and (run_folder := default_morphology(options, options.lexicon)):
-        options = options.model_copy(update={"morphology": run_folder})  # as `search` does
+    options = with_default_morphology(options, options.lexicon)
     source = Source(
         lexicon=options.lexicon,
         lang=options.source_lang,

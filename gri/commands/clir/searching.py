@@ -29,11 +29,11 @@ def search(options: SearchOptions) -> None:
     from gri.clir.search.dense.fusion import Fusion
     from gri.clir.search.dense.retriever import DenseRetriever
     from gri.clir.search.opening import (
-        default_morphology,
         documents_normalizer,
         open_documents,
         open_index,
         wanted_topics,
+        with_default_morphology,
     )
     from gri.clir.search.searcher import Searcher
     from gri.clir.search.snippets import format_hits
@@ -48,8 +48,7 @@ def search(options: SearchOptions) -> None:
         topics = read_topics(options.topics, options.field, encoding, wanted)
     if options.docs and (options.query or options.dense):
         refuse_pipe(options.docs)  # it is read again for the texts
-    if not options.morphology and (run_folder := default_morphology(options, options.lexicon)):
-        options = options.model_copy(update={"morphology": run_folder})
+    options = with_default_morphology(options, options.lexicon)
     if options.query and "depth" not in options.model_fields_set:
         options = options.model_copy(update={"depth": _SHOWN_HITS})
     translator = Source(

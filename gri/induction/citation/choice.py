@@ -13,8 +13,8 @@ from gri.induction.citation.links import Links
 
 Weights = Mapping[str, float]
 
-# `python -m experiments.glossary.citation_weights` fits both tables. Ours are from Wiktionary's Arabic and
-# half of its Ukrainian lemmas, each with seeds of any form and with seeds that are all lemmas.
+# `python -m experiments.glossary.citation_weights` fits both tables. Ours are from Wiktionary's
+# Arabic and half of its Ukrainian lemmas, each with seeds of any form and with lemmas for seeds.
 FIRST: Weights = {
     "any": -2.89,
     "cosine": 1.25,
