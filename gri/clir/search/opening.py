@@ -12,7 +12,7 @@ from gri.clir.collections.topics import Wanted
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
 from gri.clir.search.lexicons.runs import run_affixes, run_languages
-from gri.clir.search.options import Indexing
+from gri.clir.search.options import Indexing, SearchOptions
 from gri.clir.search.segmentation import UNSPACED, read_terms
 from gri.core.console import stderr
 from gri.core.errors import InputError
