@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Keys = TypeVar("Keys", bound="SearchOptions | PredictOptions")
+Keys = TypeVar("Keys", SearchOptions, "PredictOptions")
 _SAMPLE_TERMS = 1000  # enough to see a collection's script
 
 
