@@ -31,7 +31,7 @@ def as_a_spreadsheet_saves(path, folder):
     rows = [f'{n};" {s}";noun;{t} ;"a; b"' for n, (s, t) in enumerate(pairs * 2)]
     head = ["My glossary;;;;", "# checked", "No;Ukrainian;Class;English;Note"]
     copy = folder / f"{path.stem}.csv"
-    copy.write_text("\n".join([*head, *rows, "0;нью йорк;name;new york;"]), "utf-16")
+    copy.write_text("\n".join([*head, *rows, "0;нью йорк;name;;"]), "utf-16")
     return copy
 
 
