@@ -2,14 +2,16 @@
 
 import json
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gri.clir.forecast.chance import ChanceModel, ChanceValidation
 from gri.clir.forecast.model import Forecaster, Validation
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
+from gri.clir.options import PredictOptions
 from gri.clir.search.lexicons.runs import RunQueryTranslator
-from gri.clir.search.options import RankingOptions
+from gri.clir.search.options import RankingOptions, SearchOptions
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text
@@ -30,6 +32,16 @@ class Source(BaseModel):
     encoding: str | None
     columns: list[int | str] | None = None
     scores: str | None = None
+
+    @classmethod
+    def of(cls, options: SearchOptions | PredictOptions) -> Self:
+        return cls(
+            lexicon=options.lexicon,
+            lang=options.source_lang,
+            encoding=options.dictionary_encoding or options.encoding,
+            columns=options.dictionary_columns,
+            scores=options.lexicon_scores,
+        )
 
     def translator(self, into: Normalizer, folder: Path = Path()) -> QueryTranslator | None:
         """`into` is the documents' normaliser."""

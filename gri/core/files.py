@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from xopen import xopen
@@ -159,6 +160,15 @@ def writing(path: str | Path) -> Iterator[Path]:
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise InputError(f"cannot be written ({cause})", path) from None
+
+
+def check_writable(folder: Path, named: Path | None = None) -> None:
+    """Before the long work. The message is about the folder, or the file that is `named`."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"cannot be written ({error.strerror})", named or folder) from None
 
 
 def write_text(path: str | Path, text: str) -> None:

@@ -4,6 +4,9 @@ import io
 import math
 import re
 import warnings
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
 from pathlib import Path
 from typing import IO, Any
 
@@ -44,6 +47,13 @@ def render(package: str, template: str, /, **values: Any) -> str:
     )
     pages.filters.update(svg=inline_svg, number=number)
     return pages.get_template(template).render(values)
+
+
+def inline_script(package: str, name: str) -> dict[str, Markup]:
+    """For `render`: a `script` from the templates folder, and the digest by which it may run."""
+    script = (files(package) / "templates" / name).read_text(encoding="utf-8")
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    return {"script": Markup(script), "script_digest": Markup(digest)}
 
 
 def save_figure(figure: Figure, file: Path | IO[str], kind: str) -> None:

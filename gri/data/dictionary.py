@@ -181,7 +181,7 @@ def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabul
     counts, shares = [], []
     for side, (normalized, vocabulary) in enumerate([(sources, source), (targets, target)]):
         typed = {word: pair[side] for word, pair in zip(normalized, part.pairs, strict=True)}
-        found = sum(_has_words(vocabulary, word) for word in typed.values())
+        found = sum(vocabulary.has_words(word) for word in typed.values())
         counts.append(f"{found} of {len(typed)}")
         shares.append(found / max(min(len(typed), len(vocabulary)), 1))
     if known and min(shares) > _FEW_KNOWN:
@@ -203,11 +203,7 @@ def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabul
 
 def _known_phrases(part: Dictionary, source: Vocabulary, target: Vocabulary) -> int:
     with_phrase = (pair for pair in part.pairs if " " in pair[0] + pair[1])
-    return sum(_has_words(source, word) and _has_words(target, to) for word, to in with_phrase)
-
-
-def _has_words(vocabulary: Vocabulary, text: str) -> bool:
-    return all(vocabulary.find(word) is not None for word in text.split())
+    return sum(source.has_words(word) and target.has_words(to) for word, to in with_phrase)
 
 
 def _words(part: Dictionary | None) -> list[str]:

@@ -35,6 +35,10 @@ class Vocabulary:
         rows = map(self._normalized.get, self.normalizer.readings(word))
         return next((row for row in rows if row is not None), None)
 
+    def has_words(self, text: str) -> bool:
+        """Whether it has the word, or every word of the phrase."""
+        return all(self.find(word) is not None for word in text.split())
+
     @cached_property
     def normalized(self) -> list[str]:
         """Each word in the form by which it is matched."""

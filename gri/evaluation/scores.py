@@ -61,12 +61,9 @@ def _as_matched(text: str, vocabulary: Vocabulary) -> str:
 
 
 def _is_covered_phrase(word: str, gold: list[str], source: Vocabulary, target: Vocabulary) -> bool:
-    def has_words(vocabulary: Vocabulary, text: str) -> bool:
-        return all(vocabulary.find(each) is not None for each in text.split())
-
     if not is_phrase(word, source) and not all(is_phrase(answer, target) for answer in gold):
         return False
-    return has_words(source, word) and any(has_words(target, answer) for answer in gold)
+    return source.has_words(word) and any(map(target.has_words, gold))
 
 
 def outcomes_of(translator: Translator, dictionary: Dictionary) -> list[Outcome]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gri.core.console import stderr
 from gri.core.errors import InputError
+from gri.core.files import check_writable
 from gri.data.vocabulary import Vocabulary
 from gri.glossary.entries import Entry, Glossary, ordered, translated
 from gri.glossary.examples import find_examples
@@ -14,7 +15,7 @@ from gri.glossary.headwords import all_headwords, chosen, with_lemmas
 from gri.glossary.lemmas import read_lemmas
 from gri.glossary.materials import Text, find_text, fixed_phrases, with_counts, words_and_seeds
 from gri.glossary.options import ExportOptions
-from gri.glossary.overwriting import require_nothing_lost, require_writable
+from gri.glossary.overwriting import require_nothing_lost
 from gri.glossary.writers.page import write_html
 from gri.glossary.writers.sheets import write_tsv, write_xlsx
 from gri.glossary.writers.termbase import write_tbx
@@ -37,7 +38,7 @@ def export_glossary(options: ExportOptions) -> Path:
     if not (write := WRITERS.get(out.suffix.lower())):
         raise InputError(f"out= must end in one of {', '.join(WRITERS)}", out)
     require_nothing_lost(out, run)
-    require_writable(out)
+    check_writable(out.parent, out)
     write(out, make_glossary(run, options))
     return out
 

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from gri.core.errors import InputError
 from gri.formats.tables import read_table
@@ -24,15 +23,6 @@ def require_nothing_lost(out: Path, run: Run) -> None:
         if GENERATOR.encode() in stream.read(_OPENING):
             return
     raise _not_ours(out)
-
-
-def require_writable(out: Path) -> None:
-    """Before the long work."""
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=out.parent).close()
-    except OSError as error:
-        raise InputError(f"cannot be written ({error.strerror})", out) from None
 
 
 def _require_no_new_verdicts(sheet: Path, run: Run) -> None:

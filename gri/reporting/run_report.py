@@ -1,16 +1,12 @@
 """`report.html` for one run."""
 
-from base64 import b64encode
-from hashlib import sha256
-from importlib.resources import files
 from typing import Any
 
 import pandas as pd
 import yaml
-from markupsafe import Markup
 
 from gri.core.files import write_text
-from gri.core.pages import render
+from gri.core.pages import inline_script, render
 from gri.evaluation import errors
 from gri.evaluation.scores import Outcome
 from gri.reporting import confidence, figures
@@ -27,7 +23,6 @@ def write_report(run: Run) -> None:
         split: errors.analyze(_spaced(outcomes), space) for split, outcomes in run.outcomes.items()
     }
     main = next((split for split in ("test", "dev", "withheld") if split in analyses), None)
-    script = (files("gri.reporting") / "templates" / "search.js").read_text(encoding="utf-8")
     page = render(
         "gri.reporting",
         "run.html",
@@ -46,8 +41,7 @@ def write_report(run: Run) -> None:
         neighborhood=figures.neighborhood(run),
         confidence=main and figures.confidence(run.outcomes[main], run.calibrated),
         cuts=confidence.cuts(run.outcomes, run.calibrated),
-        script=Markup(script),
-        script_digest=Markup(b64encode(sha256(script.encode()).digest()).decode()),
+        **inline_script("gri.reporting", "search.js"),
     )
     write_text(run.path / "report.html", page)
 

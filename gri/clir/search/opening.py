@@ -50,8 +50,9 @@ def open_index(options: Indexing, saved: Path | None = None) -> Index:
     return index
 
 
-def with_default_morphology(options: Keys, run: Path | None) -> Keys:
+def with_default_morphology(options: Keys) -> Keys:
     """A run that is the lexicon also stems documents in a language that Snowball lacks."""
+    run = options.lexicon
     is_chosen = options.morphology or options.index or options.terms or options.stem is False
     if is_chosen or not (run and run.is_dir()):
         return options

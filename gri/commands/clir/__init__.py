@@ -11,11 +11,11 @@ from gri.clir.options import (
     StudyOptions,
 )
 from gri.clir.search.options import IndexOptions, SearchOptions
-from gri.commands.clir.outputs import check_writable
 from gri.commands.clir.predicting import predict
 from gri.commands.clir.searching import index, search
 from gri.commands.system import Command, CommandGroup, Outputs
 from gri.core.errors import InputError
+from gri.core.files import check_writable
 
 log = logging.getLogger(__name__)
 

@@ -1,9 +1,9 @@
 """Checks of out=, before the long work starts."""
 
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from gri.core.errors import InputError
+from gri.core.files import check_writable
 from gri.core.options import Options
 
 
@@ -15,11 +15,3 @@ def check_output(path: Path, options: Options) -> None:
         if key != "out" and isinstance(value, Path) and value.resolve() == path.resolve():
             raise InputError(f"out= would overwrite {key}=", path)
     check_writable(path.parent)
-
-
-def check_writable(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"cannot be written ({error.strerror})", folder) from None

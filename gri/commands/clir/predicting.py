@@ -52,14 +52,8 @@ def _without_model(options: PredictOptions) -> "pd.DataFrame":
     from gri.clir.search.opening import documents_normalizer, open_index, with_default_morphology
     from gri.clir.search.searcher import Searcher
 
-    options = with_default_morphology(options, options.lexicon)
-    source = Source(
-        lexicon=options.lexicon,
-        lang=options.source_lang,
-        encoding=options.dictionary_encoding or options.encoding,
-        columns=options.dictionary_columns,
-        scores=options.lexicon_scores,
-    )
+    options = with_default_morphology(options)
+    source = Source.of(options)
     into = documents_normalizer(options, options.index)
     queries = _queries(options, source, into)
     translator = source.translator(into)

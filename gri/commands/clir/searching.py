@@ -48,16 +48,10 @@ def search(options: SearchOptions) -> None:
         topics = read_topics(options.topics, options.field, encoding, wanted)
     if options.docs and (options.query or options.dense):
         refuse_pipe(options.docs)  # it is read again for the texts
-    options = with_default_morphology(options, options.lexicon)
+    options = with_default_morphology(options)
     if options.query and "depth" not in options.model_fields_set:
         options = options.model_copy(update={"depth": _SHOWN_HITS})
-    translator = Source(
-        lexicon=options.lexicon,
-        lang=options.source_lang,
-        encoding=options.dictionary_encoding or options.encoding,
-        columns=options.dictionary_columns,
-        scores=options.lexicon_scores,
-    ).translator(into)
+    translator = Source.of(options).translator(into)
     retriever = options.dense and DenseRetriever(options.dense, options.dense_revision)
     searcher, fusion = Searcher(open_index(options, options.index), options), None
     if retriever:

@@ -1,21 +1,16 @@
 """One self-contained HTML dictionary, which searches both ways as you type."""
 
-from base64 import b64encode
-from hashlib import sha256
-from importlib.resources import files
 from pathlib import Path
 
 from iso639 import Lang
-from markupsafe import Markup
 
 from gri.core.files import write_text
-from gri.core.pages import render
+from gri.core.pages import inline_script, render
 from gri.formats.headings import language_of
 from gri.glossary.entries import GENERATOR, Glossary
 
 
 def write_html(path: Path, glossary: Glossary) -> None:
-    script = (files("gri.glossary") / "templates" / "search.js").read_text(encoding="utf-8")
     page = render(
         "gri.glossary",
         "dictionary.html",
@@ -23,8 +18,7 @@ def write_html(path: Path, glossary: Glossary) -> None:
         generator=GENERATOR,
         source=_name(glossary.source_lang) or "Source",
         target=_name(glossary.target_lang) or "Target",
-        script=Markup(script),
-        script_digest=Markup(b64encode(sha256(script.encode()).digest()).decode()),
+        **inline_script("gri.glossary", "search.js"),
     )
     write_text(path, page)
 

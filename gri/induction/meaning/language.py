@@ -112,14 +112,8 @@ class Language:
 
     def pooled_company(self, families: Families, classes: csr_array) -> csr_array:
         """Each family's closeness to each class. `classes` gives those of every word."""
-        usage, (summing, rows) = self.usage, families.summing(1)
-        sizes = usage.starts[rows + 1] - usage.starts[rows]
-        entries = ranges(usage.starts[rows], sizes)
-        table = usage.closeness[entries].astype(np.float32), usage.neighbors[entries]
-        shape = len(rows), len(self.counts)
-        company = csr_array((*table, np.append(0, sizes.cumsum())), shape=shape)
-        company.check_format()  # scipy's loops trust the indices, and a stored file may be damaged
-        return summing @ (company @ classes)
+        summing, rows = families.summing(1)
+        return summing @ (company_of(self.usage, rows, len(self.counts)) @ classes)
 
     def standing(self, families: Families, lengths: np.ndarray) -> Standing:
         """Of words with these `lengths`. A citation form is mostly among the shortest."""
@@ -135,6 +129,16 @@ class Language:
 
     def _at(self, rows: np.ndarray) -> np.ndarray:
         return self.vectors[rows].astype(np.float32)
+
+
+def company_of(usage: Usage, rows: np.ndarray, words: int) -> csr_array:
+    """(rows, words): how close each word comes to these."""
+    sizes = usage.starts[rows + 1] - usage.starts[rows]
+    entries = ranges(usage.starts[rows], sizes)
+    table = usage.closeness[entries].astype(np.float32), usage.neighbors[entries]
+    company = csr_array((*table, np.append(0, sizes.cumsum())), shape=(len(rows), words))
+    company.check_format()  # scipy's loops trust the indices, and a stored file may be damaged
+    return company
 
 
 def _joined(trained: Embeddings, context_weight: float) -> np.ndarray:

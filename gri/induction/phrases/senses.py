@@ -10,10 +10,10 @@ from gri.core.threads import in_threads, spans
 from gri.data.embeddings import LONGEST_SEQUENCE, Embeddings
 from gri.geometry.normalize import unit
 from gri.induction.meaning.company import profiles
-from gri.induction.meaning.language import Families
+from gri.induction.meaning.language import Families, company_of
 from gri.induction.meaning.meanings import Meanings
 from gri.induction.phrases.side import Side
-from gri.induction.phrases.vectors import ContextMap, company_of
+from gri.induction.phrases.vectors import ContextMap
 
 BLOCK = 8192  # phrases whose vectors are held in single precision at once
 STEPS = 400  # in a unit vector's length; few of its components pass the 127 that fit a byte

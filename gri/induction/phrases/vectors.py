@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from gri.data.embeddings import Embeddings, Usage
+from gri.data.embeddings import Embeddings
 from gri.geometry.normalize import unit
-from gri.induction.meaning.morphology import ranges
+from gri.induction.meaning.language import company_of
 
 EXAMPLES = 6000  # words teach the map: the rarest, which are most like phrases,
 EXAMPLE_COUNT = 50  # of those that occur often enough to have good vectors
@@ -43,16 +43,6 @@ class ContextMap:
         """Of unit length, or 0 for what has no company."""
         sums = _sums(company, shares, neighbors)
         return unit((sums - self.center) @ self.matrix) * sums.any(axis=1, keepdims=True)
-
-
-def company_of(usage: Usage, rows: np.ndarray, words: int) -> csr_array:
-    """(rows, words): how close each word comes to these."""
-    sizes = usage.starts[rows + 1] - usage.starts[rows]
-    entries = ranges(usage.starts[rows], sizes)
-    table = usage.closeness[entries].astype(np.float32), usage.neighbors[entries]
-    company = csr_array((*table, np.append(0, sizes.cumsum())), shape=(len(rows), words))
-    company.check_format()  # scipy's loops trust the indices, and a stored file may be damaged
-    return company
 
 
 def _sums(company: csr_array, shares: np.ndarray, neighbors: np.ndarray) -> np.ndarray:

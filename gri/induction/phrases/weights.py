@@ -1,4 +1,4 @@
-"""The weights of the features, which `experiments/phrases.py` fits on Ukrainian and Arabic.
+"""The features' weights, which `experiments/glossary/phrases.py` fits on Ukrainian and Arabic.
 
 Most seed dictionaries have no phrases to fit them on. Those that do adjust `OF_PHRASE`.
 """
