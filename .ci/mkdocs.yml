@@ -23,7 +23,6 @@ nav:
       - reference/keys.md
       - reference/api.md
       - glossary.md
-  - upgrading.md
   - contributing.md
 
 validation:  # with --strict, each of these fails the build

@@ -200,6 +200,7 @@ def quality(options: Benchmark, scratch: Path) -> Iterator[Row]:
         theirs = gri.map_vectors(
             *(f"{side}={path}" for side, path in files.items()),
             f"data.dictionary={options.dictionary}",
+            "split=muse",
             f"out={scratch / f'gensim-{seed}'}",
             *brief,
         )

@@ -52,7 +52,7 @@ class Inputs(Options):
     muse: Path
     """the folder with MUSE's dictionaries, LANG-en.txt"""
     out: Path = Path("runs/forecast")
-    """for general.json, which belongs in gri/clir/forecast, and each setting's rows, to reuse"""
+    """for general.json, which belongs in gri/clir/forecast, and each setting's rows"""
 
 
 class Setting(NamedTuple):
@@ -225,8 +225,7 @@ def main(inputs: Inputs) -> None:
     tables = {}
     for setting in SETTINGS:
         path = inputs.out / f"{'-'.join(map(str, setting))}.csv"
-        if not path.exists():
-            write_text(path, observe(setting, inputs).to_csv(index=False))
+        write_text(path, observe(setting, inputs).to_csv(index=False))
         tables[setting] = pd.read_csv(path, dtype={"topic": str})
     write_text(inputs.out / "general.json", fit_general(tables).model_dump_json(indent=2) + "\n")
     studies = {

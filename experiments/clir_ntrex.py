@@ -24,7 +24,7 @@ from gri.core.options import Options
 TEXTS = {"en": "src.eng", "uk": "ref.ukr", "ta": "ref.tam", "ja": "ref.jpn"}
 VALIDATIONS = {"validation", "validation_by_run", "chance_validation"}
 RANKINGS = {
-    "weighted, no feedback": RankingOptions(),
+    "weighted, no feedback": RankingOptions(translation="weighted"),
     "best, no feedback": RankingOptions(translation="best"),
     "best, feedback": RankingOptions(translation="best", feedback=True),
 }
@@ -75,7 +75,8 @@ def studies(inputs: Inputs) -> dict[str, StudyOptions]:
     def study(lang: str, runs: dict[str, Any], **keys: Path) -> StudyOptions:
         files = {name: folder / f"{name}.{lang}.tsv" for name in ("docs", "topics")}
         rest = {"qrels": folder / "qrels.txt", "lang": lang, "out": inputs.out / lang}
-        return StudyOptions.check({**files, **rest, "runs": runs, **keys})
+        paper = {"feedback": True, "translation": "weighted"}
+        return StudyOptions.check({**files, **rest, "runs": runs, **keys, **paper})
 
     into_english = {}
     for lang in ("uk", "ta"):
@@ -126,7 +127,7 @@ def main(inputs: Inputs) -> None:
     results: dict[str, Any] = {"format_version": 1}
     for lang, options in studies(inputs).items():
         study = run_study(options)
-        write_report(study, options.out / "report.html")
+        write_report(study)
         print(f"Documents in {lang}\n\n{summary(study)}\n")
         results[lang] = figures(study, options)
     rounded = json.loads(json.dumps(results), parse_float=lambda text: float(f"{float(text):.4g}"))

@@ -199,7 +199,7 @@ def check(options: GpuCheck) -> None:
     if not on_gpu and options.part not in ("all", "training"):
         raise InputError(f"part={options.part} needs a GPU")
     pairs: dict[str, Any] = options.model_dump(include={"dictionary", "train", "test"})
-    task = Task.read(files(options.source, options.target, **pairs))
+    task = Task.read(files(options.source, options.target, **pairs), split="muse")
     print(
         f"| Check | Result | |\n|---|---|---|\n| Hardware | {card}, torch {torch.__version__} | |"
     )

@@ -27,6 +27,7 @@ def whole_run(options: Corpora, out: Path, *overrides: str) -> dict[str, Any]:
         f"data.source_text={options.source}",
         f"data.target_text={options.target}",
         f"data.dictionary={options.dictionary}",
+        "split=muse",
         f"epochs={options.epochs}",
         f"out={out}",
         *overrides,

@@ -1,12 +1,14 @@
 """The `gri` command: finds the subcommand, and turns a user's mistake into a short message."""
 
 import errno
+import os
 import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 
 from gri import __version__
 from gri.commands.system.help import group_help
-from gri.commands.system.streams import set_up_streams
+from gri.commands.system.streams import PrintableStream, set_up_streams
 from gri.core.errors import InputError
 
 # Each module's `main` is a Command or a CommandGroup. It is imported only when it is asked for.
@@ -30,6 +32,9 @@ def usage() -> str:
 
 def main(arguments: list[str] | None = None) -> None:
     set_up_streams()
+    if "OMP_WAIT_POLICY" not in os.environ:
+        # OpenMP's idle threads would spin 100 times as long, on cores that a busy machine lacks.
+        os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if command in ("-h", "--help", "--version"):
         print(__version__ if command == "--version" else usage())
@@ -37,7 +42,8 @@ def main(arguments: list[str] | None = None) -> None:
     if command not in COMMANDS:
         sys.exit(f"gri: there is no command '{command}'\n{usage()}")
     try:
-        import_module(COMMANDS[command][0]).main(rest)
+        with redirect_stdout(PrintableStream(sys.stdout)):
+            import_module(COMMANDS[command][0]).main(rest)
         sys.stdout.flush()
     except InputError as error:
         sys.exit(f"gri: {error}")

@@ -5,7 +5,8 @@
 3. Train the source language on alpha · skip-gram + (1 − alpha) · an isomorphism loss.
 4. Convolve the vectors over graphs of like words.
 5. Map both languages into one space, and rank translations there.
-6. Write the lexicon; only then score it on dev and test.
+6. Score on dev and test. If they were drawn from the user's dictionary, learn them too.
+7. Write the lexicon.
 """
 
 from functools import partial
@@ -31,7 +32,7 @@ from gri.stages.embedding import embed_source, embed_target
 from gri.stages.graphs import convolve, dictionary_graph
 from gri.stages.plan import RunPlan, plan_mapping, plan_training
 from gri.stages.reading import read_graph_vectors, read_task
-from gri.stages.results import deliver, evaluate, save_model
+from gri.stages.results import deliver, evaluate, given_pairs, save_model
 from gri.stages.reuse import read_trained
 
 
@@ -74,8 +75,7 @@ def map_vectors(config: DictConfig, report: bool = True) -> Run | None:
         trained = with_corrections(read_trained(plan), plan.settings)
         meanings = read_graph_vectors(form, plan.settings)
         rehearse(plan.mapping, seeded=bool(trained.splits.train.pairs))
-        seeds, withheld = plan.retrieval.withhold(trained.splits.train)
-        trained.warn_unless_taught(seeds, withheld)
+        seeds, withheld = trained.withhold(plan.retrieval)
 
     with plan.running() as has_work:
         if has_work:
@@ -95,7 +95,7 @@ def induce(
     plan: RunPlan[Settings],
     report: bool,
 ) -> None:
-    """Steps 4 to 6, and with `report` the run's page."""
+    """Steps 4 to 7, and with `report` the run's page."""
     folder, stage, device = plan.folder, plan.folder.stage, plan.hardware.device
     trained.save(folder.embeddings)
     source, target = trained.source.vectors.to(device), trained.target.vectors.to(device)
@@ -108,22 +108,30 @@ def induce(
         ngrams, sides = trained.source.ngrams, (trained.source, trained.target)
         evidence = Evidence(source, target, plan.mapping, seeds, withheld, ngrams, sides)
         earlier = earlier_work(plan, trained)
-        evidence = with_verdicts(evidence, trained.teaching_verdicts(), earlier.induced)
-        unedited = plan.retrieval.fit(evidence)
-        translator = edited(unedited, trained.verdicts)
-    with stage("write"):
-        folder.clear_results()
-        deliver(folder.path, translator, plan.settings, earlier=earlier.lexicon)
-        save_model(folder, translator)
+        scored = with_verdicts(evidence, trained.teaching_verdicts(), earlier.induced)
+        translator = plan.retrieval.fit(scored)
     with stage("score"):
-        metrics = {
-            "format_version": FORMAT_VERSION,
-            "saw_test_dictionary": bool(plan.form and plan.form.transductive),
-            "resumed_from_step": folder.resumed_from_step,
-            **evaluate(folder.path, unedited, evidence, trained.splits, graphs),
-            **({"corrections": record_changes(plan, trained)} if trained.verdicts else {}),
-            "seconds": folder.seconds,
-        }
+        folder.clear_results()
+        scores = evaluate(folder.path, translator, scored, trained.splits, graphs)
+    if set_aside := trained.splits.set_aside:
+        with stage("map_again"), stderr.status("Learning the words that were set aside"):
+            refit = plan.retrieval.refitter(translator)
+            del translator  # with its copy of the space
+            translator = refit(with_verdicts(evidence, trained.all_that_is_taught()))
+    with stage("write"):
+        given = given_pairs(trained.splits, plan.retrieval)
+        translator = edited(translator, trained.verdicts, given)
+        deliver(folder, translator, plan.settings, earlier=earlier.lexicon)
+        save_model(folder, translator, trained, given)
+    metrics = {
+        "format_version": FORMAT_VERSION,
+        "saw_test_dictionary": bool(plan.form and plan.form.transductive),
+        "resumed_from_step": folder.resumed_from_step,
+        **scores,
+        "learnt_after_scoring": len(set_aside),
+        **({"corrections": record_changes(plan, trained)} if trained.verdicts else {}),
+        "seconds": folder.seconds,
+    }
     run = Run(folder.path, metrics)
     run.translator = translator
     if report:

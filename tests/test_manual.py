@@ -14,8 +14,10 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+import gri
 from experiments.paper.options import Request
 from gri.cli import COMMANDS
 from gri.commands.config import compose
@@ -25,6 +27,8 @@ from gri.commands.system.composer import Composer
 from gri.commands.system.overrides import parsed, single_values
 from gri.core.errors import InputError
 from gri.core.options import Options
+from gri.data.sources.toy import toy
+from gri.formats.pairs import read_pairs
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -126,6 +130,21 @@ def test_the_blocks_of_a_page_run_in_order_in_an_empty_folder(page, tmp_path):
             encoding="utf-8",
         )
         assert done.returncode == 0, f"{code}\n{done.stderr[-3000:]}"
+    if page == "docs/tutorial.md":
+        check_tutorial(tmp_path)
+
+
+def check_tutorial(folder):
+    """The dictionary stays the user's, and the corrections put right words that were not judged."""
+    given = dict(read_pairs(folder / "pairs.txt"))
+    truth = dict(pair for part in (toy().train, toy().dev, toy().test) for pair in read_pairs(part))
+    assert len(given) < len(truth) / 2
+    before, after = (gri.load(folder / "runs" / name) for name in ("mine", "corrected"))
+    assert before.translator.rank(list(given), 1) == [[(to, 1.0)] for to in given.values()]
+    assert after.verdicts.accepted and not given.keys() & after.verdicts.words
+    changes = pd.read_csv(after.path / "changes.tsv", sep="\t").query("cause == 'learnt'")
+    assert not set(changes["word"]) & {*given, *after.verdicts.words}
+    assert (changes["after"] == changes["word"].map(truth)).any()
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="its bash has no command_not_found_handle")
@@ -161,9 +180,10 @@ def test_each_path_in_the_text_exists():
     assert {path for path in paths if not (ROOT / path).exists()} <= {"conf/local/slurm.yaml"}
 
 
-def test_the_readme_links_to_pages_that_exist():
+def test_the_readme_and_the_changelog_link_to_pages_that_exist():
     """Links within docs/ are checked when the site is built."""
-    targets = re.findall(r"\]\((?!https?:)([^)]+)\)", PAGES["README.md"])
+    text = PAGES["README.md"] + (ROOT / "CHANGELOG.md").read_text("utf-8")
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [target for target in targets if not (ROOT / target).exists()] == []
 
 

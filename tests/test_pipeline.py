@@ -14,6 +14,7 @@ import gri
 from gri.core.errors import InputError
 from gri.data.sources.toy import toy
 from gri.formats.lexicon import read_lexicon
+from tests.runs.processes import changed, vectors_of
 
 QUICK = "threads=1", "dim=24", "epochs=1", "checks=1"
 RESULTS = "source.vec", "target.vec", "lexicon.tsv"
@@ -151,7 +152,7 @@ def test_every_loss_moves_the_vectors_with_every_engine(
     text = tmp_path / "short.txt"
     text.write_text("\n".join(toy().source_text.read_text("utf-8").splitlines()[:150]), "utf-8")
     files = own_files(source_text=text, dev=None, test=None)
-    shared = *files, "min_count=3", f"engine={engine}", f"loss={loss}", "checks=0"
+    shared = changed(files, "min_count=3", f"engine={engine}", f"loss={loss}", "checks=0")
     if engine == "fused":  # its Adam would train the convolution at full rate whatever alpha is
         shared += ("engine.graph_lr=0",)
     runs = [
@@ -177,7 +178,7 @@ def test_ready_made_target_vectors_and_no_dev_or_test(run, tmp_path):
         "dev": None,
         "test": None,
     }
-    made = gri.train(*own_files(**files), "epochs=3", f"out={tmp_path}")
+    made = gri.train(*changed(own_files(**files), "epochs=3"), f"out={tmp_path}")
     assert "test" not in made.metrics
     words = run.outcomes["test"]
     assert sum(each.gold[0] in dict(made.translate(each.word)) for each in words) > 80
@@ -185,7 +186,7 @@ def test_ready_made_target_vectors_and_no_dev_or_test(run, tmp_path):
 
 @pytest.mark.parametrize("experiment", ["baseline", "gri", "best"])
 def test_map_gives_the_same_kind_of_run(run, tmp_path, experiment):
-    vectors = [f"{side}={run.path / side}.vec" for side in ("source", "target")]
+    vectors = vectors_of(run.path, tmp_path / "given")
     pairs = f"data.train={toy().train}", f"data.test={toy().test}"
     keys = f"experiment={experiment}", "threads=1", f"out={tmp_path}"
     mapped = gri.map_vectors(*vectors, *pairs, *keys)
@@ -195,7 +196,10 @@ def test_map_gives_the_same_kind_of_run(run, tmp_path, experiment):
 
 
 def test_map_needs_no_dictionary_where_the_mapping_needs_none(run, tmp_path):
-    vectors = [f"{side}={run.path / 'source.vec'}" for side in ("source", "target")]
+    vectors = [
+        f"{side}={shutil.copy(run.path / 'source.vec', tmp_path / 'a.vec')}"
+        for side in ("source", "target")
+    ]
     mapped = gri.map_vectors(*vectors, "mapping=identical", "mapping.patience=1", f"out={tmp_path}")
     word = run.outcomes["test"][0].word
     assert mapped.translate(word, k=1)[0][0] == word
@@ -217,7 +221,7 @@ def test_map_needs_no_dictionary_where_the_mapping_needs_none(run, tmp_path):
 )
 def test_bad_input_is_refused_before_anything_is_written(tmp_path, setting, message):
     with pytest.raises(InputError) as error:
-        gri.train(*own_files(), setting, f"out={tmp_path / 'run'}")
+        gri.train(*changed(own_files(), setting), f"out={tmp_path / 'run'}")
     assert message in str(error.value)
     assert not (tmp_path / "run").exists()
 

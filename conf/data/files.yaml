@@ -6,7 +6,7 @@ target_vectors: null  # ready-made vectors, in place of target_text
 train: null
 dev: null
 test: null
-dictionary: null  # split for you; beside train, it supplies dev
+dictionary: null  # scored on a part, and then learnt whole; beside train, it supplies dev
 parallel_source: null  # a text whose lines translate those of parallel_target; its aligned words are seeds
 parallel_target: null
 source_lang: null

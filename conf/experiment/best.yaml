@@ -12,4 +12,3 @@ sample: 1e-4  # frequent words say little of meaning, and dropping more of them 
 subwords: [4, 6]
 min_count: 5
 target_min_count: 3
-split: all

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, PositiveInt
 
 from experiments.paper.definitions import METHODS, TABLES
+from gri.commands.system.arguments import Arguments
 from gri.core.errors import InputError
 from gri.core.options import Options, unquote
 
@@ -54,7 +55,8 @@ class Request:
         if not self.tables:
             raise InputError(f"name a table: {', '.join(TABLES)}")
         _require_known(self.tables, TABLES, "table")
-        keys = dict(argument.split("=", 1) for argument in arguments if "=" in argument)
+        typed = Arguments.parse([argument for argument in arguments if "=" in argument])
+        keys = dict(argument.split("=", 1) for argument in typed.overrides)
         own = {key: keys.pop(key) for key in PaperOptions.model_fields if key in keys}
         given = {key: unquote(value) for key, value in own.items() if value != "null"}
         self.options = PaperOptions.check(given)

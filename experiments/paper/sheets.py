@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from gri.core.files import write_text
+from gri.core.overwriting import OwnFile
 from gri.formats.latex import latex_table
 from gri.formats.spreadsheets import guarded
 
@@ -38,9 +38,10 @@ class Sheet:
 
     def write(self, folder: Path, name: str, title: str) -> None:
         name += f"-{self.part}" if self.part else ""
-        write_text(folder / f"{name}.md", self.markdown(title))
-        write_text(folder / f"{name}.tex", self.latex(title))
-        write_text(folder / f"{name}.csv", guarded(pd.DataFrame(self.figures)).to_csv(index=False))
+        table = guarded(pd.DataFrame(self.figures)).to_csv(index=False)
+        texts = {"md": self.markdown(title), "tex": self.latex(title), "csv": table}
+        for suffix, text in texts.items():
+            OwnFile(folder / f"{name}.{suffix}", "paper").write_text(text)
 
     def _title(self, title: str) -> str:
         return f"{title}: {self.part}" if self.part else title

@@ -81,6 +81,7 @@ class Replication:
 
     def config(self, job: Trial, graph_vectors: Path | None = None) -> DictConfig:
         keys = {"data": self.options.data}
+        keys["split"] = "muse"
         if self.options.data == "newscrawl":
             keys |= {"data.lang": job.lang, "tokenizer": "paper"}
         keys |= {

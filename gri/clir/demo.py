@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gri.clir.options import TRANSLATED, RunOptions, StudyOptions
-from gri.core.files import write_text
+from gri.core.overwriting import OwnFile
 
 NOTE = "This demo's collection is generated. It shows the method, and says nothing of real search."
 
@@ -47,7 +47,7 @@ def write_collection(folder: Path, seed: int = 0) -> dict[str, Path]:
     lines["lexicon"] = _lexicon(source, target, random)
     files = {key: folder / f"{key}.{'txt' if key == 'qrels' else 'tsv'}" for key in lines}
     for key, path in files.items():
-        write_text(path, "\n".join(lines[key]) + "\n")
+        OwnFile(path, "clir study").write_text("\n".join(lines[key]) + "\n")
     return files
 
 

@@ -1,22 +1,20 @@
-"""trec_eval's measures under its names, computed by `ir_measures`."""
+"""Scoring a run against judgments, as trec_eval does."""
 
 import logging
 from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 
-import ir_measures as ir
 import numpy as np
 import pandas as pd
 
 from gri.clir.collections.ids import match_topics, respellings, some
 from gri.clir.collections.judgments import Judgments
 from gri.clir.collections.trec import Run
+from gri.clir.measures import measure
 from gri.core.errors import InputError
 
 log = logging.getLogger(__name__)
 
-RECALL_LEVELS = {f"iprec_at_recall_{tenths / 10:.2f}": tenths / 10 for tenths in range(11)}
-_CUTOFFS = (5, 10, 15, 20, 30, 100, 200, 500, 1000)
 _LEAST_PRECISION = 1e-5  # trec_eval's floor under the geometric mean
 
 
@@ -26,15 +24,13 @@ def evaluate(run: Run, judgments: Judgments, extended: bool = False) -> pd.DataF
     if spelt := respell_documents(_documents(run), judgments):
         run = {t: {spelt.get(d, d): score for d, score in hits.items()} for t, hits in run.items()}
     topics = sorted(judgments.grades)
-    measures = _measures(judgments.min_grade, extended)
-    answered = {topic: run[topic] for topic in topics if run.get(topic)}
-    values: dict[str, dict[str, float]] = {name: {} for name in measures.values()}
-    for metric in ir.pytrec_eval.iter_calc(list(measures), judgments.grades, answered):
-        values[measures[metric.measure]][metric.query_id] = metric.value
-    table = pd.DataFrame(values, index=topics, dtype=float).fillna(0.0)
-    table.insert(0, "num_ret", [len(run.get(topic, ())) for topic in topics])
-    table.insert(1, "num_rel", [len(judgments.relevant(topic)) for topic in topics])
-    return table.astype({"num_rel_ret": int})
+    rows = [
+        measure(run.get(topic, {}), judgments.grades[topic], judgments.min_grade, extended)
+        for topic in topics
+    ]
+    return pd.DataFrame(rows, topics).astype(
+        dict.fromkeys(("num_ret", "num_rel", "num_rel_ret"), int)
+    )
 
 
 def check_topics(run: Run, judgments: Judgments, name: str) -> None:
@@ -52,8 +48,8 @@ def check_topics(run: Run, judgments: Judgments, name: str) -> None:
         example = " is read as ".join(next(iter(spelt.items())))
         log.warning("%s: its documents are matched to the judged by number: %s", name, example)
     elif found and found.keys().isdisjoint(judged):
-        examples = some(found, 3), some(judged, 3)
-        log.warning("%s: none of its documents (%s) is among the judged (%s)", name, *examples)
+        cause = f"none of its documents ({some(found, 3)}) is among the judged ({some(judged, 3)})"
+        raise InputError(cause, name)
 
 
 def respell_documents(names: Collection[str], judgments: Judgments) -> dict[str, str]:
@@ -82,30 +78,3 @@ def format_evaluation(table: pd.DataFrame, tag: str, per_topic: bool = True) -> 
         f"{name:<22}\t{topic}\t{format(value, '.4f' if isinstance(value, float) else '')}\n"
         for name, topic, value in rows
     )
-
-
-def _measures(rel: int, extended: bool) -> dict[ir.Measure, str]:
-    measures = {
-        ir.NumRet(rel=rel): "num_rel_ret",
-        ir.AP(rel=rel): "map",
-        ir.Rprec(rel=rel): "Rprec",
-        ir.Bpref(rel=rel): "bpref",
-        ir.RR(rel=rel): "recip_rank",
-        **{ir.IPrec(rel=rel) @ level: name for name, level in RECALL_LEVELS.items()},
-        **{ir.P(rel=rel) @ k: f"P_{k}" for k in _CUTOFFS},
-    }
-    if extended:
-        measures |= {
-            **{ir.R(rel=rel) @ k: f"recall_{k}" for k in _CUTOFFS},
-            ir.infAP(rel=rel): "infAP",
-            ir.nDCG: "ndcg",
-            **{ir.nDCG @ k: f"ndcg_cut_{k}" for k in _CUTOFFS},
-            **{ir.AP(rel=rel) @ k: f"map_cut_{k}" for k in _CUTOFFS},
-            **{ir.Success(rel=rel) @ k: f"success_{k}" for k in (1, 5, 10)},
-            ir.SetP(rel=rel): "set_P",
-            ir.SetP(rel=rel, relative=True): "set_relative_P",
-            ir.SetR(rel=rel): "set_recall",
-            ir.SetAP(rel=rel): "set_map",
-            ir.SetF(rel=rel): "set_F",
-        }
-    return measures

@@ -5,18 +5,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
-
 from gri.clir.collections.ids import match_topics, some
 from gri.clir.collections.judgments import Judgments, read_qrels
 from gri.clir.collections.topics import read_topic_fields, read_topics
 from gri.clir.collections.trec import Run, read_run
 from gri.clir.evaluation import check_topics, respell_documents
-from gri.clir.kishida.sheets import read_assessment
 from gri.clir.kishida.synonyms import Synonyms
 from gri.clir.models import Source
 from gri.clir.options import MONOLINGUAL, TRANSLATED, UNTRANSLATED, RunOptions, StudyOptions
 from gri.clir.search.index import Index
+from gri.clir.search.lexicons.runs import lexicon_checksum
 from gri.clir.search.opening import documents_normalizer, wanted_topics
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError
@@ -44,7 +42,6 @@ class Materials:
     judgments: Judgments
     runs: dict[str, RunQueries]  # the monolingual one first
     synonyms: Synonyms | None
-    sheet: pd.DataFrame | None
 
     def check_documents(self, index: Index) -> None:
         relevant = {name for t in self.judgments.grades for name in self.judgments.relevant(t)}
@@ -80,7 +77,6 @@ def read_materials(options: StudyOptions) -> Materials:
         judgments,
         {name: _queries(run, options, judgments, into) for name, run in runs.items()},
         Synonyms.read(options.synonyms, encoding, into) if options.synonyms else None,
-        read_assessment(options.sheet, options.sheet_encoding) if options.sheet else None,
     )
 
 
@@ -105,18 +101,19 @@ def _queries(
     run: RunOptions, options: StudyOptions, judgments: Judgments, into: Normalizer
 ) -> RunQueries:
     topics_encoding = run.encoding or options.topics_encoding or options.encoding
-    wanted = wanted_topics(run.lang, bool(run.lexicon) or run.baseline, into)
-    fields = read_topic_fields(run.topics, topics_encoding, wanted)
-    if options.field not in fields:
-        raise InputError(f"no topic has a {options.field}", run.topics)
-    topics = {name: _aligned(texts, judgments.grades, run.topics) for name, texts in fields.items()}
     source = Source(
         lexicon=run.lexicon,
         lang=run.lang,
         encoding=options.dictionary_encoding or options.encoding,
         columns=run.columns or options.dictionary_columns,
         scores=run.scores or options.lexicon_scores,
-    )
+        checksum=lexicon_checksum(run.lexicon) if run.lexicon else None,
+    ).towards(into)
+    wanted = wanted_topics(source.lang, bool(run.lexicon) or run.baseline, into)
+    fields = read_topic_fields(run.topics, topics_encoding, wanted)
+    if options.field not in fields:
+        raise InputError(f"no topic has a {options.field}", run.topics)
+    topics = {name: _aligned(texts, judgments.grades, run.topics) for name, texts in fields.items()}
     translator = source.translator(into)
     lexicon = run.lexicon and run.lexicon.resolve()
     if lexicon and lexicon.is_relative_to(options.out.resolve()):  # so that the folder can move

@@ -10,7 +10,7 @@ from gri.clir.forecast.chance import ChanceModel, ChanceValidation
 from gri.clir.forecast.model import Forecaster, Validation
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
 from gri.clir.options import PredictOptions
-from gri.clir.search.lexicons.runs import RunQueryTranslator
+from gri.clir.search.lexicons.runs import RunQueryTranslator, direction
 from gri.clir.search.options import RankingOptions, SearchOptions
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError, newer_format
@@ -21,7 +21,8 @@ from gri.text.normalizer import Normalizer
 __getattr__ = former_names(__name__)
 
 # Version 1 records no normalisation, and has the first. Version 2 has no chance of a hit.
-FORMAT_VERSION = 3
+# From 4 on, a lexicon has a checksum and a direction.
+FORMAT_VERSION = 4
 
 
 class Source(BaseModel):
@@ -32,23 +33,31 @@ class Source(BaseModel):
     encoding: str | None
     columns: list[int | str] | None = None
     scores: str | None = None
+    reverse: bool = False  # from a run's target to its source
+    checksum: str | None = None  # of the lexicon, where a model was fitted to it
 
     @classmethod
-    def of(cls, options: SearchOptions | PredictOptions) -> Self:
+    def of(cls, options: SearchOptions | PredictOptions, into: Normalizer) -> Self:
         return cls(
             lexicon=options.lexicon,
             lang=options.source_lang,
             encoding=options.dictionary_encoding or options.encoding,
             columns=options.dictionary_columns,
             scores=options.lexicon_scores,
-        )
+        ).towards(into)
+
+    def towards(self, into: Normalizer) -> Self:
+        """With what a run knows: the queries' language, and which way leads to the documents'."""
+        way = direction(self.lexicon, self.lang, into.lang)
+        return self.model_copy(update={"lang": way.queries, "reverse": way.reverse})
 
     def translator(self, into: Normalizer, folder: Path = Path()) -> QueryTranslator | None:
         """`into` is the documents' normaliser."""
         if not self.lexicon:
             return None
         if (folder / self.lexicon).is_dir():
-            return RunQueryTranslator(folder / self.lexicon, self.lang, into.version, self.scores)
+            how = self.lang, into.version, self.scores, self.reverse
+            return RunQueryTranslator(folder / self.lexicon, *how)
         keys = self.lang, self.encoding, into.version, self.columns, self.scores
         return QueryTranslator.read(folder / self.lexicon, into.lang or "", *keys)
 

@@ -11,7 +11,6 @@ from gri.clir.search.options import (
     Count,
     DatasetKeys,
     EncodingKeys,
-    Feedback,
     File,
     Indexing,
     Keys,
@@ -22,7 +21,6 @@ from gri.clir.search.options import (
     Share,
     TopicKeys,
     TranslatingKeys,
-    Translation,
 )
 from gri.core.moved import former_names
 from gri.core.options import Verbatim
@@ -88,8 +86,6 @@ class PredictOptions(RankingOptions, Indexing, TranslatingKeys, TopicKeys, _Mode
     interval. With x and v, the paper's models answer.
     """
 
-    translation: Translation = "auto"
-    """context, weighted, best or auto, as in `search`"""
     run: str | None = None
     """which of the study's runs lends its lexicon, if it had several"""
     index: File | None = None
@@ -106,6 +102,8 @@ class PredictOptions(RankingOptions, Indexing, TranslatingKeys, TopicKeys, _Mode
         numbers = (self.x is not None) + (self.v is not None)
         if numbers == 1 or bool(numbers) + bool(self.query) + bool(self.topics) != 1:
             raise ValueError("give query=, or topics=, or both x= and v=")
+        for key in sorted(self.model_fields_set - {"model", "x", "v", "level"}) if numbers else ():
+            raise ValueError(f"x= and v= need no search: leave out {key}=")
         return self
 
     @model_validator(mode="after")
@@ -143,8 +141,6 @@ class StudyOptions(_Relevance, SearchingKeys):
     language. With no collection, run a small generated demo.
     """
 
-    feedback: Feedback = True
-    """pseudo-relevance feedback: true, as in every run of the paper, false or rm3"""
     qrels: File | None = None
     """judgments: topic, 0, document, grade; or columns under a header"""
     source_topics: File | None = None
@@ -160,7 +156,7 @@ class StudyOptions(_Relevance, SearchingKeys):
     synonyms: File | None = None
     """Sudachi's synonyms.txt, or one comma-separated group a line"""
     sheet: File | None = None
-    """a filled-in assessment.csv, whose scores win over the automatic ones"""
+    """a filled-in assessment.csv, whose scores win over the automatic ones; by default out's own"""
     sheet_encoding: str | None = None
     """of the sheet, if not UTF-8"""
     out: File = Path("runs/clir-study")

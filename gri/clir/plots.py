@@ -5,10 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gri.clir.evaluation import RECALL_LEVELS
 from gri.clir.forecast.logistic import calibration
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
 from gri.clir.kishida.regression import design
+from gri.clir.measures import RECALL_LEVELS
 from gri.core.pages import COLORS
 
 _WIDTH = 9.5

@@ -1,6 +1,5 @@
 """Predicting how well a new query will do, with no reference translation and no judgments."""
 
-import logging
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,11 +11,10 @@ from gri.clir.forecast.predictors import DESCRIPTIONS, most_doubtful, predictors
 from gri.clir.intervals import LEVEL
 from gri.clir.models import Models, Source
 from gri.clir.search.index import Index
+from gri.clir.search.lexicons.runs import lexicon_checksum
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.translation import QueryTranslator, Word
 from gri.core.errors import InputError
-
-log = logging.getLogger(__name__)
 
 _NO_WORD = Word("", [("", 1.0)], known=False, confidence=0.0)
 
@@ -45,21 +43,21 @@ class Predictor:
         if run not in fitted.runs and (run or (len(fitted.runs) > 1 and not lexicon)):
             raise InputError(f"give lexicon=, or run= as one of {', '.join(fitted.runs)}", model)
         source = fitted.runs[run or next(iter(fitted.runs))]
-        if run or len(fitted.runs) == 1:
-            source_lang = source_lang or source.lang
         folder = Path(model).parent
-        if lexicon:
-            source = Source(lexicon=Path(lexicon).absolute(), lang=source_lang, encoding=encoding)
-        elif source.lexicon and not (moved := folder / source.lexicon).exists():
-            raise InputError("the study's lexicon has moved; name it with lexicon=", moved)
-        given = {"lang": source_lang, "columns": columns, "scores": scores}
-        self.source = source.model_copy(update={k: v for k, v in given.items() if v})
         self._model = fitted.model
         self._searcher = Searcher(Index.load(index or folder / fitted.index), fitted.ranking)
         self.normalizer = self._searcher.index.analyzer.normalizer
         if self.normalizer.version != fitted.normalization:
-            versions = fitted.normalization, self.normalizer.version
-            log.warning("The model was fitted with normalization=%d; the index has %d", *versions)
+            cause = f"it was fitted with normalization={fitted.normalization}"
+            raise InputError(f"{cause}, and the index has {self.normalizer.version}", model)
+        if lexicon:
+            lang = source_lang or (source.lang if run or len(fitted.runs) == 1 else None)
+            source = Source(lexicon=Path(lexicon).absolute(), lang=lang, encoding=encoding)
+            source = source.towards(self.normalizer)
+        elif source.lexicon:
+            _require_unchanged(folder / source.lexicon, source.checksum)
+        given = {"lang": source_lang, "columns": columns, "scores": scores}
+        self.source = source.model_copy(update={k: v for k, v in given.items() if v})
         self._translator = self.source.translator(self.normalizer, folder)
         self._back = back_translator(self._translator)
 
@@ -69,6 +67,14 @@ class Predictor:
         table = pd.DataFrame(self._model.predict(inputs, level)._asdict(), inputs.index)
         table = table.mul(inputs["has_hits"], axis=0).join(doubts)
         return table.assign(hit_chance=self._chance.predict(inputs) * inputs["has_hits"])
+
+
+def _require_unchanged(lexicon: Path, checksum: str | None) -> None:
+    if not lexicon.exists():
+        raise InputError("the study's lexicon has moved; name it with lexicon=", lexicon)
+    if checksum and checksum != lexicon_checksum(lexicon):
+        cause = "this lexicon has changed since the model was fitted to it; run the study again"
+        raise InputError(cause, lexicon)
 
 
 def predict_hits(

@@ -1,7 +1,6 @@
 """A study's results as one HTML page, and as a few lines for the terminal."""
 
 import logging
-from pathlib import Path
 
 import matplotlib
 import pandas as pd
@@ -13,8 +12,8 @@ from gri.clir.forecast.predictors import DESCRIPTIONS
 from gri.clir.forecast.ridge import FOLDS
 from gri.clir.intervals import LEVEL
 from gri.clir.kishida.sheets import MEASURES
+from gri.clir.results import REPORT
 from gri.clir.study import Study
-from gri.core.files import write_text
 from gri.core.pages import STYLE, render
 
 log = logging.getLogger(__name__)
@@ -25,7 +24,7 @@ _LISTED_TOPICS = 10
 _ROUNDING = 1e-9  # a gain below this is none
 
 
-def write_report(study: Study, path: Path) -> None:
+def write_report(study: Study) -> None:
     observations = study.observations.reindex(
         columns=study.observations.columns.union(["reference", "query"], sort=False), fill_value=""
     )
@@ -48,8 +47,9 @@ def write_report(study: Study, path: Path) -> None:
         folds=FOLDS,
         level=LEVEL,
     )
-    write_text(path, page)
-    log.info("Wrote %s", path)
+    file = study.folder.file(REPORT)
+    file.write_text(page)
+    log.info("Wrote %s", file.path)
 
 
 def figures(study: Study) -> dict[str, Figure]:

@@ -18,29 +18,32 @@ from gri.clir.kishida.effects import EffectScorer
 from gri.clir.kishida.model import PaperModel
 from gri.clir.kishida.quality import Scorer, are_lists, quality
 from gri.clir.kishida.regression import fit_models
-from gri.clir.kishida.sheets import assess, write_assessment
+from gri.clir.kishida.sheets import assess, read_assessment, write_assessment
 from gri.clir.materials import Materials, RunQueries, read_materials
 from gri.clir.models import Models, ReferenceFree
 from gri.clir.observer import Observer
 from gri.clir.options import MONOLINGUAL, StudyOptions
-from gri.clir.search.opening import open_index
+from gri.clir.results import MODELS, ResultsFolder
+from gri.clir.search.lexicons.runs import run_languages
+from gri.clir.search.opening import completed_by_run, open_index
 from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Search, Searcher
 from gri.core.errors import InputError
-from gri.core.files import write_text
 from gri.formats.spreadsheets import write_sheet
 
 log = logging.getLogger(__name__)
 
 INDEX_FILE = Path("index.npz")
+_OBSERVATIONS, _ASSESSMENT = "observations.csv", "assessment.csv"
 
 
 @dataclass
 class Study:
-    """What a study found. `gri clir fit` fills in only the first two."""
+    """What a study found. `gri clir fit` fills in only the first three."""
 
     observations: pd.DataFrame  # by topic and run: u, v, x, and the reference-free columns
     models: Models
+    folder: ResultsFolder
     maps: pd.DataFrame | None = None  # runs × (field, relevance)
     curves: pd.DataFrame | None = None  # runs × trec_eval's measures
     words: pd.DataFrame | None = None  # each reference word's score
@@ -50,7 +53,16 @@ class Study:
 
 def run_study(options: StudyOptions) -> Study:
     """Write the runs, the index, both sheets and the models under `options.out`."""
-    materials, out = read_materials(options), options.out
+    options = _completed(options)
+    materials = read_materials(options)
+    folder = ResultsFolder.of(options.out, "clir study", options)
+    run_files = [
+        _run_file(name, field) for name, run in materials.runs.items() for field in run.topics
+    ]
+    folder.claim([INDEX_FILE, _OBSERVATIONS, *run_files])
+    own_sheet = folder.file(_ASSESSMENT)
+    sheet = options.sheet or (own_sheet.path if own_sheet.obstacle() else None)
+    assessed = read_assessment(sheet, options.sheet_encoding) if sheet else None
     ranking = RankingOptions(**options.model_dump(include=set(RankingOptions.model_fields)))
     searcher = Searcher(open_index(options, options.index), ranking)
     materials.check_documents(searcher.index)
@@ -66,7 +78,7 @@ def run_study(options: StudyOptions) -> Study:
         log.info("Run %s", name)
         searches, runs = _search(searcher, queries, options.field)
         for topic_field, run in runs.items():
-            write_text(out / "runs" / f"{name}.{topic_field}.run", format_run(run, name))
+            folder.file(_run_file(name, topic_field)).write_text(format_run(run, name))
         maps[name] = _maps(runs, materials)
         measures[name] = evaluate(runs[options.field], materials.judgments)
         if name == MONOLINGUAL or queries.baseline:
@@ -83,21 +95,38 @@ def run_study(options: StudyOptions) -> Study:
                 rows[-1]["hit"] = float(measures[name].at[topic, "P_10"] > 0)
 
     word_table = pd.DataFrame(words)
-    if options.sheet and materials.sheet is not None:
-        word_table = assess(word_table, materials.sheet, options.sheet)
+    if sheet and assessed is not None:
+        word_table = assess(word_table, assessed, sheet)
     observations, notes = quality(word_table).merge(pd.DataFrame(rows)), list[str]()
     paper = _paper_models(observations, notes)
     observations, reference_free = _reference_free(observations, materials, searcher, notes)
     models = Models(paper=paper, reference_free=reference_free)
 
-    searcher.index.save(out / INDEX_FILE)
-    write_assessment(out / "assessment.csv", word_table)
-    write_sheet(out / "observations.csv", observations)
-    models.save(out / "models.json")
+    with folder.file(INDEX_FILE).writing() as draft:
+        searcher.index.save(draft)
+    write_assessment(own_sheet, word_table)
+    with folder.file(_OBSERVATIONS).writing() as draft:
+        write_sheet(draft, observations)
+    with folder.file(MODELS).writing() as draft:
+        models.save(draft)
     curves = pd.DataFrame({name: table.mean() for name, table in measures.items()}).T
-    settings = _settings(options, searcher, materials, is_list)
+    settings = _settings(options.model_copy(update={"sheet": sheet}), searcher, materials, is_list)
     by_run = pd.DataFrame.from_dict(maps, orient="index")
-    return Study(observations, models, by_run, curves, word_table, settings, notes)
+    return Study(observations, models, folder, by_run, curves, word_table, settings, notes)
+
+
+def _completed(options: StudyOptions) -> StudyOptions:
+    """As a search would be, by the first of its lexicons that is a run."""
+    lexicons = [(options.lexicon, options.source_lang)]
+    lexicons += [(run.lexicon, run.lang) for run in options.runs.values()]
+    for lexicon, lang in lexicons:
+        if lexicon and any(run_languages(lexicon)):
+            return completed_by_run(options, options.index, lexicon, lang)
+    return options
+
+
+def _run_file(name: str, topic_field: str) -> str:
+    return f"runs/{name}.{topic_field}.run"
 
 
 def _search(

@@ -10,6 +10,7 @@ What made them is recorded beside them, in a .yaml file. An interrupted command 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gri.commands.sizes import check_sizes
 from gri.commands.system import ConfigCommand, Outputs
 from gri.commands.system.imports import preload
 from gri.runs.settings import EmbedSettings
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 
 def embed(config: "DictConfig") -> Path:
+    check_sizes(config)
     preload("gri.stages.one_language")  # late, so that help never waits for torch
     from gri.stages.one_language import embed_text
 

@@ -7,19 +7,22 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import PositiveInt, model_validator
 
-import gri
 from gri.commands.system import Command
+from gri.core.errors import InputError
 from gri.core.options import Options
+from gri.text.languages import Language, same_language
 
 if TYPE_CHECKING:
     from gri.data.dictionary import Dictionary
+    from gri.data.vocabulary import Vocabulary
     from gri.text.normalizer import Normalizer
 
 
 class Evaluate(Options):
     """usage: gri evaluate dictionary=FILE (run=FOLDER | source=FILE target=FILE | lexicon=FILE)
 
-    Score a run, two mapped vector files or a lexicon, from gri or from any other tool.
+    Score a run, two mapped vector files or a lexicon, from gri or from any other tool. Words whose
+    translations a run was given are left out.
     """
 
     dictionary: Path
@@ -42,9 +45,9 @@ class Evaluate(Options):
     """of the dictionary alone"""
     dictionary_columns: list[int | str] | None = None
     """its source and target columns, by number or heading: [2,1] or [word,meaning]"""
-    source_lang: str | None = None
+    source_lang: Language | None = None
     """whose rules of case and spelling apply to the files; a run has its own"""
-    target_lang: str | None = None
+    target_lang: Language | None = None
     """the same for the translations"""
     format: Literal["table", "json"] = "table"
     """json prints fractions, under the names of metrics.json"""
@@ -56,6 +59,8 @@ class Evaluate(Options):
             raise ValueError("give one thing to score: run=, or source= and target=, or lexicon=")
         if self.reverse and not self.run:
             raise ValueError("reverse=true needs run=")
+        if "max_words" in self.model_fields_set and not self.source:
+            raise ValueError("max_words= is for source= and target=")
         return self
 
 
@@ -63,42 +68,69 @@ def evaluate(options: Evaluate) -> None:
     from gri.evaluation.scores import SURE
     from gri.reporting.terminal import print_scores
 
-    scores, leaked = _score(options)
+    scores = _score(options)
     if options.format == "json":
-        print(json.dumps(scores | ({"saw_test_dictionary": leaked} if options.run else {})))
+        print(json.dumps(scores))
     else:
-        print_scores({options.dictionary.name: scores}, leaked)
+        print_scores({options.dictionary.name: scores}, bool(scores.get("saw_test_dictionary")))
         if "calibration_error" in scores:
             sure = f"{scores['sure_right']} of the {scores['sure']} scores of {SURE} and over"
             print(f"Calibration error is {scores['calibration_error']:.3f}, and {sure} are right")
 
 
-def _score(options: Evaluate) -> tuple[dict[str, float], bool]:
-    """The scores, and whether they are those of a run that saw its test dictionary."""
-    from gri.data.dictionary import check_pairs
-    from gri.evaluation import stored as evaluation
+def _score(options: Evaluate) -> dict[str, float]:
+    """A run's own lexicon or vectors are scored as the run is: not on words that it was told."""
+    from gri.runs.run import Run, run_beside
     from gri.text.normalizer import Normalizer
 
+    file = options.lexicon or options.source or Path()
+    run = Run(options.run) if options.run else run_beside(file, "lexicon.tsv", "source.vec")
+    if not run:
+        rules = Normalizer(options.source_lang), Normalizer(options.target_lang)
+        return _score_files(options, _dictionary(options, *rules), *rules)
+    source, target = run.translator.space.source.vocabulary, run.translator.space.target.vocabulary
+    rules = _rules(options, "source_lang", source), _rules(options, "target_lang", target)
+    dictionary = _dictionary(options, *rules)
+
+    from gri.data.dictionary import check_pairs
+    from gri.evaluation.stored import of_translator, without_known
+
+    if options.reverse:
+        check_pairs(dictionary, "test", source, target)
+        pairs = tuple((to, word) for word, to in dictionary.pairs)
+        dictionary, source = replace(dictionary, pairs=pairs, normalizer=rules[1]), target
+    known = [pair[options.reverse] for pair in run.known_pairs]
+    dictionary, left_out = without_known(dictionary, known, source)
     if options.run:
-        run = gri.load(options.run)
-        space = run.translator.space
-        rules = space.source.vocabulary.normalizer, space.target.vocabulary.normalizer
-        dictionary, seeds = _dictionary(options, *rules), run.seeds
-        if options.reverse:
-            check_pairs(dictionary, "test", space.source.vocabulary, space.target.vocabulary)
-            pairs = tuple((to, word) for word, to in dictionary.pairs)
-            dictionary, seeds = replace(dictionary, pairs=pairs, normalizer=rules[1]), seeds.flip(1)
         translator = run.reverse_translator if options.reverse else run.translator
-        scores = evaluation.of_translator(translator, dictionary, seeds)
-        return scores, run.metrics["saw_test_dictionary"]
-    langs, encoding = (options.source_lang, options.target_lang), options.encoding
-    dictionary = _dictionary(options, *map(Normalizer, langs))
+        scores = of_translator(translator, dictionary)
+    else:
+        scores = _score_files(options, dictionary, *rules)
+    return scores | {
+        "left_out": left_out,
+        "saw_test_dictionary": run.metrics["saw_test_dictionary"],
+    }
+
+
+def _score_files(
+    options: Evaluate, dictionary: "Dictionary", source: "Normalizer", target: "Normalizer"
+) -> dict[str, float]:
+    from gri.evaluation.stored import of_lexicon, of_vectors
+
+    langs, encoding = (source.lang, target.lang), options.encoding
     if options.lexicon:
-        lexicon = options.lexicon.expanduser()
-        return evaluation.of_lexicon(lexicon, dictionary, encoding, langs), False
+        return of_lexicon(options.lexicon.expanduser(), dictionary, encoding, langs)
     assert options.source and options.target
     paths = options.source.expanduser(), options.target.expanduser()
-    return evaluation.of_vectors(*paths, dictionary, options.max_words, encoding, langs), False
+    return of_vectors(*paths, dictionary, options.max_words, encoding, langs)
+
+
+def _rules(options: Evaluate, key: str, words: "Vocabulary") -> "Normalizer":
+    """The run's. A language that is given must be its own, unless it has none."""
+    rules, named = words.normalizer, getattr(options, key)
+    if named and rules.tag and not same_language(named, rules.tag):
+        raise InputError(f"{key}={named}, but the run's is {rules.tag}")
+    return replace(rules, lang=rules.lang or named)
 
 
 def _dictionary(options: Evaluate, source: "Normalizer", target: "Normalizer") -> "Dictionary":

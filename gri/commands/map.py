@@ -16,11 +16,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gri.commands.sizes import check_sizes
 from gri.commands.sweeps.runs import Runs, show_run
 from gri.commands.system import ConfigCommand
 from gri.commands.system.imports import preload
 from gri.core.interpolation import literal
-from gri.runs.settings import MapSettings
+from gri.runs.settings import MapSettings, TrainSettings
 
 if TYPE_CHECKING:
     from omegaconf import DictConfig
@@ -28,9 +29,11 @@ if TYPE_CHECKING:
     from gri.runs.run import Run
 
 GROUPS = "experiment", "graph", "mapping", "retrieval", "logger"
+_OF_THE_TRAINER = "trainer.checkpoint_minutes", "trainer.merge_every"
 
 
 def map_vectors(config: "DictConfig", report: bool = True) -> "Run | None":
+    check_sizes(config)
     preload("gri.pipeline")  # late, so that help and a mistyped key never wait for torch
     from gri import pipeline
 
@@ -62,6 +65,14 @@ def inherited(typed: list[str]) -> list[str]:
     ]
 
 
+def why_idle(key: str) -> str | None:
+    """Presets also set keys of training, so the config has them, but they may not be typed."""
+    of_training = TrainSettings.model_fields.keys() - MapSettings.model_fields.keys()
+    if key.partition(".")[0] in {*of_training, "loss", "engine"} or key in _OF_THE_TRAINER:
+        return f"there is no key '{key}' in gri map, which trains nothing"
+    return None
+
+
 def _in_grammar(value: object) -> str:
     from gri.commands.system.overrides import quote
 
@@ -72,5 +83,5 @@ def _in_grammar(value: object) -> str:
 
 job = partial(map_vectors, report=False)  # `gri report` draws the pages of a sweep's runs
 main = ConfigCommand(
-    "map", MapSettings, map_vectors, show_run, Runs(), GROUPS, __doc__, inherited, in_sweep=job
+    "map", MapSettings, map_vectors, show_run, Runs(), GROUPS, __doc__, inherited, job, why_idle
 )

@@ -8,6 +8,7 @@ from gri.commands.system import Command
 from gri.commands.system.imports import preload
 from gri.core.errors import InputError
 from gri.core.options import Options, Verbatim
+from gri.core.overwriting import OwnFile
 
 
 class Report(Options):
@@ -37,6 +38,7 @@ class Report(Options):
 def report(options: Report) -> None:
     page = _page(options)
 
+    OwnFile(page, "report").require_replaceable()
     preload("gri.reporting.publication.files")
     from gri.reporting.publication.comparison import compare
     from gri.reporting.publication.files import write_files
@@ -72,7 +74,7 @@ def _page(options: Report) -> Path:
         return page / ("runs.html" if _is_run(page) else "report.html")
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError("out= must be a folder, or a name that ends in .html", page)
-    if page.name == "report.html" and _is_run(page.parent):
+    if page.name == "report.html" and _is_run(page.parent):  # it may not be drawn yet
         raise InputError("this is a run's own report; choose another out=", page)
     return page
 

@@ -11,6 +11,7 @@ Train vectors on two corpora, map them with a seed dictionary, and write a score
 from functools import partial
 from typing import TYPE_CHECKING
 
+from gri.commands.sizes import check_sizes
 from gri.commands.sweeps.runs import Runs, show_run
 from gri.commands.system import ConfigCommand
 from gri.commands.system.imports import preload
@@ -25,6 +26,7 @@ GROUPS = "data", "experiment", "loss", "graph", "engine", "mapping", "retrieval"
 
 
 def train(config: "DictConfig", report: bool = True) -> "Run | None":
+    check_sizes(config)
     preload("gri.pipeline")  # late, so that help and a mistyped key never wait for torch
     from gri import pipeline
 

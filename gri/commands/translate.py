@@ -13,6 +13,7 @@ from pydantic import PositiveInt
 from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.core.files import DEFAULT_ENCODING
+from gri.core.limits import WORD_CHARACTERS
 from gri.core.options import Options
 
 log = logging.getLogger(__name__)
@@ -40,15 +41,15 @@ class Translate(Options):
 
 def translate(settings: Translate) -> None:
     from gri.induction.lexicon import as_cell
-    from gri.runs.run import LONGEST_QUERY, Run
+    from gri.runs.run import Run
 
     run = Run(settings.run)
     if run.metrics["saw_test_dictionary"]:
         log.warning("This run saw the test dictionary: do not score it on dev or test words")
     translator = run.reverse_translator if settings.reverse else run.translator
-    for lines in _waiting_lines(settings.encoding or DEFAULT_ENCODING, LONGEST_QUERY + 1):
+    for lines in _waiting_lines(settings.encoding or DEFAULT_ENCODING, WORD_CHARACTERS + 1):
         words = [line.strip().replace("\t", " ") for line in lines if line.strip()]
-        asked = [word for word in dict.fromkeys(words) if len(word) <= LONGEST_QUERY]
+        asked = [word for word in dict.fromkeys(words) if len(word) <= WORD_CHARACTERS]
         answers = dict(zip(asked, translator.rank(asked, settings.k), strict=True)) if asked else {}
         for word in words:
             if not answers.get(word):

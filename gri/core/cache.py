@@ -1,10 +1,12 @@
 """The cache that runs share: downloads, encoded corpora and target vectors."""
 
+import errno
 import hashlib
 import json
 import logging
 import os
 import shutil
+import uuid
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -12,10 +14,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import platformdirs
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
+from gri.core import locks
 from gri.core.errors import InputError
-from gri.core.files import checksum
+from gri.core.files import checksum, flush_to_disk, remove_drafts, why_unwritable
 
 log = logging.getLogger(__name__)
 
@@ -46,12 +49,9 @@ def cached(
     try:
         if not entry.exists():  # reading takes no lock, so a full or read-only cache still serves
             entry.parent.mkdir(parents=True, exist_ok=True)
-            with _turn(entry):
-                if not entry.exists():
-                    _fill(entry, build, resumable)
+            _make(entry, build, resumable)
     except OSError as error:
-        cause = f"cannot be written ({error.strerror or error}); GRI_CACHE moves the cache"
-        raise InputError(cause, entry) from None
+        raise InputError(f"{why_unwritable(error)}; GRI_CACHE moves the cache", entry) from None
     return entry
 
 
@@ -78,30 +78,43 @@ def kept(
     return copy(value)
 
 
-def _turn(entry: Path) -> AbstractContextManager[object]:
-    lock = FileLock(entry.with_suffix(".lock"))
+def _make(entry: Path, build: Callable[[Path], None], resumable: bool) -> None:
+    if turn := _turn(entry):
+        with turn:
+            if not entry.exists():
+                _fill(entry, entry.with_suffix(".draft"), build, resumable)
+    else:  # with no lock to wait on, each job builds by itself, and the first to end is kept
+        _fill(entry, entry.with_suffix(f".{uuid.uuid4().hex}.draft"), build, resumable=False)
+
+
+def _turn(entry: Path) -> AbstractContextManager[object] | None:
     try:
-        return lock.acquire(timeout=_SILENT_SECONDS)
+        return locks.acquire(entry.with_suffix(".lock"), _SILENT_SECONDS)
     except Timeout:
         log.info("Waiting for another job, which is making %s", entry)
-        return lock.acquire(poll_interval=0.5)
+        return locks.acquire(entry.with_suffix(".lock"))
 
 
-def _fill(entry: Path, build: Callable[[Path], None], resumable: bool) -> None:
-    draft = entry.with_suffix(".draft")
+def _fill(entry: Path, draft: Path, build: Callable[[Path], None], resumable: bool) -> None:
     if not resumable:
         shutil.rmtree(draft, ignore_errors=True)  # left by a job that was killed
     draft.mkdir(exist_ok=True)
     remove_drafts(draft)
     try:
         build(draft)
-        draft.rename(entry)
+        for file in filter(Path.is_file, draft.rglob("*")):
+            flush_to_disk(file)
+        _publish(draft, entry)
     finally:
         if not resumable:
             shutil.rmtree(draft, ignore_errors=True)
 
 
-def remove_drafts(folder: Path) -> None:
-    """Delete what `files.writing` left in a killed job. The caller must hold the folder's lock."""
-    for draft in folder.glob(f".draft-{'[0-9a-f]' * 8}-*"):
-        draft.unlink()
+def _publish(draft: Path, entry: Path) -> None:
+    """The entry may be there after all: NFS remembers for a while that a name was missing."""
+    try:
+        draft.rename(entry)
+    except OSError as error:
+        if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):
+            raise
+        shutil.rmtree(draft, ignore_errors=True)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gri.core.printable import printable
 from gri.core.release import DISTRIBUTION
 
 
@@ -10,7 +11,11 @@ class InputError(Exception):
 
     def __init__(self, cause: str, path: str | Path | None = None, line: int | None = None) -> None:
         place = f"{path}, line {line}" if line else path
-        super().__init__(f"{place}: {cause}" if place else cause)
+        super().__init__(printable(f"{place}: {cause}" if place else cause))
+
+
+class TooLarge(InputError):
+    """An input is over one of the limits."""
 
 
 class Diverged(InputError):

@@ -1,5 +1,6 @@
 """Reading text files, compressed or not, and writing files whole or not at all."""
 
+import errno
 import glob
 import hashlib
 import lzma
@@ -10,14 +11,15 @@ import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from xopen import xopen
 
-from gri.core.errors import InputError
+from gri.core.errors import InputError, TooLarge
+from gri.core.limits import LINE_CHARACTERS
 
 DEFAULT_ENCODING = "utf-8-sig"
 _WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html[\s>]|error>)", re.IGNORECASE)
@@ -26,6 +28,7 @@ _DECOMPRESSOR_ERRORS = ("IsalError", "ZstdError")  # by name: xopen has these on
 WORKBOOK_OPENINGS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # zip, and so xlsx and ods; xls
 _WILDCARD = re.compile(r"[*?[]")
 _WINDOWS_LITTER = ("Thumbs.db", "desktop.ini")
+_DRAFT = f".draft-{'[0-9a-f]' * 8}-"  # a pattern, which the file's own name follows
 _TIMESTAMP_SECONDS = 2  # a second edit within this time may leave a file's timestamps as they were
 _WORTH_REMEMBERING = 1 << 20  # bytes
 
@@ -70,15 +73,24 @@ def reading(
 
 
 def read_lines(
-    path: str | Path, encoding: str | None = None, errors: str = "strict"
+    path: str | Path, encoding: str | None = None, errors: str = "strict", with_blanks: bool = False
 ) -> Iterator[tuple[int, str]]:
     """Yield each line that is not blank with its number, from 1, and without its line end."""
+    is_empty = True
     with reading(path, encoding, errors=errors) as stream:
-        lines = ((n, line.rstrip("\n")) for n, line in enumerate(stream, 1) if line.strip())
-        number, first = next(lines, (0, ""))
-        first = first.removeprefix("\ufeff")  # left by an `encoding` such as utf-8 or utf-16-le
-        _check_opening(first, path, encoding)
-        yield from chain([(number, first)], lines)
+        for number, line in enumerate(iter(partial(stream.readline, LINE_CHARACTERS + 1), ""), 1):
+            if len(line := line.rstrip("\n")) > LINE_CHARACTERS:
+                cause = f"the limit on a line is {LINE_CHARACTERS:,} characters"
+                raise TooLarge(cause, path, number)
+            is_filled = bool(line.strip())
+            if is_filled and is_empty:
+                line = line.removeprefix("\ufeff")  # left by an `encoding` such as utf-16-le
+                _check_opening(line, path, encoding)
+                is_empty = False
+            if is_filled or with_blanks:
+                yield number, line
+    if is_empty:
+        raise InputError("the file is empty", path)
 
 
 def read_blocks(
@@ -88,8 +100,14 @@ def read_blocks(
     with reading(path, encoding, ahead=ahead) as stream:
         block = stream.read(size)
         _check_opening(block, path, encoding)
+        unbroken = 0
         while more := stream.read(size):
-            end = max(block.rfind(" "), block.rfind("\n"), block.rfind("\t")) + 1 or len(block)
+            end = max(block.rfind(" "), block.rfind("\n"), block.rfind("\t")) + 1
+            unbroken = 0 if end else unbroken + len(block)
+            if unbroken > LINE_CHARACTERS:
+                cause = f"the limit on a line with no space is {LINE_CHARACTERS:,} characters"
+                raise TooLarge(cause, path)
+            end = end or len(block)
             yield block[:end]
             block = block[end:] + more
         # xopen would stop an unpacker that is still on its way out, and so miss that it failed.
@@ -147,19 +165,44 @@ def refuse_pipe(path: str | Path) -> None:
 
 @contextmanager
 def writing(path: str | Path) -> Iterator[Path]:
-    """Yield a temporary path, which takes the place of `path` if the block ends without error."""
+    """Yield a draft, which takes the place of `path` if the block ends without error.
+
+    A draft that is given as `path` is written in place, so one writer may call another.
+    """
     path = Path(path)
+    if path.match(f"{_DRAFT}*"):
+        yield path
+        return
     draft = path.with_name(f".draft-{uuid.uuid4().hex[:8]}-{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        remove_drafts(path.parent, glob.escape(path.name))
         try:
             yield draft
+            flush_to_disk(draft)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"cannot be written ({cause})", path) from None
+        raise InputError(why_unwritable(error), path) from None
+
+
+def why_unwritable(error: OSError) -> str:
+    """Of a full disk, NumPy says only how many items were `requested and` how many written."""
+    number = errno.ENOSPC if "requested and" in str(error) and not error.errno else error.errno
+    return f"cannot be written ({os.strerror(number) if number else error})"
+
+
+def remove_drafts(folder: Path, names: str = "*") -> None:
+    """Delete what `writing` left when it was killed, for the files that this pattern matches."""
+    for draft in folder.glob(_DRAFT + names):
+        draft.unlink(missing_ok=True)
+
+
+def flush_to_disk(path: Path) -> None:
+    """Before a rename, which a node that dies may otherwise leave with half of its file."""
+    with path.open("rb") as stream:
+        os.fsync(stream.fileno())
 
 
 def check_writable(folder: Path, named: Path | None = None) -> None:

@@ -1,4 +1,4 @@
 """This release's name on PyPI, where `gri` is another project, and its version."""
 
 DISTRIBUTION = "gri-lexicon"
-VERSION = "0.2.0"
+VERSION = "0.3.0"

@@ -14,19 +14,20 @@ from gri.core.cache import cached
 from gri.core.console import progress_bar
 from gri.core.errors import InputError
 from gri.core.files import checksum
+from gri.core.printable import printable
+from gri.core.sources import source_checksum
 from gri.data.corpus_files import corpus_blocks, is_json_lines
 from gri.data.spellings import Numbering, word_numbers
 from gri.data.tally import BOUNDARY, Tally, add_counts
 from gri.data.vocabulary import Vocabulary
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import LINE_END
-from gri.text.unspaced import Segmenter, is_unspaced, lacks_spaces
+from gri.text.unspaced import Segmenter, is_unspaced, peek_lacks_spaces
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _BLOCK = 1 << 17  # characters, few enough to be worked on in the processor's cache
-_SAMPLE = 2000  # characters, enough to tell whether a text has spaces
 
 Tokenizer = Callable[[str], list[str]]
 
@@ -81,7 +82,7 @@ def load_corpus(
         if segmenter:
             blocks = map(segmenter, blocks)
         elif segment and normalization > 1:
-            blocks = _warning_if_unspaced(blocks, path)
+            blocks = _unless_unspaced(blocks, path)
         if tokenizer == "words":
             numbers = word_numbers(blocks, numbering, normalizer)
         else:
@@ -98,6 +99,8 @@ def load_corpus(
     settings = [FORMAT_VERSION, checksum(path), min_count, max_words, encoding, tokenizer, language]
     if normalization > 1 or not path.is_file() or is_json_lines(path, encoding):
         settings += [asdict(normalizer), text_field]  # else the entry is the one that 0.1 made
+    if normalization > 1:
+        settings += [segment, source_checksum("text", "data")]
     if segmenter:
         settings += segmenter.identity
     return open_corpus(cached("corpora", settings, build))
@@ -117,16 +120,16 @@ def open_corpus(folder: Path) -> Corpus:
     raise InputError("this cache entry is damaged; delete it, and it will be made again", folder)
 
 
-def _warning_if_unspaced(blocks: Iterator[str], path: Path) -> Iterator[str]:
-    first = next(blocks, "")
-    if lacks_spaces(first[:_SAMPLE]):
-        log.warning(
-            "%s has no spaces between its words. It is segmented only if its language is given "
-            "as ja, zh, th, lo, km or my (data.source_lang, data.target_lang, or lang to embed)",
+def _unless_unspaced(blocks: Iterator[str], path: Path) -> Iterator[str]:
+    """Its clauses would be taken for words."""
+    is_unspaced_text, blocks = peek_lacks_spaces(blocks, str)
+    if is_unspaced_text:
+        raise InputError(
+            "this text has no spaces between its words. Segment it, or give its language as ja, "
+            "zh, th, lo, km or my (data.source_lang, data.target_lang, or lang to embed)",
             path,
         )
-    yield first
-    yield from blocks
+    return blocks
 
 
 def _line_numbers(
@@ -147,7 +150,7 @@ def _store(
     """Write the numbers, which go by first appearance, and return the count of each."""
     counts, tokens = np.zeros(1, dtype=np.int64), 0
     with (folder / "numbers.bin").open("wb") as stream, progress_bar() as bar:
-        task = bar.add_task(f"Read {name}"[:18], total=None, note="")
+        task = bar.add_task(printable(f"Read {name}")[:18], total=None, note="")
         for numbers in blocks:
             stream.write(numbers.tobytes())
             if len(counts) < len(numbering):

@@ -34,6 +34,7 @@ class Dictionary:
     path: Path | None = field(default=None, compare=False)  # for messages
     normalizer: Normalizer = field(default=Normalizer(), compare=False)  # of the source words
     has_chosen_columns: bool = field(default=False, compare=False)  # by the user
+    is_drawn: bool = field(default=False, compare=False)  # from `Splits.whole`, to be scored
 
     def translations(self, source: Vocabulary | None = None) -> dict[str, list[str]]:
         """Each distinct source word with its translations, in file order.
@@ -72,6 +73,14 @@ class Splits:
     train: Dictionary
     dev: Dictionary | None = None
     test: Dictionary | None = None
+    # The user's own dictionary, if dev and test were drawn from it. What is delivered knows it all.
+    whole: Dictionary | None = None
+
+    @property
+    def set_aside(self) -> tuple[tuple[str, str], ...]:
+        """The pairs that are kept from the model only until it has been scored."""
+        trained = set(self.train.pairs)
+        return tuple(p for p in self.whole.pairs if p not in trained) if self.whole else ()
 
 
 def read_dictionary(
@@ -97,7 +106,7 @@ def read_splits(
     test: str | Path | None = None,
     dictionary: str | Path | None = None,
     encoding: str | None = None,
-    split: Split = "muse",
+    split: Split = "all",
     columns: Sequence[int | str] | None = None,
     source_lang: str | None = None,
     target_lang: str | None = None,
@@ -105,9 +114,9 @@ def read_splits(
 ) -> Splits:
     """Read the parts that are given, and cut the others from the full `dictionary`.
 
-    `muse` cuts by place in the file, and leaves out what follows its 8,000 words. `all` draws dev
-    and test from the whole file, and trains on the rest. Beside `train`, the `dictionary` only
-    supplies dev, the same under both.
+    `all` draws dev and test from the whole file, for scoring alone. `muse` is the paper's protocol:
+    it cuts by place, holds out for good, and leaves out what follows its 8,000 words. Beside
+    `train`, the `dictionary` only supplies dev, the same under both.
 
     No dev or test word is trained on. Only source words decide that, never their answers.
     With neither `train` nor `dictionary`, train is empty: some mappings need no seeds.
@@ -235,7 +244,7 @@ def _split(
 
     def cut(start: int, size: int) -> Dictionary | None:
         part = _select(full, set(words[start : start + size]) - held_out)
-        return part if part.pairs else None
+        return replace(part, is_drawn=split == "all" and start > 0) if part.pairs else None
 
     train = cut(0, train_size)
     if not train:
@@ -244,7 +253,9 @@ def _split(
         log.warning("%s: %d source words are in dev or test: not trained on", full.path, overlap)
     if dev:
         dev = _without_overlap(dev, "dev", test, "test")
-    return Splits(train, dev or cut(dev_start, dev_size), test or cut(test_start, test_size))
+    whole = _select(full, set(words) - held_out) if split == "all" else None
+    dev, test = dev or cut(dev_start, dev_size), test or cut(test_start, test_size)
+    return Splits(train, dev, test, whole)
 
 
 def _warn_of_unused(full: Dictionary, splits: Splits, reason: str) -> None:

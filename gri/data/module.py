@@ -14,6 +14,7 @@ from gri.data.slabs import Slabs
 from gri.data.sources import DataFiles
 from gri.data.vector_files import read_vectors
 from gri.data.vectors import Vectors
+from gri.text.languages import base_language
 
 INDIC = frozenset(["as", "bn", "gu", "hi", "kn", "ml", "mr", "ne", "or", "pa", "si", "ta", "te"])
 
@@ -39,7 +40,7 @@ class Task:
         target_min_count: int | None = None,
         *,
         normalization: int = 2,
-        split: Split = "muse",
+        split: Split = "all",
         dictionary_columns: Sequence[int | str] | None = None,
         text_field: str | None = None,
         segment: bool = False,
@@ -91,7 +92,9 @@ class Task:
 
 def tokenizer_for(choice: str, lang: str | None) -> str:
     """`words`, or for `paper` Indic NLP or Moses, as the language needs."""
-    return "words" if choice == "words" else "indic" if lang in INDIC else "moses"
+    if choice == "words":
+        return choice
+    return "indic" if lang and base_language(lang) in INDIC else "moses"
 
 
 class CorpusDataModule(LightningDataModule):

@@ -1,9 +1,11 @@
 """Scoring what is already made, by gri or by another tool, against any dictionary."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from gri.core.arrays import Array
+from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary, check_pairs
 from gri.data.vector_files import read_vectors
 from gri.data.vocabulary import Vocabulary
@@ -11,7 +13,6 @@ from gri.evaluation.scores import compare_with_gold, score, summarize
 from gri.formats.headings import Languages
 from gri.formats.lexicon import is_lexicon, read_lexicon
 from gri.formats.pairs import read_pairs
-from gri.induction.editing.translator import EditedTranslator
 from gri.induction.retrieval import Candidates, CslsTranslator, Translator
 from gri.induction.space import SharedSpace
 from gri.mapping.checks import require_same_dimensions
@@ -20,19 +21,30 @@ from gri.text.normalizer import Normalizer
 log = logging.getLogger(__name__)
 
 
-def of_translator(translator: Translator, dictionary: Dictionary, seeds: Array) -> dict[str, float]:
-    """`seeds` are the (n, 2) rows of the pairs that it was trained on."""
+def without_known(
+    dictionary: Dictionary, known: Sequence[str], source: Vocabulary
+) -> tuple[Dictionary, int]:
+    """Less the words whose answers a run was told, which test nothing; and how many those are."""
+
+    def identity(word: str) -> int | str:
+        row = source.find(word)
+        return source.normalizer(word) if row is None else row
+
+    barred = set(map(identity, known))
+    kept = tuple(pair for pair in dictionary.pairs if identity(pair[0]) not in barred)
+    left_out = len(barred & {identity(word) for word, _ in dictionary.pairs})
+    if not kept:
+        cause = f"the run was trained on all {left_out} of these words, or has verdicts on them"
+        raise InputError(f"{cause}; its own scores are in metrics.json", dictionary.path)
+    if left_out:
+        message = "%s: %d words are left out, as the run was trained on them or has their verdicts"
+        log.warning(message, dictionary.path, left_out)
+    return replace(dictionary, pairs=kept), left_out
+
+
+def of_translator(translator: Translator, dictionary: Dictionary) -> dict[str, float]:
     source, target = translator.space.source.vocabulary, translator.space.target.vocabulary
     check_pairs(dictionary, "test", source, target)
-    rows = set(dictionary.rows(source, target)[:, 0].tolist())
-    if seen := rows.intersection(seeds[:, 0].tolist()):
-        message = "%s: %d of the %d covered words were trained on, which flatters the scores"
-        log.warning(message, dictionary.path, len(seen), len(rows))
-    if isinstance(translator, EditedTranslator):
-        words = source.normalizer.each([word for word, _ in dictionary.pairs])
-        if judged := set(words) & set(source.normalizer.each(translator.verdicts.words)):
-            message = "%s: an editor has judged %d of these words, which flatters the scores"
-            log.warning(message, dictionary.path, len(judged))
     return score(translator, dictionary)[0]
 
 

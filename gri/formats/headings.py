@@ -10,6 +10,15 @@ from typing import NamedTuple
 from gri.core.errors import InputError
 from gri.formats.word_lists import NUMBER
 from gri.formats.workbooks import Row
+from gri.text.languages import (
+    base_language,
+    find_language,
+    is_known,
+    name_of,
+    same_language,
+    tag_of_code,
+    tag_of_name,
+)
 from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
@@ -28,12 +37,6 @@ _ROLES = {
     "target": rf"{_TARGET}|({_NOUN}|l) ?2|translations?|meanings?|gloss|back",
     "probability": r"prob(ability)?|p|score|weight|confidence",
 }
-# Names that ISO 639 lacks.
-_LANGUAGE_NAMES = {
-    **{"greek": "el", "farsi": "fa", "deutsch": "de", "español": "es"},
-    **{"français": "fr", "italiano": "it", "português": "pt"},
-}
-_CODE = re.compile(r"[a-z]{2,3}([-_][a-z]{4})?([-_]([a-z]{2}|\d{3}))?", re.IGNORECASE)
 _ENGLISH_WORDS = {"am", "an", "as", "be", "is", "my", "or", "so", "to"}  # and codes as well
 _normalize = Normalizer()
 
@@ -50,16 +53,22 @@ def find_layout(
 ) -> Layout:
     if columns:
         return _chosen(rows, columns, langs, path)
-    return _headed(rows, langs) or _unheaded(rows, path)
+    if not (layout := _headed(rows, langs)):
+        return _unheaded(rows, path)
+    _require_languages(rows[layout.header or 0], layout, langs, path)
+    return layout
 
 
-def language_of(name: str) -> str | None:
-    """The two-letter code for a code or an English name, such as `pt-BR`, `ukr` or `Tamil`."""
-    from iso639 import Lang, is_language
-
-    name = re.sub(r"[-_].*" if _CODE.fullmatch(name) else r" ?\([^()]*\)$", "", _normalize(name))
-    forms = [form for form in (name, name.title()) if is_language(form)]
-    return _LANGUAGE_NAMES.get(name) or (Lang(forms[0]).pt1 if forms else None) or None
+def _require_languages(header: Row, layout: Layout, langs: Languages, path: str | Path) -> None:
+    """A column of Spanish must not stand in for a missing one. `Nahuatl` may head any Nahuatl."""
+    for column, lang in zip((layout.source, layout.target), langs, strict=True):
+        wanted, named = lang and find_language(lang), tag_of_name(header[1][column])
+        if not (wanted and named) or same_language(wanted, named) or name_of(wanted) == wanted:
+            continue
+        if name_of(named) not in name_of(wanted):
+            cause = f"no column is headed {name_of(wanted)}, and {header[1][column]} is not it"
+            advice = "dictionary_columns= chooses the columns, as in [1,2]"
+            raise InputError(f"{cause}; {advice}", path, header[0])
 
 
 def _key(heading: str) -> str:
@@ -94,13 +103,16 @@ def _chosen(rows: Sequence[Row], columns: Columns, langs: Languages, path: str |
 
 def _headed(rows: Sequence[Row], langs: Languages) -> Layout | None:
     """By the first row that heads two columns differently: `español spanish` is a pair."""
-    wanted = [language_of(lang) if lang else None for lang in langs]
+    tags = (find_language(lang) if lang else None for lang in langs)
+    wanted = [base_language(tag) if tag and is_known(tag) else None for tag in tags]
     is_top = True
     for place, (_, cells) in enumerate(rows[:_MAX_TITLE_ROWS]):
         roles = [_role(cell) for cell in cells]
-        languages = [language_of(cell) for cell in cells]
-        if not (is_top and _are_codes(cells, languages, wanted)):
-            languages = [None if _CODE.fullmatch(cell) else language_of(cell) for cell in cells]
+        languages = _named_languages(cells, wanted)
+        # `in` was once the code of Indonesian.
+        codes = [None if _key(c) == "in" else _major(tag_of_code(c), wanted) for c in cells]
+        if is_top and _are_headings({*filter(None, codes)}, wanted):
+            languages = [code or name for code, name in zip(codes, languages, strict=True)]
         if found := _two_headed(cells, roles, languages, wanted):
             is_notes = not is_top and sorted(found) != [0, 1] and not all(roles[n] for n in found)
             if not is_notes:  # as in `casa,house,Spanish,English`
@@ -110,11 +122,28 @@ def _headed(rows: Sequence[Row], langs: Languages) -> Layout | None:
     return None
 
 
-def _are_codes(cells: list[str], languages: list[str | None], wanted: list[str | None]) -> bool:
+def _named_languages(cells: list[str], wanted: list[str | None]) -> list[str | None]:
+    """Many small languages' names are words too, as Even is. They count only beside a major one."""
+    tags = [tag_of_name(unicodedata.normalize("NFC", cell)) for cell in cells]
+    major = [_major(tag, wanted) for tag in tags]
+    if not any(major):
+        return major
+    return [
+        code or (tag if cell[:1].isupper() else None)
+        for code, tag, cell in zip(major, tags, cells, strict=True)
+    ]
+
+
+def _major(tag: str | None, wanted: list[str | None]) -> str | None:
+    """The language, if it is a wanted one or has a two-letter code."""
+    if not tag:
+        return None
+    usual = base_language(tag) if len(base_language(tag)) == 2 else None
+    return next((each for each in wanted if each and same_language(each, tag)), usual)
+
+
+def _are_headings(codes: set[str], wanted: list[str | None]) -> bool:
     """Many codes are words too, as in `de la`. They head columns only beside a known language."""
-    codes = {
-        code for cell, code in zip(cells, languages, strict=True) if code and _CODE.fullmatch(cell)
-    }
     if all(wanted):
         return set(wanted) <= codes
     return len(codes) > 1 and bool(codes & {"en", *wanted}) and not codes & _ENGLISH_WORDS

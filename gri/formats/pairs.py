@@ -6,16 +6,17 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from gri.core.errors import InputError
+from gri.core.errors import InputError, TooLarge
 from gri.core.files import read_lines
+from gri.core.limits import WORD_CHARACTERS
+from gri.core.printable import one_line
 from gri.formats.headings import Columns, Languages, Layout, find_layout
 from gri.formats.tbx import is_tbx, tbx_rows
-from gri.formats.word_lists import NUMBER, is_comment, text_rows
-from gri.formats.workbooks import Row, is_workbook, workbook_rows
+from gri.formats.word_lists import NUMBER, every_pair, is_comment, text_rows
+from gri.formats.workbooks import Row, is_workbook, refuse_date, workbook_rows
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ _LEAST_SHARE_OF_BEST = 0.1
 _ROWS_PER_LABEL = 10  # a column whose values repeat this often holds labels, such as `noun`
 _MAX_LABELS = 30
 _LIST_MARK = re.compile(r"[;|،؛、，；]|,(?!\d{3})|(?<=[^\s\d/]{2}) ?/ ?(?=[^\s\d/]{2})")
+_BREAK = re.compile(r"[\s,;|。、，；]")
 _REMARK = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
 _MARKUP = re.compile(r"</\w+>|&#?\w+;")  # its slashes and semicolons list nothing
 _FRACTION = re.compile(r"-?\d*+[.,]\d+|[01]")
@@ -84,6 +86,14 @@ def read_pairs(
     return [(source, target) for source, target, _ in _reported(kept, skipped, path)]
 
 
+def check_words(cells: Sequence[str], path: str | Path, line: int) -> None:
+    """Refuse cells that are to hold words, and hold a date or something far too long for one."""
+    for cell in cells:
+        refuse_date(cell, path, line)
+        if len(cell) > WORD_CHARACTERS and max(map(len, _BREAK.split(cell))) > WORD_CHARACTERS:
+            raise TooLarge(f"the limit on a word is {WORD_CHARACTERS:,} characters", path, line)
+
+
 def _read(
     path: str | Path, encoding: str | None, columns: Columns | None, langs: Languages
 ) -> tuple[dict[Entry, int], _Skipped]:
@@ -111,10 +121,11 @@ def _read(
     found: dict[tuple[str, str], tuple[float | None, int]] = {}
     probabilities = _probabilities(whole, layout, is_chosen, path)
     for (line, cells), probability in zip(whole, probabilities, strict=True):
-        source, target = _spaced(cells[layout.source]), _spaced(cells[layout.target])
+        check_words(typed := [cells[layout.source], cells[layout.target]], path, line)
+        source, target = map(_spaced, typed)
         sources, targets = ([source], [target]) if is_termbase else _alternatives(source, target)
         share = probability and probability / len(targets)
-        for pair in product(sources, targets):
+        for pair in filter(all, every_pair(sources, targets, path, line)):
             found.setdefault(pair, (share, line))
     return {Entry(*pair, share): line for pair, (share, line) in found.items()}, skipped
 
@@ -124,7 +135,7 @@ def _cell(cells: list[str], column: int) -> str:
 
 
 def _spaced(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).replace("&nbsp;", " ").split())
+    return one_line(unicodedata.normalize("NFC", cell).replace("&nbsp;", " "))
 
 
 def _body(rows: list[Row], layout: Layout, skipped: _Skipped) -> list[Row]:

@@ -6,13 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from gri.core.files import write_text
+from gri.core.printable import printable
 
 _FORMULA = re.compile(r"^(?=\s*[=+\-@])")
 
 
 def as_text(cell: str) -> str:
     """A cell that no spreadsheet takes for a formula."""
-    return _FORMULA.sub("'", cell)
+    return _FORMULA.sub("'", printable(cell))
 
 
 def guarded(table: pd.DataFrame) -> pd.DataFrame:

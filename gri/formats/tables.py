@@ -12,7 +12,7 @@ from gri.core.errors import InputError
 from gri.core.files import read_lines
 from gri.formats.cells import SEPARATORS, split_cells
 from gri.formats.rows import split_rows
-from gri.formats.workbooks import Row, is_workbook, workbook_rows
+from gri.formats.workbooks import Row, is_workbook, refuse_date, workbook_rows
 from gri.text.normalizer import Normalizer
 
 _MAX_TITLE_LINES = 100
@@ -24,11 +24,12 @@ _GROUPING_SPACE = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 
 
 def read_table(
-    path: str | Path, columns: Sequence[str], encoding: str | None = None
+    path: str | Path, columns: Sequence[str], encoding: str | None = None, words: Sequence[str] = ()
 ) -> pd.DataFrame:
     """The rows under the header that holds `columns`, as strings indexed by line number.
 
-    Other columns are kept, under names in lower case with `_` for spaces and hyphens.
+    Other columns are kept, under names in lower case with `_` for spaces and hyphens. Those
+    named in `words` may hold no dates.
     """
     body: Iterable[Row]
     if is_workbook(path):
@@ -52,6 +53,9 @@ def read_table(
         if any(cells[len(names) :]):
             cause = f"{len(cells)} cells under {len(names)} headings"
             raise InputError(f"{cause}; quote any cell that holds {separator!r}", path, number)
+        for name, cell in zip(names, cells, strict=False):
+            if name in words:
+                refuse_date(cell, path, number)
         cells = [unicodedata.normalize("NFC", cell) for cell in cells]
         rows[number] = (cells + [""] * len(names))[: len(names)]
     if not rows:

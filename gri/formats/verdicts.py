@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from gri.core.errors import InputError
+from gri.core.printable import one_line
 
 Pair = tuple[str, str]
 Spelling = Callable[[str], str]
@@ -50,15 +51,17 @@ def read_verdicts(
 
     A correction replaces the translation beside it, unless the verdict is yes.
     """
+    from gri.formats.pairs import check_words
     from gri.formats.tables import read_table
 
-    table = read_table(path, ["headword"], encoding)
+    table = read_table(path, ["headword"], encoding, words=_COLUMNS)
     if not {"verdict", "correction"} & set(table.columns):
         raise InputError("no column is named verdict or correction", path)
     table = table.reindex(columns=_COLUMNS, fill_value="")
     found: dict[Pair, tuple[Pair, bool, int]] = {}
     for line, *cells in table.itertuples():
         word, translation, verdict, correction = map(_as_typed, cells)
+        check_words([word, translation, correction], path, line)
         if not word and (verdict or correction):
             raise InputError("this row has no headword", path, line)
         try:
@@ -95,5 +98,5 @@ def _judged(
 
 def _as_typed(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from reading a formula."""
-    text = " ".join(cell.split())
+    text = one_line(cell)
     return text[1:].lstrip() if text[:1] == "'" and text[1:].lstrip()[:1] in tuple("=+-@") else text

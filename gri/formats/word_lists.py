@@ -3,9 +3,12 @@
 import html
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
-from gri.core.errors import InputError
+from gri.core.errors import InputError, TooLarge
+from gri.core.limits import ENTRY_PAIRS
 from gri.formats.cells import SEPARATORS, Line, join_wrapped, split_cells
 from gri.formats.workbooks import Row
 
@@ -55,6 +58,16 @@ def text_rows(lines: list[Line], path: str | Path) -> list[Row]:
             for number, cells in rows
         ]
     return [row for row in rows if any(row[1])]
+
+
+def every_pair(
+    sources: list[str], targets: list[str], path: str | Path, line: int | None = None
+) -> Iterator[tuple[str, str]]:
+    """Those of one entry, which lists words of both languages."""
+    if len(sources) * len(targets) > ENTRY_PAIRS:
+        entry = f"the entry '{sources[0][:40]}' gives {len(sources) * len(targets):,} pairs"
+        raise TooLarge(f"{entry}, and the limit is {ENTRY_PAIRS:,}", path, line)
+    return product(sources, targets)
 
 
 def _declarations(lines: list[Line]) -> tuple[dict[str, str], int]:

@@ -11,7 +11,7 @@ from gri.glossary.headwords import Headword
 from gri.glossary.options import Order
 from gri.induction.retrieval import Candidates, Translator
 
-GENERATOR = "gri export"  # by which a file is known to be ours, and so safe to replace
+GENERATOR = "gri export"
 MOST_FORMS = 20  # the commonest are listed; a Swahili verb has hundreds
 LEAST_ALTERNATIVE = 0.01  # a probability; under it an alternative only costs the editor's time
 

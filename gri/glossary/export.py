@@ -7,7 +7,6 @@ from pathlib import Path
 
 from gri.core.console import stderr
 from gri.core.errors import InputError
-from gri.core.files import check_writable
 from gri.data.vocabulary import Vocabulary
 from gri.glossary.entries import Entry, Glossary, ordered, translated
 from gri.glossary.examples import find_examples
@@ -15,7 +14,7 @@ from gri.glossary.headwords import all_headwords, chosen, with_lemmas
 from gri.glossary.lemmas import read_lemmas
 from gri.glossary.materials import Text, find_text, fixed_phrases, with_counts, words_and_seeds
 from gri.glossary.options import ExportOptions
-from gri.glossary.overwriting import require_nothing_lost
+from gri.glossary.overwriting import GlossaryFile
 from gri.glossary.writers.page import write_html
 from gri.glossary.writers.sheets import write_tsv, write_xlsx
 from gri.glossary.writers.termbase import write_tbx
@@ -37,9 +36,14 @@ def export_glossary(options: ExportOptions) -> Path:
     out, run = options.out.expanduser(), Run(options.run)
     if not (write := WRITERS.get(out.suffix.lower())):
         raise InputError(f"out= must end in one of {', '.join(WRITERS)}", out)
-    require_nothing_lost(out, run)
-    check_writable(out.parent, out)
-    write(out, make_glossary(run, options))
+    if options.min_score is not None and not run.calibrated:
+        cause = "min_score= is a probability, and this run's scores only rank; give order=score"
+        raise InputError(f"{cause}, or use experiment=best with 100 seed words or more", run.path)
+    file = GlossaryFile(out, "export", run=run)
+    file.check()
+    glossary = make_glossary(run, options)
+    with file.writing() as draft:
+        write(draft, glossary)
     return out
 
 
@@ -71,8 +75,8 @@ def make_glossary(run: Run, options: ExportOptions) -> Glossary:
     log.info("%s entries", f"{len(entries):,}")
     return Glossary(
         entries,
-        options.source_lang or source.vocabulary.normalizer.lang,
-        options.target_lang or target.vocabulary.normalizer.lang,
+        options.source_lang or source.vocabulary.normalizer.tag,
+        options.target_lang or target.vocabulary.normalizer.tag,
         run.calibrated,
     )
 

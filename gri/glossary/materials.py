@@ -84,7 +84,11 @@ def words_and_seeds(run: Run) -> tuple[Embeddings, Embeddings, list[Pair]]:
     """The source, the target and the training pairs. Format 1 kept only what was mapped."""
     if (folder := RunFolder(run.path).embeddings).exists():
         trained = Trained.open(folder)
-        return trained.source, trained.target, list(trained.splits.train.pairs)
+        return (
+            trained.source,
+            trained.target,
+            [*trained.splits.train.pairs, *trained.splits.set_aside],
+        )
     source, target = run.translator.space.source, run.translator.space.target
     seeds = [(source.vocabulary[row], target.vocabulary[to]) for row, to in run.seeds.tolist()]
     return Embeddings(source), Embeddings(target), seeds

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import NonNegativeInt, PositiveInt
 
 from gri.core.options import Options
+from gri.text.languages import Language
 
 Order = Literal["frequency", "doubt", "score", "alphabet"]
 
@@ -34,7 +35,7 @@ class ExportOptions(Options):
     seeds: bool = False
     """also list the words of the seed dictionary"""
     min_score: float | None = None
-    """drop the entries whose translation scores less"""
+    """drop the entries whose translation is less probable; needs experiment=best"""
     alternatives: NonNegativeInt = 4
     """further translations in each entry, at most"""
     lemmas: Path | None = None
@@ -49,7 +50,7 @@ class ExportOptions(Options):
     """the same, for the target"""
     encoding: str | None = None
     """of the corpora that are named here; by default the run's"""
-    source_lang: str | None = None
+    source_lang: Language | None = None
     """the language code that TBX and HTML give the headwords; by default the run's"""
-    target_lang: str | None = None
+    target_lang: Language | None = None
     """the same, for the translations"""

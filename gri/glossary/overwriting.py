@@ -1,54 +1,98 @@
-"""An export replaces an earlier one, but never an editor's work or another file."""
+"""An editor's sheet may be replaced once the run has learnt all that they added to it."""
 
-from contextlib import suppress
+import re
+import zipfile
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from gri.core.cache import fingerprint
 from gri.core.errors import InputError
-from gri.formats.tables import read_table
-from gri.formats.verdicts import read_verdicts
-from gri.glossary.entries import GENERATOR
-from gri.glossary.writers.sheets import COLUMNS
+from gri.core.overwriting import OwnFile
+from gri.formats.rows import read_rows
+from gri.formats.verdicts import Pair, read_verdicts
+from gri.formats.workbooks import is_workbook, visible_sheets
+from gri.glossary.writers.sheets import COLUMNS, FILLED_IN, SHADE
 from gri.runs.run import Run
 
-_OPENING = 1 << 14  # bytes, within which a page or a termbase names what made it
+SHEETS = ".xlsx", ".tsv"
+# Any other part of a workbook is a comment, a picture, another tab or the like.
+_PLAIN_PART = re.compile(
+    r"\[Content_Types\]\.xml|.*\.rels|.*/|docProps/.*|xl/theme/.*"
+    r"|xl/(workbook|styles|sharedStrings|worksheets/sheet1)\.xml"
+)
+_MARK = re.compile(rf'<fgColor (?!rgb="FF{SHADE}"|indexed="6[45]")|<strike(?! val="(0|false)")')
+_FORMULA = re.compile(r"<f[ >]")
+_NUMBERS = "score", "count"
 
 
-def require_nothing_lost(out: Path, run: Run) -> None:
-    if not out.exists() or (out.is_file() and not out.stat().st_size):
-        return
-    if out.suffix.lower() in (".xlsx", ".tsv"):
-        _require_no_new_verdicts(out, run)
-        return
-    with suppress(OSError), out.open("rb") as stream:
-        if GENERATOR.encode() in stream.read(_OPENING):
-            return
-    raise _not_ours(out)
+@dataclass(frozen=True, kw_only=True)
+class GlossaryFile(OwnFile):
+    run: Run
+
+    def notes(self, written: Path) -> dict[str, Any]:
+        return {"entries": entries_checksum(written)}
+
+    def is_spent(self, receipt: dict[str, Any]) -> bool:
+        if not receipt.get("entries") or receipt["entries"] != entries_checksum(self.path):
+            return False
+        rows = read_rows(self.path, "\t")
+        places = [list(COLUMNS).index(name) for name in FILLED_IN]
+        if not any(any(cells[n : n + 1]) for _, cells in list(rows)[1:] for n in places):
+            return True
+        space = self.run.translator.space
+        source, target = space.source.vocabulary.normalizer, space.target.vocabulary.normalizer
+        judged, held = read_verdicts(self.path, source, target), self.run.verdicts
+
+        def spelt(pairs: tuple[Pair, ...]) -> set[Pair]:
+            return {(source(word), target(to)) for word, to in pairs}
+
+        is_learnt = spelt(judged.accepted) <= spelt(held.accepted)
+        if not (is_learnt and spelt(judged.rejected) <= spelt(held.rejected)):
+            cause = "this sheet has verdicts that the run has not learnt; choose another out="
+            raise InputError(f"{cause}, or give it to `gri map run= corrections=`", self.path)
+        return True
 
 
-def _require_no_new_verdicts(sheet: Path, run: Run) -> None:
+def entries_checksum(sheet: Path) -> str | None:
+    """Of all but the verdicts, however a spreadsheet has sorted and saved the rows.
+
+    None if the file is no sheet, or holds anything that is not in its cells.
+    """
     try:
-        table = read_table(sheet, list(COLUMNS))
-    except InputError:
-        raise _not_ours(sheet) from None
-    if len(table.columns) > len(COLUMNS):  # the editor's own notes
-        raise _not_ours(sheet)
-    if not (table["verdict"] + table["correction"]).any():
-        return
-    space = run.translator.space
-    spellings = space.source.vocabulary.normalizer, space.target.vocabulary.normalizer
-    judged, held = read_verdicts(sheet, *spellings), run.verdicts
-
-    def spelt(pairs: tuple[tuple[str, str], ...]) -> set[tuple[str, str]]:
-        return {(spellings[0](word), spellings[1](to)) for word, to in pairs}
-
-    if spelt(judged.accepted) - spelt(held.accepted) or spelt(judged.rejected) - spelt(
-        held.rejected
-    ):
-        cause = "this sheet has verdicts that the run has not learnt; choose another out="
-        raise InputError(f"{cause}, or give it to `gri map run= corrections=`", sheet)
+        if sheet.suffix.lower() not in SHEETS or (is_workbook(sheet) and not _is_plain(sheet)):
+            return None
+        header, *rows = (cells for _, cells in read_rows(sheet, "\t") if any(cells))
+    except (InputError, ValueError, zipfile.BadZipFile):
+        return None
+    return fingerprint([_filled(header), sorted(filter(None, map(_entry, rows)))])
 
 
-def _not_ours(path: Path) -> InputError:
-    return InputError(
-        "this is not a glossary as gri wrote it; move it, or choose another out=", path
+def _is_plain(workbook: Path) -> bool:
+    visible_sheets(workbook)  # which refuses one that is too large to be unpacked here
+    with zipfile.ZipFile(workbook) as parts:
+        if not all(map(_PLAIN_PART.fullmatch, parts.namelist())):
+            return False
+        styles, cells = (
+            parts.read(name).decode() if name in parts.namelist() else ""
+            for name in ("xl/styles.xml", "xl/worksheets/sheet1.xml")
+        )
+    return not (_MARK.search(styles) or _FORMULA.search(cells))
+
+
+def _entry(cells: list[str]) -> list[tuple[int, str]]:
+    """Empty for a row that an editor has added, with only a headword and a correction."""
+    names, kept = [*COLUMNS, *[""] * len(cells)], []
+    for place, cell in _filled(cells):
+        if names[place] in _NUMBERS and re.fullmatch(r"-?\d+([.,]\d+)?(e-?\d+)?", cell, re.I):
+            cell = repr(float(cell.replace(",", ".")))
+        if names[place] not in FILLED_IN:
+            kept.append((place, cell))
+    is_added = [place for place, _ in kept] == [0] and any(
+        names[place] == "correction" for place, _ in _filled(cells)
     )
+    return [] if is_added else kept
+
+
+def _filled(cells: list[str]) -> list[tuple[int, str]]:
+    return [(place, cell) for place, cell in enumerate(cells) if cell]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gri.core.console import progress_bar
 from gri.core.files import read_lines, writing
+from gri.core.printable import printable
 from gri.formats.lexicon import COLUMNS
 from gri.induction.retrieval import Candidates, Translator
 
@@ -80,5 +81,5 @@ def as_cell(word: str) -> str:
     """
     if word.isalnum():
         return word
-    word = _SEPARATORS.sub(" ", word)
+    word = printable(_SEPARATORS.sub(" ", word))
     return f" {word}" if word.startswith(_READ_BY_SPREADSHEETS) else word

@@ -34,7 +34,7 @@ PART = 128  # words whose features are worked out together, in the processor's c
 
 class RerankingTranslator(Translator):
     kind = "rerank"
-    calibrated = True
+    calibrated = knows_seeds = True
 
     def __init__(
         self,

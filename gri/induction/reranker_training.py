@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, dropout
 
 from gri.core.arrays import as_numpy
+from gri.core.torch_threads import tiny_steps
 from gri.induction.network import Network
 from gri.induction.reranker import ABSENT, OPEN_INTERVAL, Reranker, joined, table_of, two_scores
 from gri.induction.tuning import Tuned
@@ -78,7 +79,7 @@ def cross_fit(
     inputs[present] = (table - mean) / spread
 
     networks, unseen = [], np.zeros((*present.shape, 2))
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), tiny_steps():
         torch.default_generator.manual_seed(seed)
         for seen, out in _folds(solvable, settings.folds):
             networks.append(_fit_network(inputs[seen], judged[seen], right[seen], settings))

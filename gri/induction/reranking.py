@@ -26,7 +26,7 @@ from gri.data.embeddings import Embeddings
 from gri.induction import candidates as sources
 from gri.induction import features as groups
 from gri.induction.components import CandidateSource, FeatureGroup, check_storable
-from gri.induction.editing.evidence import EditedEvidence, for_reranker
+from gri.induction.editing.evidence import EditedEvidence, for_reranker, induced_by
 from gri.induction.editing.examples import Examples, Trial
 from gri.induction.knowledge.encoder import EncodedTargets, WordEncoder, locate
 from gri.induction.knowledge.lookalikes import Lookalikes
@@ -127,6 +127,10 @@ class Reranking(Retrieval):
     def reads_usage(self) -> bool:
         return self.meaning is not None
 
+    @property
+    def answers_with_seeds(self) -> bool:
+        return True
+
     def withhold(self, train: Dictionary) -> tuple[Dictionary, Dictionary]:
         how = self.withheld_words, self.withheld_share, self.withheld_lateness
         seeds, withheld = split_seeds(train, *how)
@@ -142,8 +146,13 @@ class Reranking(Retrieval):
                 "Too few seeds to fit a reranker: give some hundreds of words that the corpora "
                 "have. Translations are ranked by CSLS, and their scores are not probabilities"
             )
-            everything = evidence.seeds.pairs + evidence.withheld.pairs
-            return CslsTranslator(evidence.space(replace(evidence.seeds, pairs=everything)))
+            return _by_csls(evidence)
+
+    def refitter(self, scored: Translator) -> Callable[[Evidence], Translator]:
+        """The induced pairs are kept, which spares the rounds."""
+        if (induced := induced_by(scored)) is None:
+            return _by_csls
+        return lambda evidence: self.fit(replace(for_reranker(evidence), induced=induced))
 
     def _fit(self, evidence: EditedEvidence) -> Translator:
         source, target = evidence.source.vocabulary, evidence.target.vocabulary
@@ -268,6 +277,11 @@ def split_seeds(
     kept = tuple(pair for pair in train.pairs if normalize(pair[0]) not in chosen)
     withheld = tuple(pair for pair in train.pairs if normalize(pair[0]) in chosen)
     return replace(train, pairs=kept), replace(train, pairs=withheld)
+
+
+def _by_csls(evidence: Evidence) -> Translator:
+    everything = evidence.seeds.pairs + evidence.withheld.pairs
+    return CslsTranslator(evidence.space(replace(evidence.seeds, pairs=everything)))
 
 
 def _unsettled(induced: list[Pair], evidence: EditedEvidence) -> list[Pair]:

@@ -3,7 +3,7 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gri.data.embeddings import Embeddings
     from gri.mapping.alignment import Mapping
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # from 3 on, the folder may hold pairs that come before any guess
 PLUGINS = "GRI_PLUGINS"
 
 Candidates = list[tuple[str, float]]  # (translation, score), the best first
@@ -32,6 +32,7 @@ class Translator(ABC):
     kinds: ClassVar[dict[str, type["Translator"]]] = {}
     kind: ClassVar[str]
     calibrated: ClassVar[bool] = False  # whether a score is the probability of being right
+    knows_seeds: ClassVar[bool] = False  # whether it puts their own translations first
     # What each normalised withheld seed was guessed to be, before it was learnt. It is not stored.
     withheld_guesses: dict[str, Candidates] | None = None
 
@@ -63,9 +64,7 @@ class Translator(ABC):
 
     @staticmethod
     def load(folder: Path) -> "Translator":
-        kind, one_file = Translator.class_of(folder), folder / "space.npz"
-        in_one_file = one_file.exists() and not (folder / "space").exists()
-        return kind.restore(SharedSpace.load(one_file if in_one_file else folder / "space"), folder)
+        return Translator.class_of(folder).restore(stored_space(folder), folder)
 
     @staticmethod
     def class_of(folder: Path) -> type["Translator"]:
@@ -78,6 +77,12 @@ class Translator(ABC):
         if kind not in Translator.kinds:
             raise not_loaded(f"the translator '{kind}'", folder / "translator.json")
         return Translator.kinds[kind]
+
+
+def stored_space(folder: Path) -> SharedSpace:
+    """That of a stored translator of any kind."""
+    in_one_file = (folder / "space.npz").exists() and not (folder / "space").exists()
+    return SharedSpace.load(folder / ("space.npz" if in_one_file else "space"))
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -158,12 +163,21 @@ class Retrieval(ABC):
         """Whether a run must count the `Usage` of its corpora."""
         return False
 
+    @property
+    def answers_with_seeds(self) -> bool:
+        """Whether a seed's own translations are promised to come first."""
+        return False
+
     def withhold(self, train: "Dictionary") -> tuple["Dictionary", "Dictionary"]:
         """The seeds that training may see, and those that are kept from it for `fit`."""
         return train, replace(train, pairs=(), path=None)
 
     @abstractmethod
     def fit(self, evidence: Evidence) -> Translator: ...
+
+    def refitter(self, scored: Translator) -> Callable[[Evidence], Translator]:
+        """What fits a translator like the one that was scored, once there are more seeds."""
+        return self.fit
 
 
 @dataclass(frozen=True)

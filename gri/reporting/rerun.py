@@ -20,6 +20,8 @@ def rerun_command(config: Mapping[str, Any]) -> str | None:
     if "overrides" not in config:
         return None
     arguments = [each for each in config["overrides"] if not each.lstrip("+").startswith(_PLACES)]
+    # Early releases took a key twice, and used its last value.
+    arguments = [*{_key(each): each for each in arguments}.values()]
     command = config.get("command") or ("map" if "source" in config else "train")
     return shlex.join(["gri", command, *map(_as_typed, arguments)])
 
@@ -30,6 +32,10 @@ def pasteable(*arguments: str) -> str:
     if not script.exists():
         return shlex.join([_typed_name(Path(sys.executable)), "-m", "gri", *arguments])
     return shlex.join([_typed_name(script), *arguments])
+
+
+def _key(argument: str) -> str:
+    return argument if argument.startswith("-") else argument.lstrip("+").partition("=")[0]
 
 
 def _typed_name(program: Path) -> str:

@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from gri.core.files import write_text
 from gri.core.pages import inline_script, render
 from gri.evaluation import errors
 from gri.evaluation.scores import Outcome
 from gri.reporting import confidence, figures
 from gri.reporting.rerun import rerun_command
+from gri.runs.folder import RunFolder
 from gri.runs.run import Run
 
 LISTED_WORDS = 5_000  # of each split, so that a whole dictionary as dev still gives a quick page
@@ -43,7 +43,7 @@ def write_report(run: Run) -> None:
         cuts=confidence.cuts(run.outcomes, run.calibrated),
         **inline_script("gri.reporting", "search.js"),
     )
-    write_text(run.path / "report.html", page)
+    RunFolder(run.path).own("report.html").write_text(page)
 
 
 def _spaced(outcomes: list[Outcome]) -> list[Outcome]:

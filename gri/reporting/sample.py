@@ -34,7 +34,7 @@ def confident_translations(run: Run, size: int = SIZE) -> list[Translation]:
     """
     given = _given_words(run)
     frequent = islice(_first_candidates(run.path / "lexicon.tsv"), _FREQUENT_WORDS)
-    # A seed whose translation has no vector is not in `run.seeds`. A reranker calls it certain.
+    # A run of format 1 kept no seed whose translation has no vector. A reranker calls it certain.
     certain = 1 if run.calibrated else inf
     new = [each for each in frequent if each.word not in given and each.score < certain]
     distinct: dict[str, Translation] = {}
@@ -46,8 +46,7 @@ def confident_translations(run: Run, size: int = SIZE) -> list[Translation]:
 def _given_words(run: Run) -> Collection[str]:
     """The source words whose translations the run was told."""
     vocabulary = run.translator.space.source.vocabulary
-    rows = {row for row, _ in run.seeds.tolist()}
-    rows |= {*map(vocabulary.find, run.verdicts.words)}
+    rows = {vocabulary.find(word) for word, _ in run.known_pairs}
     if run.metrics["saw_test_dictionary"]:
         rows |= {vocabulary.find(each.word) for split in run.outcomes.values() for each in split}
     return {vocabulary[row] for row in rows if row is not None}

@@ -200,7 +200,8 @@ def _deciding_keys(runs: Sequence[Run]) -> dict[Run, dict[str, Any]]:
     def definitions(run: Run) -> Iterator[tuple[str, str, str]]:
         release = run.config.get("versions", {}).get("gri")
         for group, digest in run.config.get("definitions", {}).items():
-            yield f"{release} {run.config[group].get('_target_')}", group, digest
+            target = run.config.get(group, {}).get("_target_")
+            yield f"{release} {group} {target}", group, digest
 
     versions = Counter(name for name, *_ in {each for run in runs for each in definitions(run)})
     keys = {}

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gri.core.console import progress_bar
 from gri.core.errors import InputError
-from gri.core.files import write_text
+from gri.core.overwriting import OwnFile
 from gri.core.pages import number, render
 from gri.reporting import sweep_figures
 from gri.reporting.publication.comparison import METHOD, Comparison
@@ -73,7 +73,7 @@ def write_page(
 
     values = {"table": table, "link": link, "figures": sweep_figures, "leak_note": LEAK_NOTE}
     values |= {"comparisons": comparisons, "method": METHOD}
-    write_text(path, render("gri.reporting", "sweep.html", sweep=sweep, **values))
+    OwnFile(path, "report").write_text(render("gri.reporting", "sweep.html", sweep=sweep, **values))
 
 
 def without_pages(sweep: Sweep, only_best: bool = False) -> list[Run]:

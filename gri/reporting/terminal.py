@@ -78,6 +78,8 @@ def _print_held_out(run: Run, beside_sample: bool) -> None:
         right, total = round(scores["p1_all"] * scores["total"]), scores["total"]
         print(f"{caution}The first translation is right for {right} of {total} {split} words:")
     print_scores(splits, leaked)
+    if learnt := run.metrics.get("learnt_after_scoring"):
+        print(f"The {learnt:,} pairs that were set aside for these scores have since been learnt.")
 
 
 def _print_withheld(run: Run) -> None:
@@ -104,4 +106,4 @@ def _print_corrections(run: Run) -> None:
 
 
 def _stdout() -> Console:
-    return Console(markup=False, emoji=False, highlight=False, width=120)
+    return Console(markup=False, emoji=False, highlight=False, width=120, color_system=None)

@@ -12,8 +12,8 @@ from gri.data.sources import DataFiles
 from gri.runs.folder import FORMAT_VERSION
 from gri.runs.own_code import definitions, own_code
 from gri.runs.parts import build
+from gri.runs.settings import DICTIONARIES
 
-DICTIONARIES = "train", "dev", "test", "dictionary", "parallel_source", "parallel_target"
 _LIBRARIES = "torch", "pytorch-lightning", "torch-geometric", "numba", "numpy", "scikit-learn"
 # The groups whose code a command runs. That of `data` counts through the files that it gives.
 _CODE = {

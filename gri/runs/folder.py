@@ -10,20 +10,22 @@ from time import perf_counter
 from typing import Any
 
 import yaml
-from filelock import FileLock, Timeout
+from filelock import SoftFileLock, Timeout
 
-from gri.core.cache import remove_drafts
+from gri.core import locks
 from gri.core.errors import Diverged, InputError, newer_format
-from gri.core.files import checksum, write_text
+from gri.core.files import checksum, remove_drafts, write_text
 from gri.core.moved import former_names
+from gri.core.overwriting import RECEIPTS, OwnFile
 from gri.runs.identity import Difference, differences, of_training
 from gri.runs.older import FORMAT_1_SETTINGS, with_stored_settings
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # from 3 on, the model may have learnt dev and test after it was scored
 WANDB_ID = "wandb/run_id.txt"
 DERIVED = "lexicon.tsv", "source.vec", "target.vec", "report.html"  # `model/` can write them again
+_FOR_PEOPLE = *DERIVED, "changes.tsv"  # who may edit them
 _RESULTS = *DERIVED, "outcomes.json", "model"
 _FORMAT_1_MODEL = "model/translator.json", "model/space.npz", "model/shape.npz"
 _TRAINING = "last.ckpt", "history.csv", WANDB_ID
@@ -57,6 +59,9 @@ class RunFolder:
     def holds_work(self) -> bool:
         """Whether another command here would cost results, or training that can be resumed."""
         return self._metrics.exists() or (self.checkpoint.exists() and not self._diverged.exists())
+
+    def own(self, name: str) -> OwnFile:
+        return OwnFile(self.path / name, "run")
 
     def missing_results(self) -> list[str]:
         """The files that the run had when it ended, and has no longer."""
@@ -110,7 +115,7 @@ class RunFolder:
     def clear_results(self) -> None:
         """Before they are written, so that no old score or part of a model is left beside them."""
         self._metrics.unlink(missing_ok=True)
-        (self.path / "report.html").unlink(missing_ok=True)  # a sweep's job draws no new one
+        self.own("report.html").remove()  # a sweep's job draws no new one
         shutil.rmtree(self.path / "model", ignore_errors=True)
 
     def finish(self, metrics: dict[str, Any]) -> None:
@@ -163,14 +168,20 @@ class RunFolder:
 
     def _require_no_clash(self) -> None:
         """A lone `last.ckpt` is no clash: training goes on from it, or refuses it."""
-        for name in ("config.yaml", "metrics.json", "history.csv", "embeddings", *_RESULTS):
+        records = "config.yaml", "metrics.json", "history.csv", "changes.tsv"
+        for name in (*records, "embeddings", *_RESULTS):
             if (self.path / name).exists():
                 whose = "is damaged or not gri's" if name == "config.yaml" else "is not from a run"
                 cause = f"this {whose}, and would be overwritten; move it, or choose another out="
                 raise InputError(cause, self.path / name)
 
     def _prepare(self, described: dict[str, Any], changes: list[Difference]) -> None:
-        for folder in (self.path, *self.path.glob("embeddings/**/")):
+        has_receipts = (self.stored_config() or described)["format_version"] > 2
+        for file in map(self.own, _FOR_PEOPLE):
+            if not has_receipts:
+                file.adopt()
+            file.require_replaceable()
+        for folder in (self.path, *self.path.glob("embeddings/**/"), self.path / RECEIPTS):
             remove_drafts(folder)
         # These go first: a kill must never leave the new config beside the old training.
         if of_training(changes):
@@ -227,11 +238,13 @@ def write_config(path: Path, described: Mapping[str, Any]) -> None:
 @contextmanager
 def locked(out: Path, lock: Path) -> Iterator[None]:
     """Hold the `lock` file that guards `out`, or say at once that another run does."""
+    marker, advice = lock.with_name(f"{lock.name}.held"), "wait for it, or choose another out="
     try:
-        held = FileLock(lock).acquire(timeout=0)
+        if not (held := locks.acquire(lock, 0)):
+            advice += f". If it was killed, delete {marker}, as this disk has no file locks"
+            held = SoftFileLock(marker).acquire(timeout=0)
     except Timeout:
-        cause = "another run is writing here; wait for it, or choose another out="
-        raise InputError(cause, out) from None
+        raise InputError(f"another run is writing here; {advice}", out) from None
     except OSError as error:
         raise _unwritable(out, error) from None
     with held:

@@ -23,7 +23,11 @@ PATHS = (
     *("new_dictionaries", "corrections", "graph.vectors"),
 )
 _LANGUAGES = "data.source_lang", "data.target_lang"  # which choose how words are read
-_AFTER_TRAINING = "mapping.", "code.mapping", "hold_target", "lexicon_"
+# A checkpoint outlives an edit to the readers, since it is held to its corpus by itself.
+_AFTER_TRAINING = (
+    *("mapping.", "hold_target", "lexicon_"),
+    *("code.mapping", "code.retrieval", "code.scores", "code.reading"),
+)
 
 
 @dataclass(frozen=True)
@@ -111,7 +115,9 @@ def is_shipped(groups: Mapping[str, Any]) -> bool:
 def _compared(config: Mapping[str, Any], same_release: bool) -> dict[str, Any]:
     """Code inside gri counts only within a release, where a change to it is the user's."""
     code = config.get("definitions", {}) if same_release else {}
-    records = {"code": code, "vectors_checksum": config.get("vectors_checksum")}
+    own = config.get("code", {})
+    both = {group: f"{own[group]} {code[group]}" for group in own.keys() & code.keys()}
+    records = {"code": code | both, "vectors_checksum": config.get("vectors_checksum")}
     return decisive(config) | flatten(records)
 
 

@@ -7,10 +7,11 @@ from typing import Any
 from gri.core.cache import fingerprint
 from gri.core.errors import InputError
 from gri.core.files import checksum
-from gri.runs.description import DICTIONARIES
+from gri.data.sources import language
 from gri.runs.folder import RunFolder
 from gri.runs.identity import INCIDENTAL, RECORDS, Difference, targets
-from gri.runs.settings import Settings
+from gri.runs.settings import DICTIONARIES, LANGUAGES, Settings
+from gri.text.languages import find_language
 
 AFTER_TRAINING = "graph", "mapping", "retrieval"
 KEYS = [key for key in Settings.model_fields if key not in (*INCIDENTAL, *RECORDS)]
@@ -50,8 +51,9 @@ def with_training_of(run: Path, asked: Mapping[str, Any]) -> dict[str, Any]:
     config["checksums"] = {name: value for name, value in config["checksums"].items() if value}
     _require_same_training(parent, config, run)
     _require_own_parts_named(parent, config, run)
-    for key in ("source_lang", "target_lang"):
-        if asked["data"][key] not in (None, parent["data"].get(key)):
+    for key in LANGUAGES:
+        named, stored = language(key, asked["data"][key]), parent["data"].get(key)
+        if named and named != (stored and find_language(str(stored))):
             raise InputError(
                 f"data.{key} decided how its words were read, so it cannot change", run
             )

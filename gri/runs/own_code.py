@@ -13,8 +13,19 @@ from hydra.utils import get_object
 
 from gri.core.cache import fingerprint
 from gri.core.files import checksum
+from gri.core.sources import source_checksum
 from gri.runs.identity import targets
+from gri.runs.settings import GROUPS
 
+_PACKAGES = {
+    "reading": ("text", "formats", "data"),
+    "engine": ("skipgram",),
+    "loss": ("isomorphism",),
+    "graph": ("graph",),
+    "mapping": ("mapping", "geometry"),
+    "retrieval": ("induction",),
+    "scores": ("stages", "evaluation"),
+}
 _INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 
@@ -28,13 +39,19 @@ def own_code(groups: Mapping[str, Any]) -> dict[str, str]:
 
 
 def definitions(groups: Mapping[str, Any]) -> dict[str, str]:
-    """The same for a loss or a mapping inside gri, where a checkout's owner may add or edit one."""
-    named = {group: groups.get(group, {}).get("_target_", "") for group in ("loss", "mapping")}
-    return {
-        group: fingerprint(_definition(get_object(target)))
-        for group, target in named.items()
-        if target.startswith("gri.")
+    """The same for the code inside gri, which a checkout's owner may edit.
+
+    A loss or a mapping also counts as it is loaded, since a notebook may replace one.
+    """
+    found = {
+        group: source_checksum(*packages)
+        for group, packages in _PACKAGES.items()
+        if group not in GROUPS or "_target_" in groups.get(group, {})
     }
+    for group in ("loss", "mapping"):
+        if (target := groups.get(group, {}).get("_target_", "")).startswith("gri."):
+            found[group] = fingerprint([found[group], _definition(get_object(target))])
+    return found
 
 
 def _checksums(component: Any) -> list[str]:

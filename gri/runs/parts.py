@@ -11,6 +11,7 @@ from pydantic import ConfigDict, ValidationError, create_model
 
 from gri.core.errors import InputError
 from gri.core.interpolation import literally
+from gri.core.options import unknown_key
 
 Part = TypeVar("Part")
 
@@ -26,6 +27,7 @@ def build_optional(
     config: Mapping[Any, Any], group: str, kind: Callable[..., Part] | None = None
 ) -> Part | None:
     """None for an empty group, such as `graph=none`."""
+    _refuse_idle_keys(config, group)
     if "_target_" not in config[group]:
         return None
     try:
@@ -38,12 +40,26 @@ def build_optional(
     return part
 
 
+def _refuse_idle_keys(config: Mapping[Any, Any], group: str) -> None:
+    """Hydra's `+` adds any key, and a dataclass drops those that it does not know."""
+    given = [key for key in config[group] if not str(key).startswith("_")]
+    if "_target_" not in config[group]:
+        if given:
+            choice = config.get("choices", {}).get(group, "none")
+            raise InputError(f"there is no key '{group}.{given[0]}'; {group}={choice} has no keys")
+        return
+    target = {"_target_": config[group]["_target_"]}
+    try:
+        taken = signature(instantiate(target, _partial_=True).func).parameters
+    except (InstantiationException, TypeError, ValueError):  # building it will give the cause
+        return
+    if not any(each.kind is each.VAR_KEYWORD for each in taken.values()):
+        for key in (key for key in given if key not in taken):
+            raise InputError(unknown_key(f"{group}.{key}", [f"{group}.{name}" for name in taken]))
+
+
 def checked_loss(loss: partial[Part]) -> partial[Part]:
     """A loss is made only once the target is trained, so its keys are held to its types now."""
-    try:
-        signature(loss.func).bind_partial(**loss.keywords)
-    except TypeError as error:
-        raise InputError(f"the loss {error}") from None
     types = get_type_hints(getattr(loss.func, "__init__"), include_extras=True)  # noqa: B009
     fields: dict[str, Any] = {key: (types.get(key, Any), ...) for key in loss.keywords}
     model = create_model("Keys", __config__=ConfigDict(arbitrary_types_allowed=True), **fields)
@@ -57,6 +73,8 @@ def _explained(error: Exception, group: str) -> BaseException:
     cause = error.__cause__ or error
     if isinstance(cause, ValidationError):
         fault = cause.errors()[0]
+        if fault["type"] == "extra_forbidden":
+            return InputError(f"the {group} has no key '{'.'.join(map(str, fault['loc']))}'")
         key = ".".join(map(str, [group, *fault["loc"][:1]]))
         return InputError(f"{key}={fault['input']}: {fault['msg'].replace('Input should', 'must')}")
     if isinstance(cause, ImportError):

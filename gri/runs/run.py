@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -9,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from gri.core.arrays import load_arrays, save_arrays
+from gri.core.arrays import load_arrays, open_folder, save_arrays, save_folder
 from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text
+from gri.core.limits import WORD_CHARACTERS
 from gri.data.vectors import Vectors
-from gri.formats.verdicts import Verdicts
+from gri.formats.verdicts import Pair, Verdicts
 from gri.induction.editing.translator import edited, stored_verdicts
-from gri.induction.retrieval import Candidates, Translator, read_manifest
+from gri.induction.retrieval import Candidates, Translator, read_manifest, stored_space
 from gri.runs.derived.reverse import reverse_translator
 from gri.runs.folder import FORMAT_VERSION
 
@@ -28,7 +30,6 @@ if TYPE_CHECKING:  # a look-up needs none of these, and would wait seconds for t
 
 log = logging.getLogger(__name__)
 
-LONGEST_QUERY = 1000  # characters: far more than any word or term has
 _SCORES = "p1", "p5", "p10", "mrr", "p1_all", "covered", "total"
 
 
@@ -57,11 +58,11 @@ class Run:
             raise InputError(f"k={k}: must be 1 or more")
         word = word.strip()
         translator = self.reverse_translator if reverse else self.translator
-        return translator.rank([word], k)[0] if len(word) <= LONGEST_QUERY else []
+        return translator.rank([word], k)[0] if len(word) <= WORD_CHARACTERS else []
 
     @cached_property
     def translator(self) -> Translator:
-        return edited(Translator.load(self.path / "model"), self.verdicts)
+        return edited(Translator.load(self.path / "model"), self.verdicts, self.given_pairs)
 
     @cached_property
     def reverse_translator(self) -> Translator:
@@ -74,10 +75,43 @@ class Run:
         return stored_verdicts(self.path / "model")
 
     @property
+    def given_pairs(self) -> list[Pair]:
+        """Those of the user's dictionary that come before any guess."""
+        return [(word, to) for word, to in self._dictionary.get("given", ())]
+
+    @property
+    def known_pairs(self) -> list[Pair]:
+        """Every pair that the run was taught or told. None of them can test it."""
+        pairs = self._dictionary.get("known")
+        if pairs is None and (self.path / "embeddings").exists():  # before format 3
+            stored = open_folder(self.path / "embeddings" / "dictionaries", 1)
+            pairs = stored["train"] + (stored["taught"] or [])
+        elif pairs is None:
+            space = self.translator.space
+            source, target = space.source.vocabulary, space.target.vocabulary
+            pairs = [(source[row], target[to]) for row, to in self.seeds.tolist()]
+        return [
+            *((word, to) for word, to in pairs),
+            *self.verdicts.accepted,
+            *self.verdicts.rejected,
+        ]
+
+    @cached_property
+    def _dictionary(self) -> dict[str, Any]:
+        folder = self.path / "model" / "dictionary"
+        return open_folder(folder, FORMAT_VERSION) if self.metrics["format_version"] > 2 else {}
+
+    @property
     def calibrated(self) -> bool:
         """Whether a score is the probability that the translation is right."""
         stored = read_manifest(self.path / "model").get("calibrated")
         return Translator.class_of(self.path / "model").calibrated if stored is None else stored
+
+    @cached_property
+    def languages(self) -> tuple[str | None, str | None]:
+        """The tags of the source and the target, where they were given."""
+        space = stored_space(self.path / "model")
+        return space.source.vocabulary.normalizer.tag, space.target.vocabulary.normalizer.tag
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -161,6 +195,17 @@ def _missing_metric(metrics: dict[str, Any]) -> str | None:
             if not isinstance(scores.get(name), int | float):
                 return f"{split}.{name}"
     return None
+
+
+def run_beside(path: Path, *names: str) -> Run | None:
+    """The run that wrote this file, if the file is in its folder under one of these names."""
+    path = path.expanduser().resolve()
+    is_of_run = path.name in names and (path.parent / "model" / "translator.json").is_file()
+    return Run(path.parent) if is_of_run and (path.parent / "metrics.json").is_file() else None
+
+
+def save_dictionary(folder: Path, known: Sequence[Pair], given: Sequence[Pair]) -> None:
+    save_folder(folder / "model" / "dictionary", FORMAT_VERSION, known=known, given=given)
 
 
 def save_outcomes(folder: Path, outcomes: dict[str, list["Outcome"]]) -> None:

@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator
 
+from gri.core.errors import InputError
 from gri.core.moved import former_names
-from gri.core.options import Options
+from gri.core.options import Options, unknown_key
+from gri.text.languages import Language
 
 if TYPE_CHECKING:
     from gri.skipgram.module import SkipGram
 
 GROUPS = ("data", "loss", "graph", "engine", "mapping", "retrieval", "trainer", "logger")
 
+DICTIONARIES = "train", "dev", "test", "dictionary", "parallel_source", "parallel_target"
+LANGUAGES = "source_lang", "target_lang"
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
 __getattr__ = former_names(__name__)
@@ -30,12 +34,13 @@ class CommonSettings(Options):
     overrides: list[str] = []  # noqa: RUF012 (the command's arguments, for the record)
     command: str | None = None
 
+    groups: ClassVar[tuple[str, ...]] = GROUPS  # which are checked as they are built
+
     @classmethod
     def of(cls, config: Mapping[Any, Any]) -> Self:
         values = plain(config).items()
-        return cls.check(
-            {key: value for key, value in values if key not in (*GROUPS, "settings_from")}
-        )
+        passed = *cls.groups, "settings_from"
+        return cls.check({key: value for key, value in values if key not in passed})
 
 
 class Settings(CommonSettings):
@@ -92,10 +97,21 @@ class MapSettings(Settings):
     corrections: Path | None = None
     lexicon_relisted: PositiveInt | None = None
 
+    @classmethod
+    def check_keys(cls, config: Mapping[str, Any]) -> None:
+        """Refuse a key that is neither of mapping nor, as a preset's may be, of training."""
+        for key in config.keys() - {*cls.model_fields, *TrainSettings.model_fields, *GROUPS}:
+            raise InputError(unknown_key(key, list(cls.model_fields)))
+        known = [f"data.{key}" for key in (*DICTIONARIES, *LANGUAGES)]
+        for key in {f"data.{key}" for key in config["data"]} - set(known):
+            raise InputError(unknown_key(key, known))
+
 
 class EmbedSettings(SkipGramSettings):
     text: Path
-    lang: str | None
+    lang: Language | None
+
+    groups = "engine", "trainer"
 
 
 def plain(config: Mapping[Any, Any]) -> dict[str, Any]:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gri.core.errors import Diverged, InputError
+from gri.core.files import writing
+from gri.core.overwriting import OwnFile
 from gri.runs.folder import RunFolder, locked, read_config, write_config
 from gri.runs.identity import differences
 from gri.runs.origin import own_checkpoint
@@ -43,6 +45,13 @@ class VectorFile:
                 raise
             self.checkpoint.unlink(missing_ok=True)
         lock.unlink(missing_ok=True)
+
+    @contextmanager
+    def writing(self) -> Iterator[Path]:
+        """No finished file is ever replaced, nor one that has been put there during training."""
+        with writing(self.path) as draft:
+            yield draft
+            OwnFile(self.path, "embed").require_replaceable()
 
     def _require_same(self, described: dict[str, Any]) -> None:
         if self.path.is_dir():

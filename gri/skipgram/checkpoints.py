@@ -1,7 +1,6 @@
 """Saving a run as it trains, so that it can be resumed."""
 
 import logging
-import os
 import pickle
 import zipfile
 from pathlib import Path
@@ -137,5 +136,3 @@ class _WholeFiles(TorchCheckpointIO):
                 torch.save(checkpoint, stream)
             except RuntimeError as error:  # torch hides a full disk behind an error of its own
                 raise (error.__context__ or error) from None
-            stream.flush()
-            os.fsync(stream.fileno())

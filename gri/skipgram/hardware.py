@@ -1,16 +1,16 @@
 """Where training runs: the `trainer` group."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, Literal
 
 import torch
 from joblib import cpu_count
 from pydantic import PositiveFloat, PositiveInt
 from pydantic.dataclasses import dataclass
-from threadpoolctl import threadpool_limits
 
 from gri.core.errors import InputError
+from gri.core.torch_threads import on_threads
 from gri.skipgram.distributed import processes
 from gri.skipgram.distributed.processes import Launch, PlainEnvironment
 from gri.skipgram.distributed.ranks import Ranks
@@ -27,7 +27,10 @@ class Hardware:
     def __post_init__(self) -> None:
         if self.accelerator == "gpu":
             if not (found := _cuda_devices()):
-                raise InputError("trainer.accelerator=gpu, but torch finds no CUDA device here")
+                require_cuda_build()
+                needs = f"CUDA {torch.version.cuda}, which the driver must support"
+                cause = f"torch finds no CUDA device here. It is built for {needs}"
+                raise InputError(f"trainer.accelerator=gpu, but {cause}")
             if found < self.devices:
                 raise InputError(f"trainer.devices={self.devices}, but torch finds {found} here")
         if launch := self._launch:
@@ -62,18 +65,10 @@ class Hardware:
             )
         processes.spawn(self.devices, job)
 
-    @contextmanager
-    def threads(self, count: int | None) -> Iterator[None]:
+    def threads(self, count: int | None) -> AbstractContextManager[None]:
         """Use `count` threads, or this process's share of the cores, and then as many as before."""
-        before, launch = torch.get_num_threads(), self._launch
-        share = launch.cores if launch else None
-        count = count or max(1, min(cpu_count(), share or cpu_count() // self.devices))
-        torch.set_num_threads(count)
-        try:
-            with threadpool_limits(count):
-                yield
-        finally:
-            torch.set_num_threads(before)
+        share = launch.cores if (launch := self._launch) else None
+        return on_threads(count or max(1, min(cpu_count(), share or cpu_count() // self.devices)))
 
     def alone(self) -> "Hardware":
         """One process of the same kind, even inside a job of several."""
@@ -95,6 +90,13 @@ class Hardware:
     @property
     def _launch(self) -> Launch | None:
         return Launch.detect() if self.ranks > 1 else None
+
+
+def require_cuda_build() -> None:
+    """Unlike a card, this can be checked on a login node."""
+    if not (torch.version.cuda or torch.version.hip):
+        advice = "install a CUDA build; in a clone, delete .venv and run `make install TORCH=cuda`"
+        raise InputError(f"trainer.accelerator=gpu, but this torch is built for CPUs; {advice}")
 
 
 def _cuda_devices() -> int:

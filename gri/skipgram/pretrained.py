@@ -9,6 +9,7 @@ from torch import Tensor
 from gri.core.arrays import load_arrays, save_arrays
 from gri.core.cache import cached
 from gri.core.errors import Diverged, InputError
+from gri.core.sources import source_checksum
 from gri.data.corpus import Corpus
 from gri.data.vectors import Vectors
 from gri.skipgram.hardware import Hardware
@@ -38,7 +39,12 @@ def pretrain(
 
     # A run on one thread repeats exactly, so it must not take vectors that several threads made.
     machine = hardware.accelerator, torch.get_num_threads() == 1
+    key: tuple[object, ...]
     key = FORMAT_VERSION, corpus.folder.name, asdict(settings), engine.identity(), machine
+    if (
+        corpus.vocabulary.normalizer.version > 1
+    ):  # else a run of 0.1 may need the entry that it made
+        key += (source_checksum("skipgram"),)
     folder = cached("vectors", key, build, resumable=True)
     try:
         parts = load_arrays(folder / "vectors.npz", FORMAT_VERSION)

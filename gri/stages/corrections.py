@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from gri.core.files import read_lines, write_text
+from gri.core.files import read_lines
 from gri.formats.verdicts import Verdicts, read_verdicts
 from gri.induction.editing.evidence import induced_by
 from gri.induction.knowledge.precedents import Pair
@@ -43,7 +43,7 @@ def with_corrections(trained: Trained, settings: MapSettings) -> Trained:
     log.info("%s: %d pairs are accepted, and %d rejected", settings.corrections, *counts)
     _warn_of_unknown_words(verdicts, trained, settings.corrections)
     trained = replace(trained, verdicts=verdicts.after(trained.verdicts, *rules))
-    if held := len(trained.verdicts.words) - len(trained.teaching_verdicts().words):
+    if held := len(set(trained.verdicts.words) - set(trained.all_that_is_taught().words)):
         log.warning(
             "%d judged words are in dev or test. Their verdicts hold, but teach nothing, and "
             "the run's scores do not count them",
@@ -57,6 +57,8 @@ def earlier_work(plan: RunPlan[Settings], trained: Trained) -> EarlierWork:
     if not (parent := _corrected(plan.settings)) or not RunFolder(parent).finished:
         return EarlierWork()
     run = Run(parent)
+    if trained.splits.set_aside and not run.metrics.get("learnt_after_scoring"):
+        return EarlierWork()  # its lexicon has guesses in their place
     if {change.key for change in differences(run.config, plan.described)} - _OF_ONE_ROUND:
         return EarlierWork()
     if (induced := induced_by(run.translator)) is None:
@@ -82,7 +84,8 @@ def record_changes(plan: RunPlan[Settings], trained: Trained) -> dict[str, int]:
         if before.get(word, now) != now
     ]
     rows = [("word", "before", "after", "score", "cause"), *changed]
-    write_text(out / "changes.tsv", "".join("\t".join(map(as_cell, row)) + "\n" for row in rows))
+    lines = ("\t".join(map(as_cell, row)) + "\n" for row in rows)
+    plan.folder.own("changes.tsv").write_text("".join(lines))
     by_verdict = sum(cause == "verdict" for *_, cause in changed)
     return counts | {"changed_by_verdict": by_verdict, "learnt": len(changed) - by_verdict}
 

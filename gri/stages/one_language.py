@@ -35,5 +35,6 @@ def embed_text(config: Mapping[Any, Any]) -> Path:
             module = new_module(corpus, settings, engine)
             fit(module, corpus, hardware, checkpoint=out.checkpoint, origin=described)
             if hardware.is_leader:
-                write_vectors(out.path, Vectors(corpus.vocabulary, module.word_vectors()))
+                with out.writing() as draft:
+                    write_vectors(draft, Vectors(corpus.vocabulary, module.word_vectors()))
     return out.path

@@ -78,13 +78,17 @@ def plan_training(config: Mapping[Any, Any]) -> TrainingPlan:
 
 def plan_mapping(config: Mapping[Any, Any]) -> RunPlan[MapSettings]:
     values = plain(config)
+    MapSettings.check_keys(values)
     settings = MapSettings.of(values)
     if settings.run and (settings.source or settings.target):
         raise InputError("run= has its own vectors; give either run=, or source= and target=")
     if not settings.run and not (settings.source and settings.target):
         raise InputError("source= and target= are required: the two vector files; or else run=")
     values = _settled(with_training_of(settings.run, values) if settings.run else values)
-    return RunPlan(**_shared_parts(values, MapSettings.of(values)))
+    plan = RunPlan(**_shared_parts(values, MapSettings.of(values)))
+    if plan.hardware.must_spawn:
+        raise InputError("gri map runs in one process; leave out trainer.devices and num_nodes")
+    return plan
 
 
 def _settled(asked: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Reading a run's inputs, and refusing bad ones before the long work starts."""
 
-import logging
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -17,10 +16,8 @@ from gri.data.vector_files import read_vectors
 from gri.data.vectors import Vectors
 from gri.graph.forms import GraphForm
 from gri.mapping.checks import require_same_dimensions
-from gri.runs.folder import RunFolder
+from gri.runs.run import run_beside
 from gri.runs.settings import EmbedSettings, MapSettings, Settings, TrainSettings
-
-log = logging.getLogger(__name__)
 
 
 def read_task(files: DataFiles, settings: TrainSettings) -> Task:
@@ -89,9 +86,9 @@ def read_vector_files(
 ) -> tuple[Embeddings, Embeddings, Splits]:
     splits = read_dictionaries(files, langs, settings)
     parallel = read_parallel_text(files, settings)
-    _warn_if_mapped(files["source"])
+    _refuse_mapped(files["source"])
     if not settings.hold_target:
-        _warn_if_mapped(files["target"])
+        _refuse_mapped(files["target"])
     source, target = (
         read_vectors(
             files[side], settings.max_words, settings.encoding, lang, settings.normalization
@@ -111,12 +108,10 @@ def read_graph_vectors(form: GraphForm | None, settings: Settings) -> Vectors | 
     return read_vectors(form.vectors, settings.max_words, normalization=settings.normalization)
 
 
-def _warn_if_mapped(path: Path) -> None:
-    folder = path.resolve().parent
-    if path.resolve().name in ("source.vec", "target.vec") and RunFolder(folder).stored_config():
-        log.warning(
-            "%s is already mapped, so it is now mapped twice, and the scores are not those of "
-            "this mapping alone. `gri map run=%s` starts from the unmapped vectors",
-            path,
-            path.parent,
-        )
+def _refuse_mapped(path: Path) -> None:
+    """The scores would be those of two mappings, of which the first may have known the answers."""
+    if not (run := run_beside(path, "source.vec", "target.vec")):
+        return
+    if path.resolve().name == "source.vec" or not run.config.get("hold_target"):
+        advice = f"`gri map run={path.parent}` starts from the unmapped vectors"
+        raise InputError(f"these vectors are already mapped; {advice}", path)

@@ -1,6 +1,6 @@
 """Writing what a run delivers, and scoring it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +9,28 @@ from gri.data.dictionary import Splits
 from gri.data.embeddings import Embeddings
 from gri.data.vector_files import write_vectors
 from gri.evaluation.scores import Outcome, compare_with_gold, honesty, score, summarize
+from gri.formats.verdicts import Pair
 from gri.graph.similarity import Graph
 from gri.induction.lexicon import EarlierLexicon, write_lexicon
-from gri.induction.retrieval import Evidence, Translator
+from gri.induction.retrieval import Evidence, Retrieval, Translator
 from gri.induction.space import share_source
 from gri.isomorphism.measures import measure
 from gri.reporting.run_report import write_report
+from gri.runs.derived.trained import Trained
 from gri.runs.folder import DERIVED, RunFolder
-from gri.runs.run import Run, save_outcomes, save_shape
+from gri.runs.run import Run, save_dictionary, save_outcomes, save_shape
 from gri.runs.settings import Settings
 
 
+def given_pairs(splits: Splits, retrieval: Retrieval) -> tuple[Pair, ...]:
+    """Those that come before any guess. The seeds of an experiment with CSLS do not."""
+    if retrieval.answers_with_seeds:
+        return splits.train.pairs + splits.set_aside
+    return splits.whole.pairs if splits.whole else ()
+
+
 def deliver(
-    out: Path,
+    folder: RunFolder,
     translator: Translator,
     settings: Settings,
     names: Collection[str] = DERIVED,
@@ -29,16 +38,23 @@ def deliver(
 ) -> None:
     """The lexicon and the mapped vectors."""
     if "lexicon.tsv" in names:
-        size = settings.lexicon_k, settings.lexicon_words
-        write_lexicon(out / "lexicon.tsv", translator, *size, earlier)
-    in_threads(
-        lambda side: write_vectors(out / f"{side}.vec", getattr(translator.space, side)),
-        [side for side in ("source", "target") if f"{side}.vec" in names],
-    )
+        with folder.own("lexicon.tsv").writing() as draft:
+            write_lexicon(draft, translator, settings.lexicon_k, settings.lexicon_words, earlier)
+
+    def write_side(side: str) -> None:
+        with folder.own(f"{side}.vec").writing() as draft:
+            write_vectors(draft, getattr(translator.space, side))
+
+    in_threads(write_side, [side for side in ("source", "target") if f"{side}.vec" in names])
 
 
-def save_model(folder: RunFolder, translator: Translator) -> None:
+def save_model(
+    folder: RunFolder, translator: Translator, trained: Trained, given: Sequence[Pair]
+) -> None:
     """What it has in common with the run's embeddings is on disk once."""
+    taught = trained.taught.pairs if trained.taught else ()
+    known = dict.fromkeys(trained.splits.train.pairs + trained.splits.set_aside + taught)
+    save_dictionary(folder.path, list(known), given)
     translator.save(model := folder.path / "model")
     if (model / "space").is_dir():  # a user's own translator may store itself otherwise
         share_source(model / "space", Embeddings.open(folder.embeddings / "source").vectors.array)
@@ -49,7 +65,7 @@ def write_missing(folder: RunFolder, settings: Settings) -> None:
     if missing := folder.missing_results():
         run = Run(folder.path)
         _ = run.translator.space.source.matrix  # mapped all at once, it rounds as it first did
-        deliver(folder.path, run.translator, settings, missing)
+        deliver(folder, run.translator, settings, missing)
         if "report.html" in missing:
             write_report(run)
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from gri.core.errors import InputError
 from gri.core.files import checksum
-from gri.data.dictionary import check_coverage
+from gri.data.dictionary import Splits, check_coverage
 from gri.data.module import tokenizer_for
 from gri.data.parallel.seeds import with_aligned_seeds
-from gri.data.sources import DataFiles
+from gri.data.sources import DataFiles, language
 from gri.geometry.normalize import unit_center_unit
 from gri.induction.retrieval import Retrieval
 from gri.isomorphism.measures import SEEDS, one_to_one
@@ -21,7 +21,7 @@ from gri.runs.identity import RECORDS, is_shipped
 from gri.runs.lineage import parent_config
 from gri.runs.parts import build
 from gri.runs.run import Run
-from gri.runs.settings import MapSettings, TrainSettings
+from gri.runs.settings import LANGUAGES, MapSettings, TrainSettings
 from gri.skipgram.checkpoints import read_checkpoint
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import Engine
@@ -40,6 +40,8 @@ def read_trained(plan: RunPlan[MapSettings]) -> Trained:
         return Trained(*read_vector_files(files, _languages(plan.config), settings))
     run = RunFolder(settings.run.expanduser())
     trained = Trained.open(run.embeddings) if run.embeddings.exists() else _recovered(run, plan)
+    if (parent := parent_config(run.path))["format_version"] < 3:
+        trained = replace(trained, splits=_with_drawn_parts(trained.splits, parent))
     if plan.config["new_dictionaries"]:
         source, target = trained.source.vocabulary, trained.target.vocabulary
         langs = source.normalizer.lang, target.normalizer.lang
@@ -52,8 +54,23 @@ def read_trained(plan: RunPlan[MapSettings]) -> Trained:
     return trained
 
 
+def _with_drawn_parts(splits: Splits, stored: Mapping[str, Any]) -> Splits:
+    """Before format 3, only a run's config shows that its dev and test came from its dictionary."""
+    files = stored["checksums"]
+    if stored["split"] != "all" or "dictionary" not in files or "train" in files:
+        return splits
+    drawn = {
+        name: replace(part, is_drawn=True)
+        for name in ("dev", "test")
+        if name not in files and (part := getattr(splits, name))
+    }
+    pairs = sum((part.pairs for part in drawn.values()), splits.train.pairs)
+    return replace(splits, **drawn, whole=replace(splits.train, pairs=pairs))
+
+
 def _languages(config: Mapping[str, Any]) -> tuple[str | None, str | None]:
-    return config["data"].get("source_lang"), config["data"].get("target_lang")
+    source, target = (language(k, config["data"].get(k)) for k in LANGUAGES)
+    return source, target
 
 
 def _recovered(run: RunFolder, plan: RunPlan[MapSettings]) -> Trained:

@@ -42,6 +42,13 @@ class Normalizer:
         """`lang` without its region or script: `pt` for `pt-BR`."""
         return re.split("[-_]", self.lang.lower())[0] if self.lang else None
 
+    @property
+    def tag(self) -> str | None:
+        """`lang` as BCP 47 has it. A stored one may be anything that was typed."""
+        from gri.text.languages import find_language
+
+        return find_language(self.lang) if self.lang else None
+
     def __call__(self, text: str) -> str:
         """The form by which words are matched. To show a word, use `spelling`."""
         return self.fold(self.spelling(text))

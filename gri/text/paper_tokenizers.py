@@ -11,6 +11,7 @@ from types import ModuleType
 import regex
 
 from gri.core.extras import missing_extra
+from gri.text.languages import base_language
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import MAX_TOKEN_LENGTH
 
@@ -27,7 +28,7 @@ _REVEAL = str.maketrans(f"ﬁﬂ{_APOSTROPHE}", "\u200c\u200d'")
 def moses(lang: str, normalization: int = 2) -> Callable[[str], list[str]]:
     """Moses's punctuation normaliser and tokeniser, splitting hyphens and escaping nothing."""
     sacremoses = _optional("sacremoses")
-    rules = _NEAREST_RULES.get(lang, lang)
+    rules = _NEAREST_RULES.get(language := base_language(lang), language)
     punctuation, tokenizer = (
         sacremoses.MosesPunctNormalizer(rules),
         sacremoses.MosesTokenizer(rules),
@@ -42,6 +43,7 @@ def moses(lang: str, normalization: int = 2) -> Callable[[str], list[str]]:
 
 def indic(lang: str, normalization: int = 2) -> Callable[[str], list[str]]:
     """The Indic NLP Library's normaliser, with nuktas and nasals kept, and its tokeniser."""
+    lang = base_language(lang)
     factory = _optional("indicnlp.normalize.indic_normalize").IndicNormalizerFactory()
     trivial_tokenize = _optional("indicnlp.tokenize.indic_tokenize").trivial_tokenize
     normalizer = factory.get_normalizer(lang, remove_nuktas=False, nasals_mode="do_nothing")
@@ -57,7 +59,7 @@ def _keeping_words(
 ) -> Callable[[str], list[str]]:
     def tokenize(line: str) -> list[str]:
         text = _CONTROL.sub(" ", normalizer.spelling(line)).translate(_DISGUISE)
-        if normalizer.lang not in _SPLITS_CLITICS:
+        if normalizer.language not in _SPLITS_CLITICS:
             text = _INNER_APOSTROPHE.sub(_APOSTROPHE, text)
         tokens = normalizer.spelling(" ".join(split(text)).translate(_REVEAL)).split()
         return [token for token in tokens if len(token) <= MAX_TOKEN_LENGTH]

@@ -4,13 +4,17 @@ ICU's dictionaries find the words. Those of the user's own dictionary overrule t
 """
 
 import unicodedata
-from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain, pairwise
+from typing import TypeVar
 
 import regex
 
 from gri.text.normalizer import Normalizer
 
+Item = TypeVar("Item")
+
+_SAMPLE = 100_000  # characters, which reach past a preface in another language
 _VERSION = 1  # of the rules here; raise it when any text would be cut differently
 # Those whose words ICU knows, by ISO 639-1 and 639-3 code, with the written kinds of Chinese.
 _LANGUAGES = {
@@ -41,6 +45,18 @@ def lacks_spaces(text: str) -> bool:
     """Whether a text is mostly in these scripts, and no one has segmented it."""
     is_mostly_signs = 2 * sum(map(len, _SIGNS.findall(text))) > len(text)
     return is_mostly_signs and not _is_segmented(text, _icu_cuts(_readable(text, Normalizer())))
+
+
+def peek_lacks_spaces(
+    items: Iterator[Item], text_of: Callable[[Item], str]
+) -> tuple[bool, Iterator[Item]]:
+    """`lacks_spaces` of a stream's opening, and the stream from its start."""
+    opening, size = [], 0
+    for item in items:
+        opening.append(item)
+        if (size := size + len(text_of(item))) >= _SAMPLE:
+            break
+    return lacks_spaces("\n".join(map(text_of, opening))[:_SAMPLE]), chain(opening, items)
 
 
 class Segmenter:

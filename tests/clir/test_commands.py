@@ -44,7 +44,6 @@ def test_typed_text_stays_text():
     [
         ("serch", "no command"),
         ("search topics=t doc=d", "did you mean docs"),
-        ("search topics=t docs=d out=t", "would overwrite topics="),
         ("search docs=d", "topics= is required"),
         ("search docs=d topics=t feedback=rm4", "must be true, false or rm3"),
         ("study docs=d", "topics= is required"),
@@ -71,10 +70,10 @@ def test_help_loads_nothing_heavy():
 
 
 def test_a_language_may_have_three_letters():
-    named = ("tr-TR", "jpn", "ckb")
-    assert [StudyOptions(lang=name).lang for name in named] == ["tr", "ja", "ckb"]
-    with pytest.raises(InputError, match="must be a language code"):
-        StudyOptions.check({"lang": "english"})
+    named = ("tr-TR", "jpn", "ckb", "english")
+    assert [StudyOptions(lang=name).lang for name in named] == ["tr", "ja", "ckb", "en"]
+    with pytest.raises(InputError, match="must be a language's code or name"):
+        StudyOptions.check({"lang": "jp"})
 
 
 def test_a_sweep_writes_a_run_for_each_job(files, search, tmp_path):
@@ -97,3 +96,21 @@ def test_a_ranking_sets_its_keys_and_typed_ones_win(files, search):
 def test_the_slurm_launcher_composes(command, capsys):
     main([command, "hydra/launcher=slurm", "hydra.launcher.partition=short", "--cfg", "hydra"])
     assert "partition: short" in capsys.readouterr().out
+
+
+def test_only_a_commands_own_unchanged_file_is_replaced(write, clir, tmp_path):
+    docs, theirs = write("docs/a.tsv", "d1\tcamels"), write("x.run", "1 Q0 d1 1 1.0 anserini\n")
+    index, run = tmp_path / "i.npz", tmp_path / "a.run"
+    for _ in range(2):
+        clir("index", docs=docs, out=index)
+        clir("search", index=index, query="camel", out=run)
+    write("a.run", run.read_text() + "# checked by me\n")
+    before = {path: path.read_bytes() for path in (docs, theirs, index, run)}
+    for command, keys in [
+        ("index", {"docs": docs.parent, "out": docs}),
+        ("index", {"docs": docs, "out": run}),
+        *(("search", {"docs": docs, "query": "camel", "out": path}) for path in before),
+    ]:
+        with pytest.raises(InputError, match="would be overwritten"):
+            clir(command, **keys)
+    assert {path: path.read_bytes() for path in before} == before

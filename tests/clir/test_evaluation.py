@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from gri.clir.measures import measure
 from gri.core.errors import InputError
 
 
@@ -49,3 +51,22 @@ def test_a_search_that_found_nothing_at_all_scores_0(write, clir, tmp_path):
 def test_judgments_of_other_topics_are_an_error(write, clir):
     with pytest.raises(InputError, match="none of its topics"):
         clir("eval", run=write("run", "1 Q0 a 1 1 x"), qrels=write("q", "2 0 a 1"))
+
+
+@pytest.mark.parametrize("min_grade", [1, 2])
+def test_every_measure_is_trec_evals_on_random_runs(min_grade):
+    oracle = pytest.importorskip("pytrec_eval")
+    random = np.random.default_rng(min_grade)
+
+    def documents(values):
+        chosen = random.choice(60, random.integers(1, 60), replace=False)
+        return {f"d{number}": random.choice(values).item() for number in chosen}
+
+    grades = {str(topic): documents([-1, 0, 0, 1, 2, 3]) for topic in range(300)}
+    run = {topic: documents([0.5, 1.0, 1 + 1e-9, 2.0, -3.0]) for topic in grades}
+    names = oracle.supported_measures
+    expected = oracle.RelevanceEvaluator(grades, names, relevance_level=min_grade).evaluate(run)
+    for topic, theirs in expected.items():
+        ours = measure(run[topic], grades[topic], min_grade, extended=True)
+        assert ours == pytest.approx({name: theirs[name] for name in ours}, abs=1e-9), topic
+    assert len(expected) == 300

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 from gri.clir.forecast.chance import general_model
+from gri.clir.options import PredictOptions, StudyOptions
+from gri.clir.search.options import RankingOptions, SearchOptions
 from gri.commands.clir import main
 from gri.core.errors import InputError
 
@@ -28,7 +30,7 @@ def test_the_demo_recovers_what_was_built_into_it(demo):
     assert all(models[name]["inference"]["b"]["clustered_p"] < 0.01 for name in ("I(s)", "II(i)"))
     assert models["II(i)"]["r2"] > models["II(i)"]["cv_r2"] > 0.5
     assert models["reference_free"]["validation"]["pearson"] > 0.5
-    assert (models["format_version"], models["reference_free"]["normalization"]) == (3, 2)
+    assert (models["format_version"], models["reference_free"]["normalization"]) == (4, 2)
     page = (demo / "report.html").read_text("utf-8")
     assert page.count("<svg") == 5
     assert "generated" in page
@@ -37,7 +39,7 @@ def test_the_demo_recovers_what_was_built_into_it(demo):
 
 def test_the_study_agrees_with_its_steps_taken_one_by_one(demo, clir, tmp_path):
     files = {"topics": demo / "demo/source_topics.tsv", "lexicon": demo / "demo/lexicon.tsv"}
-    run = clir("search", docs=demo / "demo/docs.tsv", **files, feedback=True, tag="translated")
+    run = clir("search", docs=demo / "demo/docs.tsv", **files, tag="translated")
     assert run == (demo / "runs/translated.title.run").read_text()
     lines = clir("eval", run=demo / "runs/translated.title.run", qrels=demo / "demo/qrels.txt")
     precisions = [float(u) for u in re.findall(r"^map\s+\d+\s+(.*)", lines, re.MULTILINE)]
@@ -47,7 +49,7 @@ def test_the_study_agrees_with_its_steps_taken_one_by_one(demo, clir, tmp_path):
     clir("fit", table=demo / "observations.csv", out=tmp_path)
     fitted, studied = (json.loads((out / "models.json").read_text()) for out in (tmp_path, demo))
     assert fitted["II(i)"]["coefficients"] == pytest.approx(studied["II(i)"]["coefficients"])
-    with pytest.raises(InputError, match="a study is here"):
+    with pytest.raises(InputError, match="this command did not write it"):
         clir("fit", table=demo / "observations.csv", out=demo)
 
 
@@ -68,7 +70,7 @@ def test_predict_names_the_doubtful_word_and_follows_the_truth(demo, clir):
 
 def test_predict_needs_no_model_for_the_chance_of_a_hit(demo, clir):
     keys = {"topics": demo / "demo/source_topics.tsv", "lexicon": demo / "demo/lexicon.tsv"}
-    found = table(clir("predict", docs=demo / "demo/docs.tsv", **keys, feedback=True))
+    found = table(clir("predict", docs=demo / "demo/docs.tsv", **keys))
     truth = pd.read_csv(demo / "observations.csv", dtype={"topic": str}, index_col=0)
     assert found["hit_chance"].tolist() == pytest.approx(general_model().predict(truth), abs=1e-4)
     assert found["hit_chance"].corr(truth["u"]) > 0.3
@@ -82,7 +84,7 @@ def test_a_model_that_has_no_chance_borrows_the_general_one(demo, clir, tmp_path
     keys = {"index": demo / "index.npz", "lexicon": demo / "demo/lexicon.tsv", "query": query}
     old, new = (table(clir("predict", model=model, **keys)) for model in (tmp_path, demo))
     assert old["expected"].equals(new["expected"])
-    assert old["hit_chance"].equals(table(clir("predict", feedback=True, **keys))["hit_chance"])
+    assert old["hit_chance"].equals(table(clir("predict", **keys))["hit_chance"])
 
 
 @pytest.fixture
@@ -157,7 +159,7 @@ def test_a_study_whose_x_never_varies_still_reports_its_searches(write, clir, tm
     ("key", "text", "cause"),
     [
         ("qrels", "9 0 d0 1", "none of its topics"),
-        ("qrels", "1 0 elsewhere 1", "none of the relevant documents"),
+        ("qrels", "1 0 elsewhere 1", "none of its documents"),
         ("runs.C-J.topics", "9\tword", "none of its topics"),
         ("synonyms", "alone", "no synonyms"),
         ("out", "a file", "cannot be written"),
@@ -166,3 +168,42 @@ def test_a_study_whose_x_never_varies_still_reports_its_searches(write, clir, tm
 def test_files_that_do_not_belong_together_are_named(ntcir, write, clir, key, text, cause):
     with pytest.raises(InputError, match=cause):
         clir("study", **ntcir | {key: write("spoilt", text)})
+
+
+def test_a_study_forecasts_the_search_that_is_run():
+    given = {"docs": "d", "topics": "t"}
+    searched, studied = SearchOptions(**given), StudyOptions(**given)
+    predicted = PredictOptions(**given)
+    for key in RankingOptions.model_fields:
+        assert getattr(searched, key) == getattr(studied, key) == getattr(predicted, key), key
+
+
+def test_a_study_keeps_its_folder_and_reads_its_filled_in_sheet(ntcir, clir, write):
+    out = ntcir["out"]
+    clir("study", **ntcir)
+    before = (out / "observations.csv").read_bytes()
+    for command, keys in ("study", ntcir | {"k1": 2}), ("study", {"out": out}):
+        with pytest.raises(InputError, match="result of `gri clir study` with other keys or files"):
+            clir(command, **keys)
+    assert (out / "observations.csv").read_bytes() == before
+
+    sheet = pd.read_csv(out / "assessment.csv", dtype=str).assign(score="0.25")
+    sheet.to_csv(out / "assessment.csv", index=False)
+    clir("study", **ntcir)
+    assert set(pd.read_csv(out / "observations.csv")["x_simple"]) == {0.25}
+    assert set(pd.read_csv(out / "assessment.csv")["score"]) == {0.25}
+
+    (out / "observations.csv").write_text("my notes")
+    with pytest.raises(InputError, match=r"observations\.csv: this has changed since"):
+        clir("study", **ntcir)
+
+
+def test_a_model_is_not_used_with_a_lexicon_or_rules_that_have_changed(demo, clir, tmp_path):
+    copy = shutil.copytree(demo, tmp_path / "copy")
+    clir("index", docs=copy / "demo/docs.tsv", normalization=1, out=tmp_path / "old.npz")
+    with pytest.raises(InputError, match="fitted with normalization=2, and the index has 1"):
+        clir("predict", model=copy, query="a", index=tmp_path / "old.npz")
+    with (copy / "demo/lexicon.tsv").open("a") as lexicon:
+        lexicon.write("new\t1\tword\t0.5\n")
+    with pytest.raises(InputError, match="this lexicon has changed since the model was fitted"):
+        clir("predict", model=copy, query="a")

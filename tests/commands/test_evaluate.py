@@ -94,12 +94,13 @@ def test_a_lexicon_scores_as_worked_by_hand(lexicon, evaluate, folder):
 def test_a_run_its_vectors_and_its_lexicon_all_score_as_the_run_did(evaluate, caplog):
     keys = "source=s.vec target=t.vec data.train=train data.test=test out=run threads=1"
     own = gri.map_vectors(*keys.split()).metrics["test"]
-    assert evaluate("run=run dictionary=test") == own | {"saw_test_dictionary": False}
+    own |= {"left_out": 0, "saw_test_dictionary": False}
+    assert evaluate("run=run dictionary=test") == own
     assert evaluate("source=run/source.vec target=run/target.vec dictionary=test") == own
     assert evaluate("lexicon=run/lexicon.tsv dictionary=test").items() <= own.items()
     assert "trained on" not in caplog.text
-    evaluate("run=run dictionary=train")
-    assert "30 of the 30 covered words were trained on" in caplog.text
+    with pytest.raises(InputError, match="trained on all 30 of these words"):
+        evaluate("source=run/source.vec target=run/target.vec dictionary=train")
 
 
 def test_the_table_is_in_percent(evaluate, capsys):
@@ -130,3 +131,13 @@ def test_a_mistake_is_named(arguments, message, evaluate, folder):
 def test_help_lists_the_keys_without_loading_torch():
     code = "import sys, gri.cli; gri.cli.main(['evaluate', '-h']); sys.exit('torch' in sys.modules)"
     assert "lexicon=null" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_no_escape_sequence_of_a_correction_or_a_query_is_printed(folder, tmp_path, no_report):
+    (tmp_path / "sheet").write_text("headword\tcorrection\ns40\t\x1b[2Jdog\u202e\a\n", "utf-8")
+    files = f"source={folder}/s.vec", f"target={folder}/t.vec", f"data.train={folder}/train"
+    gri.map_vectors(*files, f"corrections={tmp_path}/sheet", f"out={tmp_path}/run")
+    command = [sys.executable, "-m", "gri", "translate", f"run={tmp_path}/run", "k=1"]
+    done = subprocess.run(command, input="s40\nx\x1b[0m\n", capture_output=True, text=True)
+    assert done.stdout.startswith("s40\t1\tdog\t")
+    assert done.stderr == "no translation for 'x'\n"

@@ -28,7 +28,7 @@ SLURM = f"{SWEEP} hydra/launcher=slurm"
         (f"{TOY} graph=none lr=0.1", "did you mean engine.lr?"),
         (f"{TOY} zzzz=1", "the keys are alpha, checks, data,"),
         (f"{TOY} loss=none loss.init=true", "loss=none has no keys"),
-        (f"{TOY} +loss.size=1", "unexpected keyword argument 'size'"),
+        (f"{TOY} +loss.size=1", "there is no key 'loss.size'"),
         (f"{TOY} data.train=pairs.txt", "files are named with data=files"),
         (f"{TOY} alpha=0.5,0.7", "a list of values needs -m"),
         (f"{TOY} alpha=((", "alpha=((: must be a valid number"),

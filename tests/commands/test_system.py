@@ -76,7 +76,7 @@ def written(folder):
 def test_text_stays_text(text):
     wrapped = text[0] == text[-1] == '"'  # as in the release, such a name loses its quotes
     named = [] if wrapped else [f"docs={text}", f"tag={text}", f"runs.a.topics={text}"]
-    keys = NOTE.read(["docs=d", f"query={text}", *named])
+    keys = NOTE.read([f"query={text}", *(named or ["docs=d"])])
     assert keys.query == text
     if named:
         assert (keys.docs, keys.tag, keys.runs["a"].topics) == (Path(text), text, Path(text))

@@ -4,6 +4,7 @@ import gzip
 import json
 import lzma
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from gri.commands.config import compose
 from gri.data.sources.toy import toy
 from gri.data.vector_files import read_vectors
 from gri.pipeline import map_vectors
+from tests.runs.processes import vectors_of
 
 SETTINGS = "experiment=baseline", "threads=1"
 TRAINING = "data=files", "dim=24", "epochs=1", "checks=1", *SETTINGS
@@ -76,7 +78,7 @@ def test_map_gives_the_same_scores(clean, tmp_path):
         sides = f"source={source}", f"target={target}", f"out={tmp_path / 'runs' / target.name}"
         return map_vectors(compose("map", [*sides, *keys, *SETTINGS])).metrics["test"]
 
-    source, target = clean.path / "source.vec", clean.path / "target.vec"
+    source, target = (Path(key.partition("=")[2]) for key in vectors_of(clean.path, tmp_path / "v"))
     awkward = as_windows_saves(source, tmp_path), as_the_c_tool_saves(target, tmp_path)
     assert scores(*awkward, *dictionaries(tmp_path)) == scores(source, target, *dictionaries())
 

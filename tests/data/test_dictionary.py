@@ -35,7 +35,10 @@ def test_capitals_make_no_new_word_unless_the_vectors_are_cased():
 
 @pytest.mark.parametrize(("size", "ends"), [(9000, (5000, 6500, 8000)), (80, (50, 65, 80))])
 def test_a_full_dictionary_is_cut_by_source_word_as_muse_is(size, ends, pairs):
-    splits = read_splits(dictionary=pairs("full", range(size), "s{0} t{0}\ns{0} u{0}\n"))
+    splits = read_splits(
+        dictionary=pairs("full", range(size), "s{0} t{0}\ns{0} u{0}\n"), split="muse"
+    )
+    assert not splits.set_aside
     assert words(splits.train) == list(range(ends[0]))
     assert words(splits.test) == list(range(*ends[:2]))
     assert words(splits.dev) == list(range(*ends[1:]))
@@ -84,9 +87,11 @@ def test_no_covered_word_is_refused_with_the_counts(name):
 
 
 def test_words_that_the_papers_split_drops_are_counted(pairs, caplog):
-    read_splits(dictionary=pairs("full", range(8000)))
+    read_splits(dictionary=pairs("full", range(8000)), split="muse")
+    splits = read_splits(dictionary=pairs("full", range(9000)))
+    assert len(splits.train.pairs + splits.set_aside) == 9000
     assert not caplog.text
-    read_splits(dictionary=pairs("full", range(9000)))
+    read_splits(dictionary=pairs("full", range(9000)), split="muse")
     assert "1,000 of 9,000 source words are not used: split=muse" in caplog.text
 
 

@@ -97,13 +97,13 @@ def test_a_wrong_body_is_named_and_not_kept(path, body, cause, fetch, site):
 
 def test_a_language_without_a_dictionary_is_refused_before_any_corpus(fetch, site):
     with pytest.raises(InputError, match="404"):
-        fetch(lang="xx")
-    assert site.requests == [("/xx-en.0-5000.txt", 0)]
+        fetch(lang="cak")
+    assert site.requests == [("/cak-en.0-5000.txt", 0)]
 
 
 @pytest.mark.parametrize(
     ("key", "value"),
-    [("lang", "en"), ("lang", "Ukrainian"), ("lines", 0), ("lines", "all"), ("english", "wiki")],
+    [("lang", "en"), ("lang", "jp"), ("lines", 0), ("lines", "all"), ("english", "wiki")],
 )
 def test_a_bad_key_is_named(key, value, fetch, site):
     with pytest.raises(InputError, match=f"data.{key}={value}: must be"):

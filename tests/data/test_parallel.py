@@ -22,6 +22,7 @@ from gri.runs.description import describe_job
 from gri.runs.identity import differences
 from gri.runs.settings import plain
 from gri.text.normalizer import Normalizer
+from tests.runs.processes import changed, vectors_of
 
 LINES = 300
 
@@ -200,8 +201,8 @@ def test_the_files_are_part_of_a_runs_identity(task, write):
 def test_training_and_mapping_need_no_dictionary(task, write, lines, truth, tmp_path, no_report):
     a, b = write(*lines)
     aligned = f"data.parallel_source={a}", f"data.parallel_target={b}"
-    run = gri.train(*task, "data.train=null", *aligned, f"out={tmp_path / 'run'}")
-    vectors = (f"{side}={run.path / side}.vec" for side in ("source", "target"))
+    run = gri.train(*changed(task, "data.train=null"), *aligned, f"out={tmp_path / 'run'}")
+    vectors = vectors_of(run.path, tmp_path / "given")
     from_files = gri.map_vectors(*vectors, *aligned, "threads=1", f"out={tmp_path / 'files'}")
     assert len(from_files.seeds) > len(run.seeds) > 150  # it has no dev or test words to remove
 

@@ -1,8 +1,10 @@
 """Workbooks and TBX."""
 
 import zipfile
+from datetime import date
 from html import escape
 
+import openpyxl
 import pytest
 import xlsxwriter
 
@@ -53,6 +55,80 @@ def save(request, tmp_path):
     return lambda *sheets: request.param(tmp_path / f"мій.{request.param.__name__}", *sheets)
 
 
+def test_sheets_under_one_header_are_all_read_and_others_refused(save):
+    first = [["word", "meaning"], ["agua", "water"]]
+    second = [["N to Z"], ["Word", "Meaning"], ["sol", "sun"]]
+    assert read_pairs(save(first, second)) == [("agua", "water"), ("sol", "sun")]
+    with pytest.raises(InputError, match="Sheet1 and Sheet2 do not start with the same header"):
+        read_pairs(save(first, [["sol", "sun"]]))
+
+
+def test_a_word_that_became_a_date_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["agua", "water", date(2026, 3, 1)])
+    book.save(tmp_path / "a.xlsx")
+    assert read_pairs(tmp_path / "a.xlsx") == [("agua", "water")]
+    book.active.append(["marzo", date(2026, 3, 1)])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match=r"line 2: the spreadsheet has made a date.*2026-03-01"):
+        read_pairs(tmp_path / "a.xlsx")
+
+
+def termbase(path, source, target, root="martif"):
+    """One concept: the term `a`, and `target`'s terms, which are (tag, XML)."""
+    sides = (source, "<tig><term>a</term></tig>"), target
+    sections = "".join(f'<langSet xml:lang="{tag}">{terms}</langSet>' for tag, terms in sides)
+    path.write_text(f'<{root} xmlns:b="urn:b"><termEntry>{sections}</termEntry></{root}>')
+    return path
+
+
+@pytest.mark.parametrize(
+    ("root", "status"),
+    [
+        ("martif", '<termNote type="administrativeStatus">forbidden</termNote>'),
+        ("martif", '<termNote type="administrativeStatus">Obsolete</termNote>'),
+        ("tbx", '<termNote type="administrativeStatus">notRecommended</termNote>'),
+        ("tbx", "<b:administrativeStatus>deprecatedTerm-admn-sts</b:administrativeStatus>"),
+        ("TBX", "<termStatus>notRecommended</termStatus>"),
+    ],
+)
+def test_a_forbidden_term_is_no_pair(tmp_path, root, status):
+    terms = f"<tig><term>wrong</term>{status}</tig><tig><term>right</term></tig>"
+    assert read_pairs(termbase(tmp_path / "t", "es", ("en", terms), root)) == [("a", "right")]
+
+
+@pytest.mark.parametrize(
+    ("lang", "tag"), [("cak", "cak-GT"), ("ceb", "ceb-PH"), ("no", "nb-NO"), ("uk", "ukr")]
+)
+def test_a_termbases_language_is_found_under_any_tag(tmp_path, lang, tag):
+    path = termbase(tmp_path / "t", tag, ("en-US", "<tig><term>b</term></tig>"))
+    assert read_pairs(path, langs=("en", lang)) == [("b", "a")]
+
+
+@pytest.mark.parametrize(
+    ("header", "langs", "pair"),
+    [
+        ("Kaqchikel,Spanish,English", ("cak", "en"), ("ixim", "maize")),
+        ("Kaqchikel,Spanish,English", (None, "en"), ("ixim", "maize")),
+        ("Kaqchikel,Español,English", ("es", "cak-GT"), ("maíz", "ixim")),
+        ("cak,es,en", ("cak", "en"), ("ixim", "maize")),
+    ],
+)
+def test_a_small_language_heads_its_column(tmp_path, header, langs, pair):
+    (tmp_path / "d.csv").write_text(f"{header}\nixim,maíz,maize\n", "utf-8")
+    assert read_pairs(tmp_path / "d.csv", langs=langs) == [pair]
+
+
+def test_another_languages_column_does_not_stand_in(tmp_path):
+    (path := tmp_path / "d.csv").write_text("Spanish,English\nmaíz,maize\n", "utf-8")
+    with pytest.raises(InputError, match="no column is headed Kaqchikel, and Spanish is not it"):
+        read_pairs(path, langs=("cak", "en"))
+    assert read_pairs(path, columns=[1, 2], langs=("cak", "en")) == [("maíz", "maize")]
+    path.write_text("Nahuatl,English\natl,water\n")
+    for lang in ("nhe", "qaa", "und"):
+        assert read_pairs(path, langs=(lang, "en")) == [("atl", "water")]
+
+
 def test_a_glossary_is_read_from_the_first_filled_sheet(save, caplog):
     rows = [
         ["Glossary"],
@@ -64,7 +140,7 @@ def test_a_glossary_is_read_from_the_first_filled_sheet(save, caplog):
     rows += [["", "verdadero", True], ["", "diez", 10], ["", "suma", "=1+1"]]
     pairs = read_pairs(save([], rows, [["notes"]]))
     assert [target for _, target in pairs] == ["house", "home", "true", "10", "=1+1"]
-    assert "only the sheet Sheet2 is read, and not Sheet3" in caplog.text
+    assert "taken for notes, as they hold no table: Sheet3" in caplog.text
     assert "skipped" not in caplog.text
 
 

@@ -157,10 +157,10 @@ def test_each_order():
     [
         (["out=g.docx"], r"must end in one of \.xlsx"),
         (["out=g.tsv", "source_text=absent.txt"], "absent.txt: no such file"),
-        (["out=g.tsv", "min_score=9"], "leaves no entry"),
+        (["out=g.tsv", "min_score=0.8"], "this run's scores only rank"),
         (["out=g.tsv", "phrases=9"], "counted no phrases"),
-        (["out=mine.tsv"], "not a glossary as gri wrote it"),
-        (["out=mine.html"], "not a glossary as gri wrote it"),
+        (["out=mine.tsv"], "this command did not write it"),
+        (["out=mine.html"], "this command did not write it"),
         (["out=mine.tsv/g.xlsx"], "cannot be written"),
     ],
 )

@@ -21,6 +21,7 @@ from gri.data.sources.toy import toy
 from gri.formats.lexicon import read_lexicon
 from gri.induction import reranked
 from gri.induction.reranking import Reranking
+from tests.runs.processes import vectors_of
 
 
 def train(out, *keys, seeds=None):
@@ -33,7 +34,7 @@ def train(out, *keys, seeds=None):
 
 
 def remap(run, out, *keys, seeds=None):
-    vectors = [f"{side}={run.path / side}.vec" for side in ("source", "target")]
+    vectors = vectors_of(run.path, out.with_name("given"))
     pairs = f"data.train={seeds or toy().train}", f"data.test={toy().test}"
     return gri.map_vectors(*vectors, *pairs, "experiment=best", "threads=1", *keys, f"out={out}")
 
@@ -95,6 +96,7 @@ def test_with_a_few_seeds_it_warns_and_ranks_by_csls(run, tmp_path, caplog):
     assert "Too few seeds to fit a reranker" in caplog.text
     assert few.metrics["test"]["p1"] == few.metrics["test"]["p1_csls"]
     assert run.calibrated and not few.calibrated
+    assert all(few.translate(word, 1)[0][0] == to for word, to in read_dictionary(path).pairs)
 
 
 def test_a_stored_run_answers_by_its_stored_numbers(run, tmp_path):

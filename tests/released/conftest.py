@@ -4,6 +4,9 @@
 - `answers.json` has their commands and translations, and the result of resuming `unfinished/`.
 - `study/` has the index and `models.json` of `gri clir study`, and what they gave for 8 topics.
 - `modules.txt` lists the release's modules.
+
+`0.2.0.tar.xz` has the same from release 0.2.0 (9d54b02), less the list. Its `best/` was given
+`pairs.txt` to split, and `corrected/` is that run after `sheet.tsv`.
 """
 
 import json
@@ -14,9 +17,15 @@ import pytest
 
 
 @pytest.fixture
-def released(tmp_path, monkeypatch):
+def release():
+    """A test may be parametrised with others."""
+    return "0.1.0"
+
+
+@pytest.fixture
+def released(release, tmp_path, monkeypatch):
     """A fresh copy of the release's files, as the working folder."""
-    shutil.unpack_archive(Path(__file__).with_name("0.1.0.tar.xz"), tmp_path, filter="data")
+    shutil.unpack_archive(Path(__file__).with_name(f"{release}.tar.xz"), tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

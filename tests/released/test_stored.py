@@ -12,12 +12,15 @@ import gri
 from gri.cli import main
 from gri.core.errors import InputError
 
+every_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+
 
 def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("name", ["gri", "best"])
+@every_release
 def test_a_run_gives_its_old_translations(name, answers):
     run = gri.load(name)
     for word, expected in answers["translations"][name].items():
@@ -50,6 +53,7 @@ def test_the_same_command_leaves_a_finished_run_as_it_is(name, answers):
     assert before.items() <= contents(name).items()
 
 
+@every_release
 def test_an_unfinished_run_resumes_to_its_old_result(answers):
     run, expected = (
         gri.train(*answers["commands"]["unfinished"], "out=unfinished"),
@@ -62,6 +66,7 @@ def test_an_unfinished_run_resumes_to_its_old_result(answers):
     assert run.metrics["test"]["p1"] == pytest.approx(expected["test"]["p1"], abs=0.021)
 
 
+@every_release
 def test_old_runs_are_reported(released, capsys):
     main(["report", "runs=.", "out=page.html"])
     assert "best" in capsys.readouterr().out
@@ -78,6 +83,7 @@ def test_old_runs_are_reported(released, capsys):
         ),
     ],
 )
+@every_release
 def test_an_index_gives_its_old_ranking(name, keys, released):
     main(["clir", "search", "index=study/index.npz", "out=new.run", *keys.split()])
     found, expected = (
@@ -91,6 +97,7 @@ def test_an_index_gives_its_old_ranking(name, keys, released):
     ("name", "keys"),
     [("predicted", "topics=study/demo/source_topics.tsv"), ("predicted_from_x", "x=0.75 v=0.3")],
 )
+@every_release
 def test_models_give_their_old_predictions(name, keys, released, capsys):
     main(["clir", "predict", "model=study/models.json", *keys.split()])
     found = pd.read_csv(io.StringIO(capsys.readouterr().out), sep="\t")
@@ -159,3 +166,25 @@ def test_an_old_run_with_no_checkpoint_is_told_why_not(released):
     Path("gri/last.ckpt").unlink()
     with pytest.raises(InputError, match=r"of format 1, which needs its last\.ckpt"):
         gri.map_vectors("run=gri", "out=again")
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_a_corrected_run_gives_its_old_answers_and_its_command_changes_nothing(answers):
+    run, before = gri.load("corrected"), contents("gri")
+    for word, expected in answers["translations"]["corrected"].items():
+        assert run.translate(word, k=3) == [pytest.approx(tuple(e), abs=1e-4) for e in expected]
+    assert len(run.verdicts.accepted) == 20
+    assert len(dict(run.known_pairs)) == 270  # the seeds, and the judged words
+    assert run.languages == ("uk", "en")
+    gri.train(*answers["commands"]["gri"], "out=gri")
+    assert before.items() <= contents("gri").items()
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_mapping_an_old_run_again_gives_back_the_words_that_it_set_aside(released, no_report):
+    old, again = gri.load("corrected"), gri.map_vectors("run=corrected", "threads=1", "out=again")
+    pairs = dict(map(str.split, Path("pairs.txt").read_text("utf-8").splitlines()))
+    pairs |= dict(old.verdicts.accepted)
+    assert again.translator.rank(list(pairs), 1) == [[(to, 1.0)] for to in pairs.values()]
+    assert again.verdicts == old.verdicts
+    assert again.metrics["test"]["p1"] == pytest.approx(old.metrics["test"]["p1"], abs=0.06)

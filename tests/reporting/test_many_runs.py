@@ -222,7 +222,7 @@ def test_a_run_of_format_1_shows_only_how_it_really_differs(add, tmp_path):
     newer = "normalization", "split", "hold_target", "code", "definitions"
     edit_config(add("old"), newer, format_version=1)
     names = [setting.name for setting in Sweep(tmp_path).settings]
-    assert names == ["normalization=2", "normalization=1"]
+    assert names == ["normalization=2 split=all", "normalization=1 split=muse"]
 
 
 def test_two_splits_of_one_dictionary_are_ranked_apart(add, tmp_path):
@@ -281,10 +281,23 @@ def test_the_tables_and_figures_are_written_for_a_paper(add, tmp_path, capsys, r
     assert shown[2] in capsys.readouterr().out
     assert f"{shown[2]} & $<$ 0.001" in (files / "comparisons.tex").read_text()
 
-    (files / "notes.tex").write_text("mine")
+    for name in ("notes.tex", "comparisons.tex"):
+        (files / name).write_text("mine")
     report.main([f"runs={tmp_path}", "figures=[]", "pages=none"])
     left = {path.name for path in files.iterdir()}
-    assert left == {"notes.tex", "runs.csv", "settings.csv", "settings.tex"}
+    assert left == {
+        ".gri",
+        "notes.tex",
+        "comparisons.tex",
+        "runs.csv",
+        "settings.csv",
+        "settings.tex",
+    }
+    for edited in (files / "settings.tex", tmp_path / "report.html"):
+        edited.write_text("mine")
+        with pytest.raises(InputError, match=f"{edited.name}: this has changed since"):
+            report.main([f"runs={tmp_path}", "figures=[]", "pages=none"])
+        assert edited.read_text() == "mine"
 
 
 def test_a_users_text_stays_text_in_the_files(add, tmp_path):

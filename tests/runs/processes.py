@@ -7,6 +7,7 @@ import json
 import multiprocessing
 import os
 import resource
+import shutil
 import signal
 import sys
 import tempfile
@@ -34,6 +35,17 @@ def small_task(folder):
         (folder / f"{name}.txt").write_text("".join(lines[:600]), "utf-8")
         keys.append(f"data.{name}={folder / name}.txt")
     return keys
+
+
+def changed(keys, *changes):
+    """`keys`, with `changes` in place of those that they name too."""
+    return list({key.partition("=")[0]: key for key in (*keys, *changes)}.values())
+
+
+def vectors_of(run, folder):
+    """The keys of copies of a run's vector files. Where they lie, they are known to be mapped."""
+    folder.mkdir(exist_ok=True)
+    return [f"{side}={shutil.copy(run / f'{side}.vec', folder)}" for side in ("source", "target")]
 
 
 def results(folder):

@@ -8,9 +8,10 @@ import pytest
 import torch
 
 import gri
+from gri.core import sources
 from gri.core.errors import InputError
 from gri.runs.own_code import own_code
-from tests.runs.processes import results
+from tests.runs.processes import changed, results
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -65,7 +66,7 @@ def test_a_checkpoint_of_the_same_shapes_finishes_no_other_run(task, finished, t
     shutil.copy(finished / "last.ckpt", out)
     for _ in range(2):  # the first refusal leaves nothing that would vouch for it
         with pytest.raises(InputError, match=r"last\.ckpt: this checkpoint is from another run"):
-            gri.train(*task, change, f"out={out}")
+            gri.train(*changed(task, change), f"out={out}")
     assert (out / "last.ckpt").read_bytes() == (finished / "last.ckpt").read_bytes()
 
 
@@ -105,6 +106,34 @@ def test_a_loss_in_a_notebook_is_known_by_its_methods(monkeypatch):
         return own_code({"loss": {"_target_": "__main__.Own"}})
 
     assert defined(2) == defined(2) != defined(3)
+
+
+@pytest.mark.parametrize(
+    ("package", "part"), [("induction", "retrieval"), ("evaluation", "scores"), ("text", "reading")]
+)
+def test_after_an_edit_to_gri_the_old_scores_are_not_given(task, run, package, part, monkeypatch):
+    (copy := run.parent / "gri").mkdir()
+    for folder in sources._PACKAGE.iterdir():
+        if folder.is_dir():
+            shutil.copytree(
+                folder, copy / folder.name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+    monkeypatch.setattr(sources, "_PACKAGE", copy)
+    monkeypatch.setattr("gri.runs.own_code.source_checksum", sources.source_checksum.__wrapped__)
+    gri.train(*task, f"out={run}")
+    with (copy / package / "__init__.py").open("a") as code:
+        code.write("WEIGHT = 2\n")
+    with pytest.raises(InputError, match=f"a finished run with other code for its {part}"):
+        gri.train(*task, f"out={run}")
+
+
+@pytest.mark.parametrize("lost", ["model", "metrics.json"])
+def test_making_a_run_whole_replaces_no_edited_file(task, run, lost):
+    shutil.move(run / lost, run.parent / "lost")
+    (run / "lexicon.tsv").write_text("my own corrections")
+    with pytest.raises(InputError, match=r"lexicon\.tsv: this has changed since gri wrote it"):
+        gri.train(*task, f"out={run}")
+    assert (run / "lexicon.tsv").read_text() == "my own corrections"
 
 
 def test_a_loss_that_is_edited_inside_a_checkout_counts_too(task, tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from gri.commands.sweeps.forks import worker_count
-from tests.runs.processes import Gri, metrics, results
+from tests.runs.processes import Gri, changed, metrics, results
 
 
 def jobs(sweep):
@@ -94,7 +94,9 @@ def test_failed_jobs_stop_no_other_and_are_tried_again(task, swept):
 def test_a_job_with_a_missing_file_stops_no_other(task, swept):
     folder = swept[0]
     present = next(key for key in task if key.startswith("data.dev="))
-    message = Gri(folder, "train", "-m", *task, f"{present},absent.txt", "out=files").fail()
+    message = Gri(
+        folder, "train", "-m", *changed(task, f"{present},absent.txt"), "out=files"
+    ).fail()
     assert "absent.txt: no such file" in message
     assert set(jobs(folder / "files")) == {"data.dev=dev.txt"}
 

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 from wandb.proto.wandb_internal_pb2 import Record
 
-from tests.runs.processes import Accident, Gri, metrics
+from tests.runs.processes import Accident, Gri, changed, metrics
 
 KEY = "0123456789" * 4
 STEP = "trainer/global_step"
@@ -129,7 +129,7 @@ def logged(run):
 
 
 def test_with_no_key_each_job_of_a_sweep_logs_its_own_run_offline(task, service, tmp_path):
-    keys = *task, "logger=wandb", "loss=l2", "alpha=0.5,0.9", "checks=2", "out=my-sweep"
+    keys = changed(task, "logger=wandb", "loss=l2", "alpha=0.5,0.9", "checks=2", "out=my-sweep")
     shown = Gri(tmp_path, "train", "-m", *keys, env=service.env).succeed().err
     assert "wandb logs offline (there is no key" in shown
     assert service.requests == []

@@ -9,6 +9,7 @@ from pytorch_lightning.strategies import SingleDeviceStrategy
 import gri
 from experiments import gpu_check
 from gri.commands.config import compose
+from gri.commands.sweeps.runs import Runs
 from gri.core.errors import InputError
 from gri.data.sources.toy import toy
 from gri.skipgram.hardware import Hardware
@@ -79,9 +80,22 @@ def test_every_command_that_computes_takes_a_gpu(command):
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
-def test_a_missing_gpu_is_reported_at_once(tmp_path):
-    with pytest.raises(InputError, match="no CUDA device"):
+@pytest.mark.parametrize(
+    ("build", "cause"), [(None, "built for CPUs"), ("13.0", "no CUDA device here.*CUDA 13.0")]
+)
+def test_a_missing_gpu_is_reported_at_once(tmp_path, monkeypatch, build, cause):
+    monkeypatch.setattr("torch.version.cuda", build)
+    with pytest.raises(InputError, match=cause):
         train(tmp_path)
+
+
+def test_a_cpu_build_is_refused_before_jobs_are_queued(monkeypatch):
+    config = compose("train", [GPU, "data=toy"])
+    monkeypatch.setattr("torch.version.cuda", "13.0")
+    Runs().check(config, elsewhere=True)
+    monkeypatch.setattr("torch.version.cuda", None)
+    with pytest.raises(InputError, match="built for CPUs"):
+        Runs().check(config, elsewhere=True)
 
 
 @pytest.mark.parametrize(

@@ -164,6 +164,17 @@ def test_the_check_says_that_a_c_compiler_is_missing(monkeypatch, tmp_path):
         check_kernel(model())
 
 
+def test_the_check_names_a_card_that_torch_does_not_support(monkeypatch):
+    def run(*_):
+        cause = "CUDA error: no kernel image is available for execution on the device"
+        raise RuntimeError(f"{cause}\nCompile with `TORCH_USE_CUDA_DSA` to enable assertions.")
+
+    monkeypatch.setattr(GpuKernel, "run", run)
+    with pytest.raises(InputError, match=r"no kernel image.*supports the card") as refusal:
+        check_kernel(model())
+    assert "engine=exact" not in str(refusal.value)
+
+
 def test_no_pairs_step_passes_the_limit():
     module = model(held=range(len(WORDS)))
     module.inputs.data[:] = module.contexts.data[:] = 0

@@ -108,8 +108,8 @@ def test_a_verdict_on_a_test_word_holds_but_moves_no_score(csls, tmp_path, caplo
     assert after.metrics["test"] == csls.metrics["test"]
     assert (after.path / "source.vec").read_bytes() == (csls.path / "source.vec").read_bytes()
     assert all(after.translate(word, 1)[0][0] == to for word, to in pairs)
-    main(["evaluate", f"run={after.path}", f"dictionary={toy().test}"])
-    assert "an editor has judged 100 of these words" in caplog.text
+    with pytest.raises(SystemExit, match="all 100 of these words, or has verdicts on them"):
+        main(["evaluate", f"run={after.path}", f"dictionary={toy().test}"])
 
 
 def test_a_bad_sheet_is_refused_before_anything_is_written(csls, tmp_path):

@@ -9,9 +9,12 @@ from gensim.models import KeyedVectors
 import gri
 from gri.cli import main
 from gri.core.errors import InputError
+from gri.data.dictionary import read_splits
 from gri.data.embeddings import Embeddings
 from gri.data.sources.toy import toy
-from tests.runs.processes import results, small_task
+from gri.induction.reranking import Reranking
+from gri.runs.derived.trained import Trained
+from tests.runs.processes import changed, results, small_task
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -50,7 +53,7 @@ def test_it_equals_a_whole_run(task, parent, tmp_path, keys):
 
 def test_subwords_and_the_reranker_come_along_and_no_input_is_needed(tmp_path):
     (texts := tmp_path / "texts").mkdir()
-    keys = *small_task(texts), "experiment=best", "retrieval.rounds=0"
+    keys = changed(small_task(texts), "experiment=best", "retrieval.rounds=0")
     first = gri.train(*keys, f"out={tmp_path / 'first'}")
     unseen = first.outcomes["dev"][0].word + "ами"
     expected = results(first.path), first.translate(unseen)
@@ -119,16 +122,27 @@ def test_a_new_test_set_loses_the_words_that_the_loss_was_given(parent, tmp_path
     assert "10 test words were trained on" in caplog.text
 
 
-def test_a_reranker_over_seeds_that_training_saw_is_warned_of(parent, tmp_path, caplog):
-    map_again(parent, tmp_path, "retrieval=rerank", "retrieval.rounds=0")
-    assert "probabilities will be too high" in caplog.text
+def test_a_reranker_is_never_fitted_on_seeds_that_training_saw(parent, tmp_path):
+    keys = "retrieval=rerank", "retrieval.rounds=0", "+retrieval.reranker.steps=2"
+    with pytest.raises(InputError, match="this run's loss saw them all"):
+        map_again(parent, tmp_path / "run", *keys)
+    assert not (tmp_path / "run").exists()
+
+    seeds, new = (getattr(toy(), name).read_text("utf-8") for name in ("train", "test"))
+    (tmp_path / "more").write_text(new + seeds, "utf-8")
+    (tmp_path / "test").write_text("".join(new.splitlines(True)[:5]), "utf-8")
+    given = read_splits(train=tmp_path / "more", test=tmp_path / "test")
+    trained = Trained.open(parent / "embeddings").with_dictionaries(given)
+    kept, withheld = trained.withhold(Reranking())
+    assert len(withheld.pairs) == 69  # a fifth
+    assert {word for word, _ in withheld.pairs} <= set(new.split())
+    assert sorted(kept.pairs + withheld.pairs) == sorted(trained.splits.train.pairs)
 
 
-def test_mapping_a_runs_vec_files_is_warned_of(parent, tmp_path, caplog):
+def test_a_runs_vec_files_are_not_mapped_again(parent, tmp_path):
     sides = (f"{side}={parent / side}.vec" for side in ("source", "target"))
-    gri.map_vectors(*sides, f"data.train={toy().train}", f"out={tmp_path}")
-    assert "mapped twice" in caplog.text
-    assert f"gri map run={parent}" in caplog.text
+    with pytest.raises(InputError, match=f"already mapped; `gri map run={parent}`"):
+        gri.map_vectors(*sides, f"data.train={toy().train}", f"out={tmp_path}")
 
 
 def test_a_held_target_is_the_same_for_every_source(task, parent, tmp_path):

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gri.cli import main
+from gri.core.errors import InputError
 from gri.data.corpus import load_corpus
 from gri.data.module import Task
 from gri.data.sources.files import files
@@ -99,9 +100,10 @@ def test_older_programs_and_runs_read_as_they_did(chinese, how):
     assert load_corpus(chinese, lang="zh", **how).vocabulary.words == [CHINESE[:-2]]
 
 
-def test_a_missing_language_is_pointed_out(chinese, caplog):
-    load_corpus(chinese, segment=True)
-    assert "data.source_lang" in caplog.text
+def test_text_is_never_trained_on_unsegmented(chinese):
+    chinese.write_text("A preface in English.\n" * 100 + chinese.read_text("utf-8") * 100, "utf-8")
+    with pytest.raises(InputError, match=r"no spaces between its words.*data\.source_lang"):
+        load_corpus(chinese, segment=True)
 
 
 @pytest.mark.parametrize("side", ["source", "target"])

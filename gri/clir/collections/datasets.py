@@ -11,6 +11,7 @@ from gri.clir.collections.records import BODIES, TITLES, Records, text_of
 from gri.clir.search.options import DATASET_PREFIX
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
+from gri.text.languages import base_language, find_language
 
 
 def is_dataset(path: Path) -> bool:
@@ -18,9 +19,9 @@ def is_dataset(path: Path) -> bool:
 
 
 def language(path: Path, part: str) -> str | None:
-    """The two-letter code that a data set gives for its `docs` or `queries`, if any."""
+    """The language that a data set gives for its `docs` or `queries`, if any."""
     code = getattr(_load(path, part), f"{part}_lang")() if is_dataset(path) else None
-    return code if code and len(code) == 2 else None
+    return base_language(tag) if code and (tag := find_language(code)) else None
 
 
 def documents(path: Path, text_fields: Sequence[str]) -> Iterator[tuple[int, str, str]]:

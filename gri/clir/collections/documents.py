@@ -28,6 +28,7 @@ _CONTENT = {*TITLES, *DESCRIPTIONS, *BODIES, "abstract", REST}
 _METADATA = re.compile(r"_?id|\w+_id|doc(id|no)|url|link|lang|language|date|time|year|metadata")
 _METADATA_TAGS = {"docno", "docid", "dochdr", "fileid", "lang", "date", "section", "ae", "words"}
 _NOTES = re.compile(r"readme|license|licence|.*\.dtd$", re.IGNORECASE)
+_STAMP_OR_ADDRESS = re.compile(r"[\d-]+T[\d:.+-]+Z?|[!-.0-~]*+/[!-~]*")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -36,8 +37,7 @@ class _Fields(NamedTuple):
 
     id: str | None
     indexed: list[str]
-    if_words: list[str]  # indexed where they hold more than numbers
-    left_out: list[str]
+    if_words: list[str]  # indexed where they hold more than numbers, a date or an address
 
 
 def read_documents(
@@ -88,6 +88,7 @@ def _documents(
     else:
         records = json_records(file) if file.is_json else table_records(file, id_field)
     names: dict[str, None] = {}
+    others: dict[str, None] = {}
     for line, record in records:
         fields = _fields(tuple(record), id_field, text_fields)
         names |= dict.fromkeys(record)
@@ -95,29 +96,30 @@ def _documents(
             cause = f"the document has no id; name one of {', '.join(record)} with id_field="
             raise InputError(cause, file.path, line)
         texts = [record[name] for name in fields.indexed]
-        texts += [record[name] for name in fields.if_words if _LETTER.search(record[name])]
-        for name in fields.left_out:
-            if _LETTER.search(record[name]):
-                file.remark(f"{name} is not indexed; text_fields= names what is", line)
+        for name in fields.if_words:
+            if _LETTER.search(record[name]) and not _STAMP_OR_ADDRESS.fullmatch(record[name]):
+                texts.append(record[name])
+                others[name] = None
         if not (text := "\n".join(filter(None, texts))).strip():
             file.remark("no text, so no search can find it", line)
         yield line, record[fields.id], text
     if names and (absent := [name for name in text_fields if name not in names]):
         cause = f"text_fields= names {absent[0]}, but the fields are {', '.join(names)}"
         raise InputError(cause, file.path)
+    if others:
+        log.info("%s: %s is indexed too; text_fields= chooses", file.path, ", ".join(others))
     file.warn()
 
 
 @lru_cache(100)
 def _fields(names: tuple[str, ...], id_field: str | None, chosen: tuple[str, ...]) -> _Fields:
-    """Where no field has a body's usual name, any of them may be the body."""
+    """A text that was left out could never be found, so all are indexed but for metadata."""
     key = (id_field if id_field in names else None) if id_field else id_name(names)
     if chosen:
-        return _Fields(key, [name for name in chosen if name in names], [], [])
+        return _Fields(key, [name for name in chosen if name in names], [])
     known = [name for name in names if name in _CONTENT and name != key]
     others = [name for name in names if name not in (key, *known) and not _METADATA.fullmatch(name)]
-    has_body = any(name in BODIES for name in known)
-    return _Fields(key, known, [], others) if has_body else _Fields(key, known, others, [])
+    return _Fields(key, known, others)
 
 
 def _tagged(file: CollectionFile) -> Records:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from gri.core.errors import InputError
+from gri.core.printable import printable
 
 T = TypeVar("T")
 
@@ -22,6 +23,10 @@ def identifier(text: str, kind: str, path: Path, line: int) -> str:
     if len(name.split()) > 1:
         cause = f"the id '{name[:_SHOWN_CHARACTERS]}' holds a space, which run files cannot"
         raise InputError(cause, path, line)
+    if printable(name) != name:
+        raise InputError(
+            f"the id {name[:_SHOWN_CHARACTERS]!a} holds a control character", path, line
+        )
     return name
 
 

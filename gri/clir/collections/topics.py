@@ -19,6 +19,7 @@ from gri.clir.collections.records import (
     text_of,
 )
 from gri.core.errors import InputError
+from gri.text.languages import base_language, find_language
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,6 @@ _LABEL = re.compile(r"^(number|topic|title|description)\s*:\s*", re.IGNORECASE)
 _LANGUAGE_PREFIX = re.compile(r"^[a-z]{1,2}-")  # CLEF's <EN-title>
 _MILLION_QUERY = re.compile(r"(\d+):([^\t]*)")
 _PRIORITY = re.compile(r"[1-4]:")  # follows every id in the Million Query track of 2009
-_NEUCLIR_LANGUAGES = {"eng": "en", "fas": "fa", "rus": "ru", "zho": "zh"}
 _NEUCLIR_SOURCES = ("original", "human translation")  # then any machine's
 
 
@@ -152,7 +152,7 @@ def _neuclir_version(
 
     def language(version: dict[str, Any]) -> str:
         code = text_of(version.get("lang"))
-        return _NEUCLIR_LANGUAGES.get(code, code)
+        return base_language(find_language(code) or code)
 
     ranked = sorted(versions, key=lambda v: [v.get("source") != s for s in _NEUCLIR_SOURCES])
     if matching := [version for version in ranked if wanted.lang in (None, language(version))]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from gri.clir.collections.ids import match_topics, some
 from gri.core.errors import InputError
+from gri.core.overwriting import OwnFile
 from gri.formats.spreadsheets import write_sheet
 from gri.formats.tables import numbers, read_table
 from gri.text.normalizer import Normalizer
@@ -28,16 +29,13 @@ def read_observations(path: Path, encoding: str | None = None) -> pd.DataFrame:
     return observations.assign(**{name: _shares(table, name, path) for name in MEASURES})
 
 
-def write_assessment(path: Path, words: pd.DataFrame) -> None:
+def write_assessment(file: OwnFile, words: pd.DataFrame) -> None:
     """Write the sheet, unless that would wipe out an assessor's work."""
-    try:
-        is_blank = not path.exists() or read_assessment(path).empty
-    except InputError:
-        is_blank = False
-    if is_blank:
-        write_sheet(path, words[_ASSESSMENT])
-    else:
-        log.warning("%s has been edited, so it is kept. Its scores count only with sheet=", path)
+    if file.obstacle():
+        log.info("%s has been edited, so it is kept", file.path)
+        return
+    with file.writing() as draft:
+        write_sheet(draft, words[_ASSESSMENT])
 
 
 def read_assessment(path: Path, encoding: str | None = None) -> pd.DataFrame:

@@ -2,29 +2,26 @@
 
 import logging
 from collections.abc import Iterator
-from itertools import islice
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from gri.clir.collections import datasets
 from gri.clir.collections.documents import read_documents
 from gri.clir.collections.topics import Wanted
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
-from gri.clir.search.lexicons.runs import run_affixes, run_languages
-from gri.clir.search.options import Indexing, SearchOptions
-from gri.clir.search.segmentation import UNSPACED, read_terms
+from gri.clir.search.lexicons.runs import direction, run_affixes, run_languages
+from gri.clir.search.options import Indexing
+from gri.clir.search.segmentation import read_terms
 from gri.core.console import stderr
 from gri.core.errors import InputError
 from gri.text.normalizer import Normalizer
-
-if TYPE_CHECKING:
-    from gri.clir.options import PredictOptions
+from gri.text.unspaced import peek_lacks_spaces
 
 log = logging.getLogger(__name__)
 
-Keys = TypeVar("Keys", SearchOptions, "PredictOptions")
-_SAMPLE_TERMS = 1000  # enough to see a collection's script
+Keys = TypeVar("Keys", bound=Indexing)
 
 
 def open_index(options: Indexing, saved: Path | None = None) -> Index:
@@ -42,26 +39,40 @@ def open_index(options: Indexing, saved: Path | None = None) -> Index:
     stem = run_affixes(options.morphology, lang) if options.morphology else options.stem
     analyzer = Analyzer(lang, options.tokens, stem, terms, normalizer.version)
     with stderr.status("Indexing"):
-        index = Index.build(open_documents(options), analyzer)
+        index = Index.build(_spaced(open_documents(options), options, analyzer), analyzer)
     log.info("Indexed %s documents, %s terms", f"{len(index):,}", f"{len(index.terms):,}")
-    sample = list(islice(index.terms, _SAMPLE_TERMS))
-    if analyzer.tokens == "words" and 2 * sum(map(bool, map(UNSPACED.match, sample))) > len(sample):
-        log.warning("These documents have no spaces between words: set lang=, as in lang=ja")
     return index
 
 
-def with_default_morphology(options: Keys) -> Keys:
-    """A run that is the lexicon also stems documents in a language that Snowball lacks."""
-    run = options.lexicon
-    is_chosen = options.morphology or options.index or options.terms or options.stem is False
-    if is_chosen or not (run and run.is_dir()):
+def _spaced(
+    documents: Iterator[tuple[str, str]], options: Indexing, analyzer: Analyzer
+) -> Iterator[tuple[str, str]]:
+    """Clauses would be indexed as words, which no query finds."""
+    if analyzer.tokens != "words" or options.tokens == "words":
+        return documents
+    lacks_spaces, documents = peek_lacks_spaces(documents, itemgetter(1))
+    if lacks_spaces:
+        cause = "these documents have no spaces between their words"
+        raise InputError(f"{cause}; give lang=, as in lang=ja, or tokens=bigram", options.docs)
+    return documents
+
+
+def completed_by_run(
+    options: Keys, saved: Path | None, lexicon: Path | None, source_lang: str | None
+) -> Keys:
+    """A run that is the lexicon names the documents' language, and stems it if Snowball cannot."""
+    if saved or not lexicon:
         return options
-    lang = documents_normalizer(options).lang or options.lang
+    way = direction(lexicon, source_lang, _stated_language(options))
+    # Documents are English unless something says otherwise, as English queries do.
+    lang = way.documents or ("und" if any(run_languages(lexicon)) and way.queries == "en" else "en")
+    update: dict[str, object] = {"lang": lang}
     analyzer = Analyzer(lang, options.tokens)
+    is_chosen = options.morphology or options.terms or options.stem is False
     lacks_stemmer = analyzer.tokens == "words" and not analyzer.snowball
-    if lacks_stemmer and lang in run_languages(run):
-        return options.model_copy(update={"morphology": run})
-    return options
+    if lacks_stemmer and not is_chosen and lexicon.is_dir() and lang in run_languages(lexicon):
+        update["morphology"] = lexicon
+    return options.model_copy(update=update)
 
 
 def open_documents(options: Indexing) -> Iterator[tuple[str, str]]:
@@ -74,9 +85,13 @@ def documents_normalizer(options: Indexing, saved: Path | None = None) -> Normal
     """The one that the index has or will have. A data set states its own language."""
     if saved:
         return Index.normalizer(saved)
-    is_open = "lang" not in options.model_fields_set
-    stated = datasets.language(options.docs, "docs") if options.docs and is_open else None
-    return Normalizer(stated or options.lang, options.normalization)
+    return Normalizer(_stated_language(options) or options.lang, options.normalization)
+
+
+def _stated_language(options: Indexing) -> str | None:
+    if "lang" in options.model_fields_set:
+        return options.lang
+    return datasets.language(options.docs, "docs") if options.docs else None
 
 
 def wanted_topics(source_lang: str | None, is_translated: bool, into: Normalizer) -> Wanted:
@@ -96,6 +111,9 @@ def _check_keys(options: Indexing, made: Analyzer, saved: Path) -> None:
     for key, value in stored.items():
         if key in options.model_fields_set and getattr(options, key) not in (value, "auto", None):
             raise InputError(f"it was made with {key}={str(value).lower()}", saved)
+    for key in ("terms", "id_field", "text_fields") if not options.docs else ("terms",):
+        if getattr(options, key):
+            raise InputError(f"it is already made, so {key}= would have no effect", saved)
     if run := options.morphology:
         if not made.affixes:
             raise InputError("it was made without morphology=", saved)

@@ -1,6 +1,5 @@
 """The keys of `gri clir index` and `search`, which other commands share. Nothing heavy."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -15,19 +14,9 @@ from pydantic import (
 )
 
 from gri.core.options import Options, Verbatim
+from gri.text import languages
 
 DATASET_PREFIX = "irds:"  # before a name of ir_datasets, wherever a file is due
-
-
-def _language(name: str) -> str:
-    code = name.lower().replace("_", "-").partition("-")[0]
-    if re.fullmatch("[a-z]{2}", code):
-        return code
-    from iso639 import Lang, is_language  # late, as it loads its tables
-
-    if len(code) != 3 or not is_language(code):
-        raise ValueError("must be a language code, such as en, uk, ja or ckb")
-    return Lang(code).pt1 or code
 
 
 def _columns(value: object) -> object:
@@ -46,7 +35,7 @@ def _feedback(value: object, check: Callable[[object], object]) -> object:
 
 
 File = Annotated[Path, AfterValidator(Path.expanduser)]
-Language = Annotated[str, AfterValidator(_language)]
+Language = Annotated[languages.Language, AfterValidator(languages.base_language)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 Columns = Annotated[list[int | str], Field(min_length=2, max_length=3), BeforeValidator(_columns)]
@@ -96,7 +85,7 @@ class Indexing(DatasetKeys, DictionaryEncodingKeys, EncodingKeys):
     docs: File | None = None
     """a table (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
     lang: Language = "en"
-    """the documents' language"""
+    """the documents' language; with a run as the lexicon, by default the run's"""
     tokens: Literal["auto", "words", "bigram", "longest", "sudachi"] = "auto"
     """words, bigram, longest or sudachi; auto: longest with terms, bigram for ja, zh, ko, th"""
     stem: bool | None = None
@@ -108,7 +97,7 @@ class Indexing(DatasetKeys, DictionaryEncodingKeys, EncodingKeys):
     id_field: str | None = None
     """the documents' column or key that is the id, if it has no usual name"""
     text_fields: list[str] | None = None
-    """those to index, as in [title,segment]; by default the title and the body"""
+    """those to index, as in [title,segment]; by default all that hold words"""
     normalization: Annotated[int, Field(ge=1, le=2)] = 2
     """the version of the rules by which words match; 1 is that of gri 0.1"""
 
@@ -136,8 +125,8 @@ class RankingOptions(Keys):
     """terms that feedback takes from them"""
     feedback_weight: Annotated[float, Field(gt=0, lt=1)] = 0.5
     """the share of the query that rm3 gives to those terms"""
-    translation: Translation = "weighted"
-    """weighted (a probabilistic structured query), best (one candidate), context or auto"""
+    translation: Translation = "auto"
+    """context (the collection helps a `best` run), weighted or best; auto: the first that can be"""
     candidates: Count = 10
     """translations of a word, at most"""
 
@@ -194,8 +183,6 @@ class SearchOptions(SearchingKeys):
     translation and the top 10 hits (or depth=) with their text, which comes from docs=.
     """
 
-    translation: Translation = "auto"
-    """context (the collection helps a `best` run), weighted or best; auto: the first that can be"""
     query: Verbatim | None = None
     """one query, in place of topics"""
     dense: str | None = None
@@ -223,4 +210,6 @@ class SearchOptions(SearchingKeys):
     def _dense_has_texts(self) -> Self:
         if self.dense and not self.docs:
             raise ValueError("dense= needs docs=, since an index holds no text")
+        if self.dense_revision and not self.dense:
+            raise ValueError("dense_revision= needs dense=")
         return self

@@ -11,6 +11,7 @@ from gri.clir.search.index import Index
 from gri.clir.search.searcher import Search
 from gri.clir.search.segmentation import UNSPACED
 from gri.clir.search.translation import Word
+from gri.core.printable import one_line
 from gri.formats.spreadsheets import as_text
 
 MARK = "**"
@@ -18,7 +19,6 @@ _WIDTH = 300  # characters of a text: about three lines of a terminal
 _LEAD = 40  # of those, before the first match
 _LEAST_SHARE = 0.1  # of a word's best candidate; one below it is neither shown nor marked
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*(?:['’ʼ]\p{L}[\p{L}\p{M}]*)*")
-_SPACE_OR_CONTROL = regex.compile(r"[\s\p{Cc}]+")
 
 _Span = tuple[int, int]
 
@@ -43,7 +43,7 @@ def snippet(text: str, terms: Collection[str], analyzer: Analyzer) -> str:
     >>> snippet("Two cats,\\nand a dog.", {"cat", "dog"}, Analyzer())
     'Two **cats**, and a **dog**.'
     """
-    text = _SPACE_OR_CONTROL.sub(" ", text).strip()
+    text = one_line(text)
     spans = _matches(text, terms, analyzer)
     starts = [max(min(start - _LEAD, len(text) - _WIDTH), 0) for start, _ in spans]
     begins = [start for start, _ in spans]
@@ -104,4 +104,4 @@ def _translation(word: Word) -> str:
     if not word.known:
         return f"{word.source} (not translated)"
     targets = ", ".join(f"{target} {probability:.2f}" for target, probability in _shown(word))
-    return _SPACE_OR_CONTROL.sub(" ", f"{word.source} → {targets}")
+    return f"{word.source} → {targets}"

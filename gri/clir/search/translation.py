@@ -18,6 +18,7 @@ from gri.clir.search.lexicons.checks import check_lexicon
 from gri.clir.search.lexicons.files import read_listing
 from gri.clir.search.segmentation import UNSPACED, LongestMatch
 from gri.text.normalizer import Normalizer
+from gri.text.tokens import MAX_TOKEN_LENGTH
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ _LEAST_WEIGHT = 1e-9  # a word whose scores are all 0 still has its candidates
 _SAMPLE_WORDS = 10_000  # whose scores are looked at
 # Several of a word's translations can be right, so their probabilities may add up to over 1.
 _IMPLAUSIBLE_SUM = 2
-_WITH_CAPITAL_I = re.compile(r"[\w'’]*I[\w'’]*")  # whose lower case depends on the language
+_TYPED_WORD = re.compile(r"[\w'’]+")
 _VERSION_1_CLITIC = regex.compile(r"'\p{L}{1,2}$")
 
 
@@ -117,14 +118,16 @@ class QueryTranslator:
         if not UNSPACED.search(text):
             return self._normalizer.tokenize(text)
         runs = [run for word in self._normalizer.split(text) for run in word.split("·")]
-        return [word for run in runs for phrase in self._longest.phrases(run) for word in phrase]
+        words = (word for run in runs for phrase in self._longest.phrases(run) for word in phrase)
+        return [word for word in words if len(word) <= MAX_TOKEN_LENGTH]
 
     def _readings(self, text: str, index: Index) -> dict[str, list[str]]:
         """Turkish lowers I to ı, but not in `Intel`; the documents' language may differ too."""
         found = {}
-        for typed in _WITH_CAPITAL_I.findall(text):
-            forms = self._normalizer.readings(typed)
-            found[forms[0]] = [*forms, index.analyzer.normalizer(typed)]
+        for typed in _TYPED_WORD.findall(text):
+            if "I" in typed and len(typed) <= MAX_TOKEN_LENGTH:
+                forms = self._normalizer.readings(typed)
+                found[forms[0]] = [*forms, index.analyzer.normalizer(typed)]
         return found
 
     def _known_parts(self, word: str) -> list[str]:
@@ -191,16 +194,9 @@ class QueryTranslator:
         scores = [[s for _, s in entry[: None if is_version_1 else most]] for entry in entries]
         if not all(0 <= score <= 1 for word in scores for score in word):
             return False
-        is_plausible = median(map(sum, scores)) < _IMPLAUSIBLE_SUM
-        if is_version_1:  # as an index of that version always searched
-            return is_plausible
-        if not is_plausible:
-            log.warning(
-                "%s: its scores are read as probabilities, but a word's add up to far more than 1. "
-                "If they are cosines, give lexicon_scores=similarities",
-                self._path,
-            )
-        return True
+        if not (is_plausible := median(map(sum, scores)) < _IMPLAUSIBLE_SUM):
+            log.info("%s: its scores add up to too much to be probabilities", self._path)
+        return is_plausible
 
     @cached_property
     def _by_stem(self) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gri.clir.options import (
     EvalOptions,
@@ -14,8 +14,9 @@ from gri.clir.search.options import IndexOptions, SearchOptions
 from gri.commands.clir.predicting import predict
 from gri.commands.clir.searching import index, search
 from gri.commands.system import Command, CommandGroup, Outputs
-from gri.core.errors import InputError
-from gri.core.files import check_writable
+
+if TYPE_CHECKING:
+    from gri.clir.study import Study
 
 log = logging.getLogger(__name__)
 
@@ -38,37 +39,30 @@ def fit(options: FitOptions) -> None:
     from gri.clir.kishida.regression import fit_models
     from gri.clir.kishida.sheets import read_observations
     from gri.clir.models import Models
-    from gri.clir.report import summary, write_report
-    from gri.clir.study import INDEX_FILE, Study
+    from gri.clir.results import MODELS, ResultsFolder
+    from gri.clir.study import Study
 
-    if (options.out / INDEX_FILE).exists():
-        raise InputError(
-            "a study is here, and would lose its models; choose another out=", options.out
-        )
     observations = read_observations(options.table, options.encoding)
     models = Models(paper=fit_models(observations, options.table))
-    _check_folder(options.out)
-    models.save(options.out / "models.json")
-    found = Study(observations, models, settings={"table": options.table.name})
-    write_report(found, options.out / "report.html")
-    print(summary(found))
+    folder = ResultsFolder.of(options.out, "clir fit", options)
+    folder.claim()
+    with folder.file(MODELS).writing() as draft:
+        models.save(draft)
+    _report(Study(observations, models, folder, settings={"table": options.table.name}))
 
 
 def study(options: StudyOptions) -> None:
     """search, score, evaluate, fit and report in one go; with no keys, a demo"""
     from gri.clir import demo
-    from gri.clir.report import summary, write_report
     from gri.clir.study import run_study
 
-    _check_folder(options.out)
     is_demo = not options.names_collection()
     found = run_study(demo.prepare(options) if is_demo else options)
     if is_demo:
         found.notes.insert(0, demo.NOTE)
     for note in found.notes:
         log.warning(note)
-    write_report(found, options.out / "report.html")
-    print(summary(found))
+    _report(found)
 
 
 _GROUPS = ("ranking",)
@@ -87,9 +81,8 @@ main = CommandGroup(
 )
 
 
-def _check_folder(out: Path) -> None:
-    if (out / "metrics.json").exists():
-        raise InputError("a training run is here, with its own report; choose another out=", out)
-    check_writable(out)
-    if (out / "models.json").exists():
-        log.warning("Replacing the results in %s", out)
+def _report(found: "Study") -> None:
+    from gri.clir.report import summary, write_report
+
+    write_report(found)
+    print(summary(found))

@@ -49,12 +49,12 @@ def _with_model(model: Path, options: PredictOptions) -> "pd.DataFrame":
 def _without_model(options: PredictOptions) -> "pd.DataFrame":
     from gri.clir.models import Source
     from gri.clir.prediction import predict_hits
-    from gri.clir.search.opening import documents_normalizer, open_index, with_default_morphology
+    from gri.clir.search.opening import completed_by_run, documents_normalizer, open_index
     from gri.clir.search.searcher import Searcher
 
-    options = with_default_morphology(options)
-    source = Source.of(options)
+    options = completed_by_run(options, options.index, options.lexicon, options.source_lang)
     into = documents_normalizer(options, options.index)
+    source = Source.of(options, into)
     queries = _queries(options, source, into)
     translator = source.translator(into)
     return predict_hits(Searcher(open_index(options, options.index), options), queries, translator)

@@ -30,9 +30,11 @@ class Runs(Outputs):
         """A job that runs `elsewhere` needs no GPU here."""
         preload("gri.pipeline")
         from gri.mapping.rehearsal import rehearse
+        from gri.skipgram.hardware import require_cuda_build
 
         config = settings
         if elsewhere and config.trainer.accelerator == "gpu":
+            require_cuda_build()
             config = deepcopy(config)
             config.trainer.accelerator = "cpu"
         rehearse(_plan(config).mapping, seeded=True)

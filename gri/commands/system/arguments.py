@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,7 +46,13 @@ class Arguments:
                 parsed.multirun |= argument.startswith(_IMPLY_MULTIRUN)
             elif not parsed.help and argument != "--resolve":  # --cfg always resolves
                 raise InputError(_not_understood(argument))
+        if not parsed.help and (twice := [k for k, n in Counter(parsed.keys).items() if n > 1]):
+            raise InputError(f"{twice[0]}= is given twice; give it once")
         return parsed
+
+    @property
+    def keys(self) -> list[str]:
+        return [each.lstrip("+~").partition("=")[0] for each in self.overrides]
 
     @property
     def folders(self) -> list[Path]:

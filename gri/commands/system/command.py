@@ -34,6 +34,8 @@ class Command(Generic[Settings]):
     # From one job's overrides to those that go before them, such as a stored run's settings.
     inherited: Callable[[list[str]], list[str]] | None = None
     in_sweep: Callable[[Settings], Any] | None = None  # stands in for `function` under -m
+    # For a key that the config has, or that `+` could add, and that would do nothing: the reason.
+    why_idle: Callable[[str], str | None] = lambda key: None
 
     def __call__(self, arguments: Sequence[str]) -> None:
         parsed = Arguments.parse(arguments)

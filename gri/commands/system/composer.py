@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from gri.commands.system.command import Command
 
 _INCIDENTAL = re.compile(r"threads=|\+*(logger|trainer|hydra)[=./]")
+_OF_LAUNCHES = re.compile(r"hydra[./](launcher|sweeper|callbacks|job\.(env_\w+|name))\b")
 _SEARCH_PATH = "hydra.searchpath="
 
 
@@ -33,6 +34,9 @@ class Composer:
 
     def __init__(self, command: "Command[Any]", arguments: Arguments) -> None:
         self.command, self.arguments = command, arguments
+        for key in arguments.keys:
+            if cause := _why_idle(key, arguments) or command.why_idle(key):
+                raise InputError(cause)
         self.loader = _loader()
         self.primary = _register(command)
         slurm_keys.register()
@@ -147,6 +151,21 @@ def default_out(name: str, overrides: Sequence[str]) -> str:
     chosen = dict(each.partition("=")[::2] for each in decisive)
     label = re.sub(r"\W", "-", chosen.pop("data", "demo") if name == "train" else name)
     return f"runs/{label}-{fingerprint(decisive)[:6]}" if chosen else f"runs/{label}"
+
+
+def _why_idle(key: str, arguments: Arguments) -> str | None:
+    """Hydra takes these keys, and nothing here would read them."""
+    if key.partition(".")[0] in (*keys.RECORDS, "settings_from"):
+        return f"there is no key '{key}'; gri records that by itself"
+    if not re.match(r"hydra[./]", key) or key in ("hydra.searchpath", "hydra.mode"):
+        return None
+    if key == "hydra.sweeper.storage":
+        return f"{key} is not supported; the same command with the same out= resumes a search"
+    if not _OF_LAUNCHES.match(key):
+        return f"{key} has no effect, since gri has its own folders and logs; out= names the folder"
+    if not arguments.launches and not key.startswith("hydra.launcher"):
+        return f"{key} has no effect without -m or a launcher"
+    return None
 
 
 def _loader() -> ConfigLoader:

@@ -98,20 +98,12 @@ def _no_such_key(composer: "Composer", config: DictConfig, key: str) -> str:
         return f"there is no key '{key}'; it needs hydra/launcher=slurm"
     if choice and not siblings:
         return f"there is no key '{key}'; {group}={choice} has no keys"
-    if composer.command.name == "map" and _is_key_of_training(key):
-        return f"there is no key '{key}' in gri map, which trains nothing"
     return unknown_key(key, sorted(siblings or (each for each in known if "hydra." not in each)))
 
 
 def _shallowest(keys: Sequence[str]) -> list[str]:
     depth = min(key.count(".") for key in keys)
     return sorted(key for key in keys if key.count(".") == depth)
-
-
-def _is_key_of_training(key: str) -> bool:
-    from gri.runs.settings import TrainSettings  # late: no other command needs it
-
-    return key in TrainSettings.model_fields
 
 
 def _keys(node: object, prefix: str = "") -> Iterator[str]:

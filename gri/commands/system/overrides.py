@@ -23,6 +23,7 @@ GROUP_PATH = re.compile(
     r"\w+\.vectors|data\.(\w+_(text|vectors|url)|parallel_\w+|train|dev|test|dictionary)"
 )
 _WORD = re.compile(r"(?!(true|false|null|inf|nan)$)[a-z][\w.-]*", re.ASCII | re.IGNORECASE)
+_LANGUAGE = re.compile(r"data\.\w*lang")  # or `nan`, which is Min Nan, would be a number
 _SWEEP_FUNCTION = re.compile(r"(choice|range|glob|sort|shuffle|tag)\(.*\)")
 _HEXADECIMAL = "_hex_"  # marks an entry's name that Hydra would not take for a key
 
@@ -46,7 +47,7 @@ def in_grammar(argument: str, command: "Command[Any]", sweep: bool = False) -> s
         return f"{key}={quote(literal(unquote(value) if is_wrapped else value))}"
 
     always_quoted = is_entry or keys.is_path(settings, name) or bool(GROUP_PATH.fullmatch(name))
-    is_text = always_quoted or keys.is_string(settings, name)
+    is_text = always_quoted or keys.is_string(settings, name) or bool(_LANGUAGE.fullmatch(name))
     read = None if is_text else parsed(f"key={value}")
     if read and (command.outputs or not read.is_sweep_override()):
         return argument

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gri.core.errors import InputError
-from gri.core.files import read_blocks, refuse_pipe
+from gri.core.files import read_lines, refuse_pipe
 from gri.data.vocabulary import Vocabulary
 from gri.text.tokens import LINE_END
 from gri.text.unspaced import Segmenter, is_unspaced
@@ -111,8 +111,7 @@ def _paired(source_path: Path, target_path: Path, encoding: str | None) -> list[
 
 def _lines(path: Path, encoding: str | None) -> list[str]:
     refuse_pipe(path)
-    text = "".join(read_blocks(path, encoding)).removesuffix(LINE_END)
-    return [line.strip() for line in text.split(LINE_END)]
+    return [line.strip() for _, line in read_lines(path, encoding, with_blanks=True)]
 
 
 def _counted(lines: list[str]) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gri.core.errors import InputError
+from gri.text.languages import language_tag
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,18 @@ class DataFiles:
     target_lang: str | None = None
     parallel_source: Path | None = None  # line by line, a translation of `parallel_target`
     parallel_target: Path | None = None
+
+    def __post_init__(self) -> None:
+        for key in ("source_lang", "target_lang"):
+            object.__setattr__(self, key, language(key, getattr(self, key)))
+
+
+def language(key: str, value: object) -> str | None:
+    """The tag for the value of a key that names a language."""
+    try:
+        return None if value in (None, "") else language_tag(str(value))
+    except ValueError as error:
+        raise InputError(f"data.{key}={value}: {error}") from None
 
 
 def line_count(key: str, value: object) -> int | None:

@@ -1,13 +1,13 @@
 """The GRI paper's data: WMT's News Crawl of 2020, Common Crawl English and MUSE's dictionaries."""
 
-import re
 from pathlib import Path
 
 from gri.core.cache import cached
 from gri.core.errors import InputError
-from gri.data.sources import DataFiles, line_count
+from gri.data.sources import DataFiles, language, line_count
 from gri.data.sources.downloads import download_file, download_lines
 from gri.formats.pairs import read_pairs
+from gri.text.languages import base_language
 
 _VERSION = 1
 _PAPER_LINES = 1_000_000
@@ -24,7 +24,8 @@ def newscrawl(
     dictionary_url: str = "https://dl.fbaipublicfiles.com/arrival/dictionaries",
 ) -> DataFiles:
     """Download `lang` and English into the cache. Line counts left out are the paper's."""
-    if not re.fullmatch("[a-z]{2,3}", str(lang)) or lang == "en":
+    lang = base_language(language("lang", lang) or "en")
+    if lang == "en":
         raise InputError(f"data.lang={lang}: must be the code of a language other than en, as uk")
     if english not in _PAPER_ENGLISH_LINES:
         raise InputError(f"data.english={english}: must be newscrawl or commoncrawl")

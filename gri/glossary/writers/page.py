@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from iso639 import Lang
-
 from gri.core.files import write_text
 from gri.core.pages import inline_script, render
-from gri.formats.headings import language_of
+from gri.core.printable import printable
 from gri.glossary.entries import GENERATOR, Glossary
+from gri.text.languages import is_known, name_of
 
 
 def write_html(path: Path, glossary: Glossary) -> None:
@@ -20,10 +19,8 @@ def write_html(path: Path, glossary: Glossary) -> None:
         target=_name(glossary.target_lang) or "Target",
         **inline_script("gri.glossary", "search.js"),
     )
-    write_text(path, page)
+    write_text(path, printable(page))
 
 
 def _name(lang: str | None) -> str | None:
-    """`Swahili` for `sw`, whose name in ISO 639 is `Swahili (macrolanguage)`."""
-    code = lang and language_of(lang)
-    return Lang(code).name.partition(" (")[0] if code else lang
+    return name_of(lang) if lang and is_known(lang) else None

@@ -1,11 +1,13 @@
 """The editor's sheet, as .xlsx or .tsv."""
 
 import csv
+import io
 from pathlib import Path
 
 import xlsxwriter
 
 from gri.core.files import writing
+from gri.core.printable import printable
 from gri.formats.spreadsheets import as_text
 from gri.glossary.entries import Entry, Glossary
 
@@ -15,7 +17,8 @@ COLUMNS = {
     **{"verdict": 10, "correction": 20, "count": 9, "forms": 36},
     **{"example": 60, "target_example": 60},
 }
-_FILLED_IN = "verdict", "correction"
+FILLED_IN = "verdict", "correction"
+SHADE = "FFF8DC"  # of those columns
 _ADDED_ROWS = 1000  # below the entries, which are ready for the editor's own headwords
 
 
@@ -30,18 +33,19 @@ def write_tsv(path: Path, glossary: Glossary) -> None:
 
 
 def write_xlsx(path: Path, glossary: Glossary) -> None:
-    text_stays_text = {"strings_to_formulas": False, "strings_to_urls": False}
-    with (
-        writing(path) as draft,
-        draft.open("wb") as stream,
-        xlsxwriter.Workbook(stream, text_stays_text | {"in_memory": True}) as workbook,
-    ):
+    """Made in memory, since XlsxWriter hides a full disk behind errors of its own."""
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
         sheet, last = workbook.add_worksheet("Glossary"), len(glossary.entries)
         for place, (column, width) in enumerate(COLUMNS.items()):
             sheet.set_column(place, place, width, workbook.add_format(_style(column)))
         sheet.write_row(0, 0, COLUMNS, workbook.add_format({"bold": True, "bottom": 1}))
         for row, entry in enumerate(glossary.entries, 1):
-            sheet.write_row(row, 0, _cells(entry).values())
+            for place, cell in enumerate(_cells(entry).values()):
+                if isinstance(cell, str) and cell:  # `write` would guess at formulas and links
+                    sheet.write_string(row, place, printable(cell))
+                elif isinstance(cell, int | float):
+                    sheet.write_number(row, place, cell)
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, last, len(COLUMNS) - 1)
         verdict = list(COLUMNS).index("verdict")
@@ -51,6 +55,8 @@ def write_xlsx(path: Path, glossary: Glossary) -> None:
             "error_message": "Choose yes or no. A better translation goes under correction.",
         }
         sheet.data_validation(1, verdict, last + _ADDED_ROWS, verdict, choices)
+    with writing(path) as draft:
+        draft.write_bytes(content.getvalue())
 
 
 def _cells(entry: Entry) -> dict[str, str | float | None]:
@@ -71,7 +77,7 @@ def _cells(entry: Entry) -> dict[str, str | float | None]:
 def _style(column: str) -> dict[str, object]:
     """The format `@` keeps a typed correction such as `may 1` from becoming a date."""
     number_format = {"score": "0.00", "count": "#,##0"}.get(column, "@")
-    shade = {"bg_color": "#FFF8DC", "border": 1, "border_color": "#D9DEE5"}
+    shade = {"bg_color": f"#{SHADE}", "border": 1, "border_color": "#D9DEE5"}
     wraps = column.endswith("example") or column == "alternatives"
     style = {"num_format": number_format, "valign": "top", "text_wrap": wraps}
-    return style | (shade if column in _FILLED_IN else {})
+    return style | (shade if column in FILLED_IN else {})

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from gri.core.files import write_text
+from gri.core.printable import printable
 from gri.glossary.entries import GENERATOR, Entry, Glossary
 
 log = logging.getLogger(__name__)
@@ -14,15 +15,15 @@ _PROLOGUE = (
     '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd">\n'
 )
 _UNNAMED = "qaa", "qab"  # ISO 639 keeps these codes for private use
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = re.compile("[\ufffe\uffff]")  # nor are the controls
 
 
 def write_tbx(path: Path, glossary: Glossary) -> None:
     """A tool offers every term as right, so alternatives that no one has accepted are a note."""
     source, target = glossary.source_lang or _UNNAMED[0], glossary.target_lang or _UNNAMED[1]
     if not (glossary.source_lang and glossary.target_lang):
-        message = "%s: its languages are %s and %s; CAT tools need source_lang= and target_lang="
-        log.warning(message, path, source, target)
+        message = "Its languages are %s and %s; CAT tools need source_lang= and target_lang="
+        log.warning(message, source, target)
     root = Element("martif", {"type": "TBX", "xml:lang": "en"})
     header = SubElement(root, "martifHeader")
     _add(SubElement(SubElement(header, "fileDesc"), "sourceDesc"), "p", GENERATOR)
@@ -31,7 +32,9 @@ def write_tbx(path: Path, glossary: Glossary) -> None:
     for number, entry in enumerate(filter(lambda each: each.translation, glossary.entries), 1):
         _concept(SubElement(body, "termEntry", id=f"c{number}"), entry, source, target)
     indent(root)
-    write_text(path, _PROLOGUE + _NOT_XML.sub("", tostring(root, encoding="unicode")) + "\n")
+    write_text(
+        path, _PROLOGUE + printable(_NOT_XML.sub("", tostring(root, encoding="unicode"))) + "\n"
+    )
 
 
 def _concept(concept: Element, entry: Entry, source: str, target: str) -> None:

@@ -5,7 +5,7 @@ Towards a language that inflects much, a word's probability is spread over its t
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,12 +23,17 @@ _FOLDER = "citations"
 class CitingTranslator(Translator):
     """An inflected word still gets inflected translations, and a seed its own."""
 
-    calibrated = True
+    calibrated = knows_seeds = True
 
     def __init__(self, by_form: Translator, is_cited: np.ndarray, heads: np.ndarray) -> None:
         """Whether each source word is a citation form, and the row of each target word's."""
         super().__init__(by_form.space)
         self.by_form, self.is_cited, self.heads = by_form, is_cited, heads
+
+    @property
+    def shortlister(self) -> Any:
+        """Search reads what the reranker knows of spelling and morphology."""
+        return getattr(self.by_form, "shortlister", None)
 
     @classmethod
     def of(

@@ -9,6 +9,7 @@ import torch
 from torch.nn import functional
 
 from gri.core.arrays import as_numpy
+from gri.core.torch_threads import tiny_steps
 from gri.induction.network import Network
 from gri.induction.transliteration.letter_alignment import align
 from gri.induction.transliteration.letters import (
@@ -69,7 +70,8 @@ def fit_transliterator(
     labels = np.array([classes.get(chunk, -1) for chunk in written])
     ones = windows(alike, letters, settings.reach)[labels >= 0]
     inputs = (FIRST_LETTER + len(letters)) * ones.shape[1]
-    network = _fit_network(ones, labels[labels >= 0], inputs, settings, seed)
+    with tiny_steps():
+        network = _fit_network(ones, labels[labels >= 0], inputs, settings, seed)
     return Transliterator(chunks, letters, network, *rest)
 
 

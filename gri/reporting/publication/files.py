@@ -1,13 +1,15 @@
 """A sweep's tables as CSV and LaTeX, and its figures as files."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from gri.core.files import write_text, writing
+from gri.core.files import write_text
+from gri.core.overwriting import OwnFile
 from gri.core.pages import save_figure
 from gri.formats.latex import latex_table
 from gri.formats.spreadsheets import write_sheet
@@ -29,36 +31,41 @@ def write_files(
     formats: Sequence[str] = ("pdf", "png"),
 ) -> list[Path]:
     """Returns the files. Where there are several rankings, each one's files have its number."""
-    written = []
-
-    def path(name: str) -> Path:
-        written.append(folder / name)
-        return written[-1]
+    contents: dict[str, Callable[[Path], None]] = {}
 
     def numbered(items: Sequence[object]) -> list[str]:
         return [f"-{n}" if len(items) > 1 else "" for n in range(1, len(items) + 1)]
 
     if sweep.runs:
         runs = sweep.table().astype({"path": str}).drop(columns="files", errors="ignore")
-        write_sheet(path("runs.csv"), runs)
+        contents["runs.csv"] = partial(write_sheet, table=runs)
     for number, ranking in zip(numbered(sweep.rankings), sweep.rankings, strict=True):
-        write_sheet(path(f"settings{number}.csv"), _means(ranking))
-        write_text(path(f"settings{number}.tex"), _latex(table(ranking), _caption(ranking)))
+        contents[f"settings{number}.csv"] = partial(write_sheet, table=_means(ranking))
+        latex = _latex(table(ranking), _caption(ranking))
+        contents[f"settings{number}.tex"] = partial(write_text, text=latex)
         for name, figure in _figures(ranking).items() if formats else ():
             for suffix in formats:
-                with writing(path(f"{name}{number}.{suffix}")) as draft:
-                    save_figure(figure, draft, suffix)
+                contents[f"{name}{number}.{suffix}"] = partial(save_figure, figure, kind=suffix)
     for number, comparison in zip(numbered(comparisons), comparisons, strict=True):
         figures = comparison.figures()
         leak = f" {LEAK_NOTE}" * bool(figures["saw_test_dictionary"].any())
-        write_sheet(path(f"comparisons{number}.csv"), figures)
-        caption = f"{comparison.title}. {METHOD}{leak}"
-        write_text(path(f"comparisons{number}.tex"), _latex(comparison.table(), caption))
+        contents[f"comparisons{number}.csv"] = partial(write_sheet, table=figures)
+        latex = _latex(comparison.table(), f"{comparison.title}. {METHOD}{leak}")
+        contents[f"comparisons{number}.tex"] = partial(write_text, text=latex)
+    return _replace_all(folder, contents)
 
-    for earlier in set(folder.glob("*")) - set(written):  # they would contradict the new ones
-        if _OURS.fullmatch(earlier.name):
-            earlier.unlink()
-    return written
+
+def _replace_all(folder: Path, contents: dict[str, Callable[[Path], None]]) -> list[Path]:
+    files = {name: OwnFile(folder / name, "report") for name in contents}
+    for file in files.values():
+        file.require_replaceable()
+    for name, write in contents.items():
+        with files[name].writing() as draft:
+            write(draft)
+    for earlier in folder.glob("*"):  # they would contradict the new ones
+        if earlier.name not in contents and _OURS.fullmatch(earlier.name):
+            OwnFile(earlier, "report").remove()
+    return [folder / name for name in contents]
 
 
 def _means(ranking: Ranking) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from gri.core.cache import cached
 from gri.core.errors import InputError
 from gri.core.files import checksum
-from gri.core.release import VERSION
+from gri.core.sources import source_checksum
 from gri.induction.citation.translator import CitingTranslator, with_stored_citations
 from gri.induction.editing.translator import edited
 from gri.induction.retrieval import CslsTranslator, Translator
@@ -34,8 +34,9 @@ def reverse_translator(run: "Run") -> Translator:
 
     # With its seconds, metrics.json tells apart even two runs of one command.
     identity = [checksum(run.path / name) for name in ("config.yaml", "metrics.json")]
-    stored = cached("reverse", [FORMAT_VERSION, VERSION, *identity], build)
-    return edited(with_stored_citations(Translator.load(stored), stored), run.verdicts.reversed())
+    stored = cached("reverse", [FORMAT_VERSION, source_checksum("induction"), *identity], build)
+    unedited = with_stored_citations(Translator.load(stored), stored)
+    return edited(unedited, run.verdicts.reversed(), [(to, word) for word, to in run.given_pairs])
 
 
 def _fit(run: "Run") -> Translator:
@@ -61,10 +62,10 @@ def _fit(run: "Run") -> Translator:
         trained.source.vectors,
         trained.target.vectors,
         build(run.config, "mapping", _Callable),
-        *retrieval.withhold(trained.splits.train),
+        *trained.withhold(retrieval),
         trained=sides,
     )
-    evidence = reversed_evidence(with_verdicts(forward, trained.teaching_verdicts()))
+    evidence = reversed_evidence(with_verdicts(forward, trained.all_that_is_taught()))
     translator = retrieval.fit(evidence)
     if not translator.calibrated:
         return translator

@@ -42,7 +42,14 @@ def check_kernel(module: SkipGramModule) -> None:
     except torch.OutOfMemoryError:
         raise  # no fault of the kernel's
     except Exception as error:  # Triton passes on those of its compilers and of the driver
-        said = str(error).strip().rpartition("\n")[2] or type(error).__name__
+        lines = str(error).strip().splitlines() or [type(error).__name__]
+        if lines[0].startswith("CUDA error"):  # torch's own, whose cause comes first
+            build = f"this torch is built for CUDA {torch.version.cuda}"
+            advice = "install one that supports the card and its driver"
+            raise InputError(
+                f"the GPU cannot be used ({lines[0]}); {build}, so {advice}"
+            ) from error
+        said = lines[-1]
         needs = "Triton needs a C compiler, Python's headers and a card that it supports"
         cause = f"the GPU kernel of engine=fused cannot run here ({said})"
         raise InputError(f"{cause}. {needs}; {_ADVICE}") from error

@@ -99,11 +99,10 @@ def test_a_body_under_any_name_is_indexed(write, ranked, text):
     }
 
 
-def test_a_field_that_is_left_out_is_named_and_can_be_chosen(write, caplog):
-    path = write("d", "key,text,author,year\na,floods,Ann,1999\n")
-    assert words(path, id_field="Key") == {"a": ["floods"]}
-    assert "author is not indexed" in caplog.text
-    assert "year" not in caplog.text
+def test_every_field_of_words_is_indexed_unless_some_are_chosen(write):
+    stamps = "2019-04-25T12:57:54Z,crawl/2019/a.gz"
+    path = write("d", f"key,text,author,year,crawled,file\na,floods,Ann,1999,{stamps}\n")
+    assert words(path, id_field="Key") == {"a": ["floods", "Ann"]}
     assert words(path, id_field="key", text_fields=["Author", "year"]) == {"a": ["Ann", "1999"]}
     with pytest.raises(InputError, match="names body, but the fields are key, text, author"):
         words(path, id_field="key", text_fields=["body"])

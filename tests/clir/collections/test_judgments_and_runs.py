@@ -100,5 +100,7 @@ def test_document_ids_that_differ_by_a_prefix_are_matched_with_a_warning(write, 
     printed = clir("eval", run=run, qrels=write("qrels", "1 0 47 1"))
     assert ["map", "all", "0.5000"] in map(str.split, printed.splitlines())
     assert "CACM-0047 is read as 47" in caplog.text
-    clir("eval", run=run, qrels=write("qrels", "1 d1 1 1"))
-    assert "none of its documents (CACM-0046, CACM-0047) is among the judged (1)" in caplog.text
+    with pytest.raises(
+        InputError, match=r"none of its documents \(CACM-0046, CACM-0047\) is among"
+    ):
+        clir("eval", run=run, qrels=write("qrels", "1 d1 1 1"))

@@ -7,6 +7,7 @@ from gri.clir.kishida.quality import Scorer, are_lists, idf_weight, list_terms, 
 from gri.clir.kishida.sheets import assess, read_assessment, write_assessment
 from gri.clir.kishida.synonyms import Synonyms
 from gri.core.errors import InputError
+from gri.core.overwriting import OwnFile
 
 WORDS = ["不法", "違法", "盗聴", "侵害", "違反", "私生活", "プライバシー", "行為"]
 SUDACHI = """\
@@ -99,14 +100,14 @@ def words():
 
 def test_a_sheet_comes_back_from_a_spreadsheet_and_wins(words, tmp_path, caplog):
     path = tmp_path / "sheet.csv"
-    write_assessment(path, words)
+    write_assessment(OwnFile(path, "clir study"), words)
     assert ",=" not in path.read_text("utf-8")
     saved = path.read_text("utf-8").replace(",", ";").replace("024", "24").replace("007", "7")
     path.write_text(saved.replace("0.0;", "0,0;0,8"), "utf-8")
     x = quality(assess(words, read_assessment(path), path)).iloc[0]
     assert (x["x_simple"], x["x_idf"]) == pytest.approx((0.65, 0.725))
 
-    write_assessment(path, words)
+    write_assessment(OwnFile(path, "clir study"), words)
     assert "0,8" in path.read_text("utf-8")
     assert assess(words.assign(query="other"), read_assessment(path), path)["score"].isna().all()
     assert "the query has changed" in caplog.text

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import gri
+from tests.runs.processes import changed
 
 
 @pytest.fixture(scope="session")
@@ -23,4 +24,6 @@ def best_run(task, tmp_path_factory):
     languages = "data.source_lang=uk", "data.target_lang=sw"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("gri.pipeline.write_report", lambda run: None)
-        return gri.train(*task, *keys, *languages, f"out={tmp_path_factory.mktemp('best') / 'run'}")
+        return gri.train(
+            *changed(task, *keys, *languages), f"out={tmp_path_factory.mktemp('best') / 'run'}"
+        )

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
+import gri
 from gri.clir.search.bm25 import BM25
 from gri.clir.search.context import together, weights
 from gri.clir.search.context.names import base_forms
@@ -14,6 +15,7 @@ from gri.clir.search.lexicons.runs import RunQueryTranslator
 from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
+from gri.formats.verdicts import Verdicts
 from gri.induction.meaning.morphology import Morphology
 
 
@@ -21,7 +23,7 @@ from gri.induction.meaning.morphology import Morphology
 def searched(best_run, index_of):
     def searched(query, *texts, translation="context", rejected=()):
         translator = RunQueryTranslator(best_run.path)
-        translator.rejected = rejected
+        translator.verdicts = Verdicts(rejected=tuple(rejected))
         searcher = Searcher(index_of(*texts), RankingOptions(translation=translation))
         return searcher.search(query, translator)
 
@@ -40,6 +42,13 @@ def test_a_name_is_found_among_the_collections_words(searched):
     found = searched("Баркелона", *texts)
     assert found.hits.documents[0] == 1
     assert found.words[0].best == "barselona"
+
+
+def test_rejecting_one_form_of_a_right_translation_does_not_bar_its_term(searched, seed):
+    word, translation = seed
+    texts = "other words", f"a {translation}"
+    found = searched(word, *texts, rejected=[(word, translation + "s"), (word, f"a {translation}")])
+    assert found.hits.documents[0] == 1
 
 
 def test_an_editors_rejection_holds_for_a_name(searched):
@@ -115,3 +124,12 @@ def test_a_phrase_of_the_seeds_is_translated_whole(best_run, index_of):
     found = searcher.search("Яке Головне  місто?", translator)
     assert (found.words[-1].source, found.words[-1].best) == ("головне місто", "capital")
     assert found.hits.documents[0] == 1
+
+
+def test_a_corrected_word_finds_all_forms_of_its_correction(best_run, write, index_of, no_report):
+    word = best_run.outcomes["test"][0].word
+    guesses = best_run.translate(word)[1][0]
+    sheet = write("sheet.tsv", f"headword\ttranslation\tcorrection\n{word}\tcamels\tcamel\n")
+    run = gri.map_vectors(f"run={best_run.path}", f"corrections={sheet}", f"out={sheet}.run")
+    searcher = Searcher(index_of("a camel at the well", "two camels", guesses))
+    assert searcher.search(word, RunQueryTranslator(run.path)).hits.documents[:2].tolist() == [1, 0]

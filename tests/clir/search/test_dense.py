@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import zscore
 
 from gri.clir.search.dense.fusion import Fusion
+from gri.clir.search.dense.retriever import DenseRetriever
 from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
 
@@ -62,3 +63,29 @@ def test_a_model_alone_ranks_by_its_cosines(write, clir, ranked, tmp_path):
     (folder / "model.safetensors").unlink()
     with pytest.raises(InputError, match="cannot be opened"):
         ranked(**keys, docs=docs)
+
+
+def test_the_hub_is_never_asked_to_convert_a_model(tmp_path, monkeypatch):
+    """The hub's files are stood in for by a folder, whose only weights are a pickle."""
+    pytest.importorskip("sentence_transformers")
+    import transformers
+    from transformers import modeling_utils
+
+    (tmp_path / "pytorch_model.bin").touch()
+    asked = []
+
+    def load(name, model_kwargs, **_):
+        config = transformers.BertConfig(num_hidden_layers=1)
+        transformers.BertModel.from_pretrained(name, config=config, **model_kwargs)
+
+    def cached_file(name, file, **_):
+        return str(tmp_path / file) if (tmp_path / file).exists() else None
+
+    monkeypatch.setattr("sentence_transformers.SentenceTransformer", load)
+    monkeypatch.setattr(modeling_utils, "cached_file", cached_file)
+    monkeypatch.setattr(modeling_utils, "is_offline_mode", lambda: False)
+    monkeypatch.setattr(modeling_utils, "auto_conversion", lambda name, **_: asked.append(name))
+    monkeypatch.setenv("DISABLE_SAFETENSORS_CONVERSION", "0")
+    with pytest.raises(InputError, match="cannot be opened"):
+        DenseRetriever("someone/pickled")
+    assert not asked

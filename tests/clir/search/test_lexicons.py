@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from scipy.special import softmax
 
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError
@@ -100,12 +101,11 @@ def test_the_key_the_header_or_the_run_says_what_scores_are(write, shares):
         assert shares(path) == expected
 
 
-def test_cosines_with_nothing_to_say_so_get_a_warning(search, caplog):
-    search("d1\tw1", "кіт", lexicon([0.9, 0.8, 0.7]))
-    assert "lexicon_scores=similarities" in caplog.text
-    caplog.clear()
-    search("d1\tw1", "кіт", lexicon([0.9, 0.8, 0.7]), lexicon_scores="similarities")
-    assert "lexicon_scores" not in caplog.text
+def test_scores_that_cannot_be_probabilities_are_similarities(write, index_of):
+    path = write("cosines.tsv", lexicon([0.9, 0.8, 0.7]))
+    (word,) = QueryTranslator.read(path, "en").translate("кіт", index_of("w1"))
+    shares = [share for _, share in word.candidates]
+    assert shares == pytest.approx(softmax([18, 16, 14]))  # at a temperature of 0.05
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def test_a_query_prints_its_translation_and_marked_hits(write, clir):
     assert lines[:2] == ["# кіт → cat 0.72, tom 0.26", "# nato (not translated)"]
     hits = [line.split("\t") for line in lines[2:]]
     assert [(rank, name, text) for rank, name, _, text in hits] == [
-        ("1", "a", "Two **Cats**, [2J and **NATO**."),
+        ("1", "a", "Two **Cats**, and **NATO**."),
         ("2", "b", "'=**cat**"),
     ]
 
@@ -93,3 +93,14 @@ def test_searching_through_a_run_loads_no_torch(best_run, write):
     script += "; print('torch' in sys.modules)"
     printed = subprocess.check_output([sys.executable, "-c", script], encoding="utf-8")
     assert printed.split()[-2:] == [f"**{translation}**", "False"]
+
+
+@pytest.mark.parametrize(
+    "word",
+    ["бвгдж" * 20_000, "I" + "бвгдж" * 20_000, "あ" + "бвгдж" * 20_000],
+    ids=["plain", "capital", "unspaced"],
+)
+def test_a_word_over_the_limit_is_passed_over(best_run, index_of, word):
+    index, (seed, _) = index_of("some words"), best_run.given_pairs[0]
+    words = RunQueryTranslator(best_run.path).translate(f"{seed} {word}", index)
+    assert [each.source for each in words] == [seed]

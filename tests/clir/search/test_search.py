@@ -115,9 +115,12 @@ def test_sudachi_gives_dictionary_forms_without_particles():
     assert Analyzer("ja", "sudachi").terms("灯台の修復が終わった。") == ["灯台", "修復", "終わる"]
 
 
-def test_japanese_indexed_as_english_is_warned_of(write, clir, caplog):
-    clir("search", docs=write("d", "a\t灯台の修復"), topics=write("t", "1\t灯台"))
-    assert "lang=ja" in caplog.text
+def test_japanese_is_not_indexed_as_english(write, ranked):
+    topics = write("t", "1\t灯台")
+    with pytest.raises(InputError, match="no spaces between their words; give lang="):
+        ranked(docs=write("d", "a\t灯台の修復"), topics=topics)
+    assert ranked(docs=write("d", "a\t灯台の修復"), topics=topics, tokens="bigram") == {"1": ["a"]}
+    assert ranked(docs=write("d", "a\t灯台 の 修復"), topics=topics) == {"1": ["a"]}
 
 
 def test_a_saved_index_searches_as_its_documents_do(write, clir, tmp_path):

@@ -32,9 +32,12 @@ class SenseFinder:
         self._index, self._knowledge = index, translator.knowledge
         self._space, self._stems = self._knowledge.space, list(index.terms)
         self._rejected = defaultdict(set)
-        for source, target in translator.rejected:
-            word = self._space.source.vocabulary.normalizer(source)
-            self._rejected[word].update(self._terms_of(target))
+        normalize = self._space.source.vocabulary.normalizer
+        self._settled = {normalize(source) for source, _ in translator.verdicts.accepted}
+        for source, target in translator.verdicts.rejected:
+            # Of a rejected phrase, only the whole was judged, and any of its words may be right.
+            if len(self._index.analyzer.terms(target)) == 1:
+                self._rejected[normalize(source)].update(self._terms_of(target))
 
         targets = self._space.target.vocabulary
         spelt = index.analyzer.normalizer.each(targets.words)
@@ -79,7 +82,9 @@ class SenseFinder:
         for neighbor in neighbors:
             evidence[neighbor.term] += weights.of_neighbor(neighbor)
 
-        rejected = self._rejected.get(source.normalizer(word.source), ())
+        # `camels` may be rejected and `camel` accepted or a seed, and the two are one term.
+        vouched = (self._terms_of(to) for to, chance in _probabilities(word) if chance >= 1)
+        rejected = self._rejected.get(source.normalizer(word.source), set()).difference(*vouched)
         terms = [term for term, weight in evidence.items() if weight and term not in rejected]
         return Senses(
             np.array(terms),
@@ -92,6 +97,10 @@ class SenseFinder:
         """What the run says for each term, with the likeliest translation that has it."""
         translations = _probabilities(word)
         seeds = sum(probability >= 1 for _, probability in translations)
+        # An editor has seen the guesses, and has chosen.
+        is_settled = self._space.source.vocabulary.normalizer(word.source) in self._settled
+        if is_settled and seeds:
+            translations = [each for each in translations if each[1] >= 1]
         guessed, evidence = defaultdict[int, float](float), defaultdict[int, float](float)
         spellings: dict[int, str] = {}
         for translation, probability in translations:
@@ -100,7 +109,7 @@ class SenseFinder:
             for term in terms if probability >= 1 else terms[:1]:  # a guess, by its rarest word
                 spellings.setdefault(term, translation)
                 if probability >= 1:
-                    evidence[term] = weights.SEED / seeds
+                    evidence[term] = 1 if is_settled else weights.SEED / seeds
                 else:
                     guessed[term] += probability
         for term, probability in guessed.items():

@@ -1,7 +1,9 @@
 """Queries and documents as vectors of a sentence-transformers model that the user names."""
 
 import hashlib
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ from gri.core.errors import InputError
 from gri.core.extras import missing_extra
 
 _VECTORS = "vectors.npy"
+_NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 
 class DenseRetriever:
@@ -24,12 +27,14 @@ class DenseRetriever:
             raise missing_extra("dense=", "encoder") from None
         folder = Path(name).expanduser()
         try:
-            self._model = SentenceTransformer(
-                str(folder) if folder.is_dir() else name,
-                revision=revision,
-                trust_remote_code=False,
-                model_kwargs={"use_safetensors": True},  # weights in a pickle could run code
-            )
+            with _without_conversion():
+                self._model = SentenceTransformer(
+                    str(folder) if folder.is_dir() else name,
+                    revision=revision,
+                    trust_remote_code=False,
+                    # A pickle could run code, and so could a kernel that the config names.
+                    model_kwargs={"use_safetensors": True, "attn_implementation": "eager"},
+                )
         except (OSError, ValueError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"dense={name}: cannot be opened: {cause}") from None
@@ -57,3 +62,14 @@ class DenseRetriever:
             digest.update(weights.detach().cpu().float().contiguous().numpy().data)
         model = self._model
         return digest.hexdigest(), repr(model), model.prompts, model.max_seq_length
+
+
+@contextmanager
+def _without_conversion() -> Iterator[None]:
+    """Or transformers asks the hub to convert a model with no safetensors, and loads the result."""
+    before = os.environ.get(_NO_CONVERSION, "0")
+    os.environ[_NO_CONVERSION] = "1"
+    try:
+        yield
+    finally:
+        os.environ[_NO_CONVERSION] = before

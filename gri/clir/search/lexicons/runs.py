@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Collection, Iterable, Sequence
-from itertools import combinations
+from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gri.clir.search.index import Index
 from gri.clir.search.lexicons.files import Candidates
@@ -13,10 +13,12 @@ from gri.core.cache import cached
 from gri.core.errors import InputError
 from gri.core.files import checksum, write_text
 from gri.core.release import VERSION
+from gri.text.languages import base_language, is_known, same_language
 
 if TYPE_CHECKING:
     from gri.runs.run import Run
 
+_COMMON_WORDS, _MOST_OF_A_TEXT = 5000, 0.5  # a language's commonest words make up this share
 _LONGEST_PHRASE = 6  # words; a glossary's longer entries are sentences
 
 
@@ -29,15 +31,16 @@ class RunQueryTranslator(QueryTranslator):
         lang: str | None = None,
         normalization: int = 2,
         scores: str | None = None,
+        reverse: bool = False,
     ) -> None:
         run = open_run(path)
-        self._translator = run.translator
-        self.knowledge, self.rejected = _knowledge(run.translator), run.verdicts.rejected
-        self.space = run.translator.space
+        self._translator = run.reverse_translator if reverse else run.translator
+        self.knowledge, self.space = _knowledge(self._translator), self._translator.space
+        self.verdicts = run.verdicts.reversed() if reverse else run.verdicts
         self._vocabulary = self.space.source.vocabulary
         self._ranked: dict[str, Candidates] = {}
         self._asked: dict[str, int] = {}  # how many candidates each word was ranked for
-        probabilities = scores == "probabilities" if scores else run.calibrated
+        probabilities = scores == "probabilities" if scores else self._translator.calibrated
         lang = lang or self._vocabulary.normalizer.language
         super().__init__(self._ranked, True, lang, path, normalization, probabilities)
 
@@ -57,13 +60,25 @@ class RunQueryTranslator(QueryTranslator):
     def seed_phrases(self, text: str) -> list[Word]:
         """The text's phrases whose translations the run was given."""
         words, seeds = self._normalizer.tokenize(text), self.knowledge and self.knowledge.seeds
-        ends = combinations(range(len(words) + 1), 2)
-        phrases = (" ".join(words[a:b]) for a, b in ends if 1 < b - a <= _LONGEST_PHRASE)
+        ends = product(range(len(words)), range(2, _LONGEST_PHRASE + 1))
+        phrases = (" ".join(words[at : at + size]) for at, size in ends if at + size <= len(words))
         return [
             Word(phrase, [(target, 1 / len(given)) for target in given], True, 1.0)
             for phrase in phrases
             if (given := seeds and seeds.get(phrase))
         ]
+
+    def check(self, words: Sequence[Word], index: Index) -> None:
+        """A run answers for any word, so even the wrong way round it seems to translate."""
+        source, target = (
+            _share_of_postings(side.vocabulary.words[:_COMMON_WORDS], index)
+            for side in (self.space.source, self.space.target)
+        )
+        if source > max(_MOST_OF_A_TEXT, 2 * target):
+            cause = "the documents are in the language that this run would translate from"
+            advice = "give lang=; a run that was trained with its languages' codes goes either way"
+            raise InputError(f"{cause}; {advice}", self._path)
+        super().check(words, index)
 
     def _listed(self) -> Collection[str]:
         return self._vocabulary.normalized
@@ -91,20 +106,68 @@ class RunQueryTranslator(QueryTranslator):
         self._ranked |= {word: found for word, found in zip(words, ranked, strict=True) if found}
 
 
-def run_languages(path: Path) -> list[str | None]:
-    """Those of its source and its target."""
-    space = open_run(path).translator.space
-    return [side.vocabulary.normalizer.language for side in (space.source, space.target)]
+def _share_of_postings(words: Sequence[str], index: Index) -> float:
+    held = index.terms.keys() & index.analyzer.terms(" ".join(words))
+    return float(
+        index.document_frequency[[index.terms[term] for term in held]].sum() / index.counts.nnz
+    )
+
+
+def run_languages(lexicon: Path) -> tuple[str | None, str | None]:
+    """The source and the target of a run, or of its `lexicon.tsv`. Other files state none."""
+    run = open_run(lexicon) if lexicon.is_dir() else None
+    if not run and lexicon.resolve().name == "lexicon.tsv":
+        from gri.runs.run import run_beside
+
+        run = run_beside(lexicon, "lexicon.tsv")
+    source, target = run.languages if run else (None, None)
+    return source and base_language(source), target and base_language(target)
+
+
+class Direction(NamedTuple):
+    queries: str | None
+    documents: str | None
+    reverse: bool
+
+
+def direction(lexicon: Path | None, queries: str | None, documents: str | None) -> Direction:
+    """The way through a run that these languages choose, and the run's for any that is None."""
+    forward = run_languages(lexicon) if lexicon else (None, None)
+    ways = []
+    for reverse, own in enumerate((forward, forward[::-1])):
+        stated = [(a, b) for a, b in zip((queries, documents), own, strict=True) if a and b]
+        fits = [same_language(a, b) for a, b in stated if is_known(a) and is_known(b)]
+        if all(fits):
+            ways.append(
+                (len(fits), Direction(queries or own[0], documents or own[1], bool(reverse)))
+            )
+    source, target = (each or "an unnamed language" for each in forward)
+    if not ways:
+        asked = {"the queries": queries, "the documents": documents}
+        named = " and ".join(f"{name} are in {lang}" for name, lang in asked.items() if lang)
+        cause = f"this translates {source} to {target}, but {named}"
+        raise InputError(f"{cause}; see source_lang=, and lang= or the index's", lexicon)
+    _, chosen = max(ways, key=lambda way: way[0])
+    if chosen.reverse and lexicon and not lexicon.is_dir():
+        advice = f"for the other direction, give its run: lexicon={lexicon.parent}"
+        raise InputError(f"this translates {source} to {target}; {advice}", lexicon)
+    return chosen
+
+
+def lexicon_checksum(path: Path) -> str:
+    """With its seconds, a run's metrics.json tells apart even two runs of one command."""
+    return checksum(open_run(path).path / "metrics.json" if path.is_dir() else path)
 
 
 def run_affixes(path: Path, lang: str) -> list[str]:
     """The regular prefixes and suffixes of either language of a run."""
     from gri.clir.search.lexicons.affixes import learn_morphology, regular_affixes
 
-    if lang not in (languages := run_languages(path)):
+    languages = run_languages(path)
+    if not any(knows := [bool(each and same_language(each, lang)) for each in languages]):
         named = " and ".join(each or "an unnamed language" for each in languages)
         raise InputError(f"morphology= needs a run that knows lang={lang}, not {named}", path)
-    translator, is_source = open_run(path).translator, lang == languages[0]
+    translator, is_source = open_run(path).translator, knows[0]
     if is_source and (knowledge := _knowledge(translator)) and knowledge.meanings:
         return regular_affixes(knowledge.meanings.source.morphology)
     side = translator.space.source if is_source else translator.space.target
@@ -113,8 +176,7 @@ def run_affixes(path: Path, lang: str) -> list[str]:
         affixes = regular_affixes(learn_morphology(side.vocabulary.normalized, side.array))
         write_text(folder / "affixes.json", json.dumps(affixes))
 
-    # With its seconds, metrics.json tells apart even two runs of one command.
-    entry = cached("affixes", [VERSION, checksum(path / "metrics.json"), lang], learn)
+    entry = cached("affixes", [VERSION, lexicon_checksum(path), lang], learn)
     return json.loads((entry / "affixes.json").read_bytes())
 
 
