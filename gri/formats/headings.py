@@ -65,7 +65,8 @@ def _require_languages(header: Row, layout: Layout, langs: Languages, path: str 
         wanted, named = lang and find_language(lang), tag_of_name(header[1][column])
         if not (wanted and named) or same_language(wanted, named) or name_of(wanted) == wanted:
             continue
-        if name_of(named) not in name_of(wanted):
+        spellings = name_of(named), header[1][column].strip()
+        if not any(name.casefold() in name_of(wanted).casefold() for name in spellings):
             cause = f"no column is headed {name_of(wanted)}, and {header[1][column]} is not it"
             advice = "dictionary_columns= chooses the columns, as in [1,2]"
             raise InputError(f"{cause}; {advice}", path, header[0])
