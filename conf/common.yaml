@@ -4,4 +4,3 @@ seed: 1  # with threads=1, a run repeats exactly
 threads: null  # by default, every core
 max_words: 200000  # the most frequent of each language are kept
 encoding: null  # of the input files, if not UTF-8
-normalization: 2  # the rules by which two spellings are one word; 1 is those of gri 0.1

@@ -6,3 +6,4 @@ thr: 0.5  # the least cosine of two translations, or two neighbours, that the gr
 hold_target: false  # move only the source, so that several languages share one target space
 lexicon_k: 10  # candidates for each word in lexicon.tsv
 lexicon_words: null  # list only this many of the most frequent words there
+write_vectors: true  # write the mapped vectors as source.vec and target.vec

@@ -17,7 +17,6 @@ run: null  # a run, whose unmapped vectors, dictionaries and settings are the st
 source: null  # or else the source language's vector file
 target: null  # the target language's
 corrections: null  # a sheet from `gri export`, with an editor's verdicts and corrections
-lexicon_relisted: 20000  # with corrections, rarer words keep the run's rows in lexicon.tsv; null ranks all anew
 data:
   train: null
   dev: null

@@ -1,29 +1,24 @@
 """What each part of `experiment=best` is worth, on dictionaries that its run has not seen."""
 
 import sys
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import pandas as pd
 
+import gri
 from experiments.script import run_script
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.options import Options
 from gri.data.dictionary import read_dictionary
-from gri.evaluation.scores import calibration_error, outcomes_of, summarize
-from gri.induction.editing.evidence import for_reranker
-from gri.induction.editing.examples import Examples
-from gri.induction.knowledge.precedents import Pair
-from gri.induction.reranked import RerankingTranslator
+from gri.evaluation.scores import RECALL_DEPTH, outcomes_of, with_recall
+from gri.induction.fit import examples_of, with_ranker
+from gri.induction.knowledge.seeds import Seed
 from gri.induction.reranking import Reranking
-from gri.induction.retrieval import Evidence, Translator
-from gri.induction.shortlist import Shortlister
-from gri.mapping.vecmap import supervised
-from gri.runs.derived.trained import Trained
-from gri.runs.folder import RunFolder
-
-ESSENTIAL = "word", "encoder"  # groups that are not tried without
+from gri.induction.translator import RerankingTranslator
+from gri.runs.parts import build, build_mapping
 
 
 class Ablation(Options):
@@ -33,48 +28,47 @@ class Ablation(Options):
     """
 
     run: Path
-    """a run of experiment=best with the default retrieval"""
+    """a run of experiment=best"""
     dictionaries: list[Path]
     """dev sets"""
-
-
-class Ablated(Reranking):
-    """The variants share what they can, so that each costs only a reranker."""
-
-    def variants(self, evidence: Evidence) -> Iterator[tuple[str, Translator]]:
-        examples = Examples.of(for_reranker(evidence))
-
-        def reranked(shortlister: Shortlister) -> RerankingTranslator:
-            return examples.fit(shortlister, self.reranker, self.seed).translator
-
-        learn, seeds = self._learner(evidence), [Pair(*pair) for pair in evidence.seeds.pairs]
-        first = examples.fit(learn(seeds), self.reranker, self.seed)
-        yield "feedback", first.translator
-        whole = learn(seeds + self._induce(first))
-        yield "nothing", (full := reranked(whole))
-        yield "citation", RerankingTranslator(whole, replace(full.reranker, citation=0))
-        for name in (name for name in whole.groups if name not in ESSENTIAL):
-            others = {other: group for other, group in whole.groups.items() if other != name}
-            yield f"features.{name}", reranked(replace(whole, groups=others))
-        without = replace(self, meaning=None)._learner(evidence)(seeds)
-        yield "feedback and meaning", reranked(without)
+    jointly: list[str] = ["vectors+endings", "seeds+names", "vectors+frequency+seeds+names+endings"]  # noqa: RUF012
+    """groups of features to leave out together, beside each alone"""
 
 
 def ablate(options: Ablation) -> None:
-    trained, retrieval = Trained.open(RunFolder(options.run).embeddings), Ablated()
-    source, target = trained.source, trained.target
-    seeds = retrieval.withhold(trained.splits.train)
-    vectors = source.vectors, target.vectors
-    evidence = Evidence(*vectors, supervised, *seeds, source.ngrams, (source, target))
-    langs = source.vocabulary.normalizer.lang, target.vocabulary.normalizer.lang
+    run = gri.load(options.run)
+    settings, trained = build(run.config, "retrieval", Reranking), run.trained
+    seeds, withheld = trained.withhold(settings)
+    examples = examples_of([Seed(*pair) for pair in withheld.pairs], run.lexicon, ())
+    langs = run.lexicon.source.lang, run.lexicon.target.lang
     golds = {path.stem: read_dictionary(path, None, None, *langs) for path in options.dictionaries}
-    for place, (name, translator) in enumerate(retrieval.variants(evidence)):
+
+    def show(name: str, translator: RerankingTranslator) -> None:
         row: dict[str, str | float] = {"without": name}
         for stem, gold in golds.items():
-            outcomes = outcomes_of(translator, gold)
-            row[f"{stem} p1_all"] = summarize(outcomes)["p1_all"]
-            row[f"{stem} calibration_error"] = calibration_error(outcomes)
-        pd.DataFrame([row]).round(4).to_csv(sys.stdout, header=not place, index=False)
+            scores, _ = with_recall(outcomes_of(translator, gold, RECALL_DEPTH), calibrated=False)
+            row |= {f"{stem} {key}": scores[key] for key in ("p1_all", "mrr", "recall")}
+        pd.DataFrame([row]).round(3).to_csv(sys.stdout, header=name == "nothing", index=False)
+
+    evidence = trained.evidence(build_mapping(run.config), seeds, withheld, for_scoring=True)
+    evidence = replace(evidence, languages=(run.language("source"), run.language("target")))
+    trials: list[RerankingTranslator] = []
+
+    def kept_trial(*arguments: Any) -> RerankingTranslator:
+        trials.append(with_ranker(*arguments))
+        return trials[-1]
+
+    with patch("gri.induction.fit.with_ranker", kept_trial):
+        settings.fit(evidence)
+    first, last = trials[0], trials[-1]
+    show("nothing", last)
+    show("self-training", first)
+    last.ranker = replace(last.ranker, lemma_preference=0)
+    show("the preference for lemmas", last)
+    for names in [*settings.features, *options.jointly]:
+        if names != "encoder":
+            kept = settings.features | dict.fromkeys(names.split("+"))
+            show(names, with_ranker(last.model, examples, replace(settings, features=kept)))
 
 
 if __name__ == "__main__":

@@ -20,8 +20,8 @@ from pydantic import PositiveInt
 import gri
 from experiments.script import run_script
 from experiments.whole_runs import Corpora, whole_run
+from gri.commands.command import Command
 from gri.commands.config import compose
-from gri.commands.system import Command
 from gri.core.files import read_lines
 from gri.data.corpus import Corpus, load_corpus
 from gri.data.embeddings import Embeddings

@@ -23,7 +23,7 @@ from gri.clir.search.analysis import Analyzer
 from gri.clir.search.bm25 import BM25, Query, plain
 from gri.clir.search.index import Index
 from gri.clir.search.options import Count
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.options import Options
 from gri.core.threads import spans

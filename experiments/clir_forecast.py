@@ -31,7 +31,7 @@ from gri.clir.search.index import Index
 from gri.clir.search.opening import open_index
 from gri.clir.search.options import Indexing, RankingOptions
 from gri.clir.search.searcher import Searcher
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.files import write_text
 from gri.core.options import Options
 from gri.text.normalizer import Normalizer

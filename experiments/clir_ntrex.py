@@ -16,7 +16,7 @@ from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.translation import QueryTranslator
 from gri.clir.study import INDEX_FILE, Study, run_study
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.files import checksum, read_lines, write_text
 from gri.core.options import Options

@@ -15,11 +15,11 @@ from gri.clir.search.analysis import Analyzer
 from gri.clir.search.dense.fusion import Fusion
 from gri.clir.search.dense.retriever import DenseRetriever
 from gri.clir.search.index import Index
-from gri.clir.search.lexicons.runs import RunQueryTranslator, run_affixes
 from gri.clir.search.options import File, RankingOptions, SearchOptions
+from gri.clir.search.run_lexicon import RunQueryTranslator, run_affixes
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.translation import QueryTranslator
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.options import Options
 
 

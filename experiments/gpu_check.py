@@ -18,8 +18,8 @@ from torch.optim import Optimizer
 
 from experiments.script import run_script
 from experiments.whole_runs import Corpora, whole_run
+from gri.commands.command import Command
 from gri.commands.config import compose
-from gri.commands.system import Command
 from gri.core.errors import InputError
 from gri.data.module import Task
 from gri.data.slabs import Slabs

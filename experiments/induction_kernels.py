@@ -12,18 +12,20 @@ from pydantic import PositiveInt
 from threadpoolctl import threadpool_limits
 
 import gri
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.options import Options
 from gri.core.threads import thread_count
 from gri.geometry import tiles
 from gri.geometry.neighbors import nearest
 from gri.induction.candidates import SimilarSpellings
-from gri.induction.knowledge.tables import Knowledge
-from gri.induction.reranked import RerankingTranslator
+from gri.induction.knowledge.model import BilingualModel
+from gri.induction.knowledge.queries import Queries
+from gri.induction.translator import RerankingTranslator
 from gri.induction.transliteration import letter_alignment, spelling
-from gri.induction.transliteration.letters import romanize, source_letters
+from gri.induction.transliteration.letters import source_letters
 from gri.induction.transliteration.settings import TransliterationSettings
+from gri.language.spellings import romanize
 
 NEIGHBORS, DEPTH = 32, 10
 WARM_UP = 256  # words, which are enough to load every kernel
@@ -68,11 +70,11 @@ def ranking(translator: RerankingTranslator, count: int) -> str:
     return f"Ranked {len(words):,} words with threads={thread_count()}: {speed:,.0f} a second\n"
 
 
-def neighbors(knowledge: Knowledge, words: int) -> Iterator[Row]:
-    space = knowledge.space
+def neighbors(model: BilingualModel, words: int) -> Iterator[Row]:
+    space = model.space
     queries, keys, penalty = (
         torch.tensor(np.asarray(each))
-        for each in (space.source.array[:words], space.target.array, knowledge.penalty / 2)
+        for each in (space.source.array[:words], space.target.array, space.hubness / 2)
     )
 
     def plain() -> object:
@@ -89,24 +91,26 @@ def neighbors(knowledge: Knowledge, words: int) -> Iterator[Row]:
 
 
 def spellings(translator: RerankingTranslator) -> Iterator[Row]:
-    shortlist = translator.shortlister.shortlist(
-        translator.space.source.vocabulary.words[-INTERPRETED:]
+    shortlist = translator.components.shortlist(
+        Queries(translator.space.source.vocabulary.words[-INTERPRETED:], translator.model)
     )
-    queries, targets = shortlist.queries, shortlist.knowledge.orthographies.target_spellings
+    queries, targets = shortlist.queries, shortlist.model.target.spellings
     for name, work in (
         ("Search by spelling", lambda: SimilarSpellings().propose(queries, {})),
-        ("Score spellings", lambda: targets.score(queries.readings, shortlist.romanized)),
+        ("Score spellings", lambda: spelling.score(targets, queries.readings, shortlist.romanized)),
     ):
         compiled = microseconds(work, INTERPRETED)
         with patch.object(spelling, "INTERPRETED_WORDS", sys.maxsize):
             yield name, compiled, "Python", microseconds(work, INTERPRETED)
 
 
-def alignment(knowledge: Knowledge) -> Row:
-    pairs = knowledge.precedents
+def alignment(model: BilingualModel) -> Row:
+    pairs = model.seeds
     sources = [source_letters(word) for word in pairs.words[-INTERPRETED:]]
-    targets = [romanize(word) for word in knowledge.target_words[pairs.targets[-INTERPRETED:]]]
-    language = knowledge.orthographies.target_spellings.language
+    targets = [
+        romanize(word) for word in model.target.vocabulary.array[pairs.targets[-INTERPRETED:]]
+    ]
+    language = model.target.spellings.trigrams
 
     def work() -> object:
         return letter_alignment.align(sources, targets, language, TransliterationSettings())
@@ -121,12 +125,12 @@ def compare(settings: Kernels) -> None:
     translator = gri.load(settings.run).translator
     if not isinstance(translator, RerankingTranslator):
         raise InputError("this run has no reranker", settings.run)
-    knowledge = translator.shortlister.knowledge
+    model = translator.model
     with threadpool_limits(settings.threads):
         print(ranking(translator, settings.ranked))
     torch.set_num_threads(1)
     with threadpool_limits(1):
-        rows = *neighbors(knowledge, settings.words), *spellings(translator), alignment(knowledge)
+        rows = *neighbors(model, settings.words), *spellings(translator), alignment(model)
     print("| Kernel | µs a word | Beside | µs a word |\n|---|---|---|---|")
     for name, ours, peer, theirs in rows:
         print(f"| {name} | {ours:,.0f} | {peer} | {theirs:,.0f} |")

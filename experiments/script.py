@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.errors import InputError
 
 

@@ -11,7 +11,7 @@ from time import perf_counter
 from pydantic import PositiveInt
 
 from experiments.script import run_script
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.options import Options
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from experiments.script import run_script
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.files import write_text
 from gri.core.options import Options

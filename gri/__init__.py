@@ -9,16 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gri.core.errors import InputError
-from gri.core.moved import serve_old_paths
 from gri.core.release import VERSION
 
 if TYPE_CHECKING:
     from gri.runs.run import Run
 
-__all__ = ["InputError", "embed", "export", "load", "map_vectors", "train"]
+__all__ = ["InputError", "build", "embed", "export", "load", "map_vectors", "train"]
 __version__ = VERSION
 
-serve_old_paths()
 
 # Each function imports what it needs, so that `gri.clir` and `--help` load no torch.
 
@@ -28,6 +26,14 @@ def load(path: str | Path) -> "Run":
     from gri.runs.run import Run
 
     return Run(path)
+
+
+def build(*overrides: str) -> "Run | None":
+    """`gri build` with these `key=value` overrides."""
+    from gri import pipeline
+    from gri.commands.config import compose
+
+    return pipeline.train(compose("build", overrides))
 
 
 def train(*overrides: str) -> "Run | None":

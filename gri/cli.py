@@ -13,9 +13,10 @@ from gri.core.errors import InputError
 
 # Each module's `main` is a Command or a CommandGroup. It is imported only when it is asked for.
 COMMANDS = {
-    "train": ("gri.commands.train", "two corpora and a seed dictionary -> a scored lexicon"),
+    "build": ("gri.commands.build", "two corpora and your dictionary -> a larger dictionary"),
+    "train": ("gri.commands.train", "the same, with any method, for experiments"),
     "embed": ("gri.commands.embed", "one corpus -> word vectors"),
-    "map": ("gri.commands.map", "the same, from word vectors that you already have"),
+    "map": ("gri.commands.map", "a run or two vector files -> a new run; also learns corrections"),
     "translate": ("gri.commands.translate", "translate the words on standard input with a run"),
     "export": ("gri.commands.export", "a run -> a glossary, as a sheet, TBX or a web page"),
     "evaluate": ("gri.commands.evaluate", "score mapped vectors or a lexicon against a dictionary"),

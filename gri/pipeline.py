@@ -3,13 +3,18 @@
 1. Train the target language by plain skip-gram, or read its vectors.
 2. Join the dictionary's words whose translations are alike into a graph.
 3. Train the source language on alpha · skip-gram + (1 − alpha) · an isomorphism loss.
-4. Convolve the vectors over graphs of like words.
-5. Map both languages into one space, and rank translations there.
-6. Score on dev and test. If they were drawn from the user's dictionary, learn them too.
-7. Write the lexicon.
+4. Learn each `Language`: its forms, its contexts and its spelling.
+5. Convolve the vectors over graphs of like words.
+6. Fit a `Translator`, by nearest neighbours or by `gri.induction.fit`.
+7. Score it on dev and test. If they were drawn from the user's dictionary, learn them too.
+8. Put the user's `Lexicon` before its guesses, and write every word's translations.
+
+The paper has no step 4, and `experiment=best` has no graph.
 """
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from omegaconf import DictConfig
 
@@ -17,22 +22,20 @@ from gri.core.console import stderr
 from gri.data.dictionary import Dictionary
 from gri.data.sources import DataFiles
 from gri.graph.similarity import Graph
-from gri.induction.editing.evidence import with_verdicts
-from gri.induction.editing.translator import edited
-from gri.induction.retrieval import Evidence
+from gri.induction.retrieval import Evidence, Translator
 from gri.mapping.rehearsal import rehearse
 from gri.reporting.run_report import write_report
-from gri.runs.derived.trained import Trained
-from gri.runs.folder import FORMAT_VERSION
+from gri.runs.identity import FORMAT_VERSION
+from gri.runs.inputs import read_graph_vectors, read_task
 from gri.runs.parts import build
 from gri.runs.run import Run
 from gri.runs.settings import Settings
-from gri.stages.corrections import earlier_work, record_changes, with_corrections
+from gri.runs.trained import Trained
+from gri.stages.corrections import record_changes, run_that_knows_it_all, with_corrections
 from gri.stages.embedding import embed_source, embed_target
 from gri.stages.graphs import convolve, dictionary_graph
 from gri.stages.plan import RunPlan, plan_mapping, plan_training
-from gri.stages.reading import read_graph_vectors, read_task
-from gri.stages.results import deliver, evaluate, given_pairs, save_model
+from gri.stages.results import deliver, delivered_lexicon, evaluate, save_model, take_over
 from gri.stages.reuse import read_trained
 
 
@@ -45,7 +48,7 @@ def train(config: DictConfig, report: bool = True) -> Run | None:
         return Run(plan.folder.path)
     with stage("read"):
         task = read_task(build(plan.config, "data", DataFiles), plan.settings)
-        meanings = read_graph_vectors(form, plan.settings)
+        graph_vectors = read_graph_vectors(form, plan.settings)
         rehearse(plan.mapping, seeded=bool(task.splits.train.pairs))
         seeds, withheld = plan.retrieval.withhold(task.splits.train)
 
@@ -55,8 +58,8 @@ def train(config: DictConfig, report: bool = True) -> Run | None:
                 target = embed_target(task, plan)
             if form:
                 with stage("graph"):
-                    words, meanings = task.source.vocabulary, meanings or target.vectors
-                    graph = dictionary_graph(form, words, meanings, task.splits, seeds)
+                    words, graph_vectors = task.source.vocabulary, graph_vectors or target.vectors
+                    graph = dictionary_graph(form, words, graph_vectors, task.splits, seeds)
             with stage("train_source"):
                 source = embed_source(task, target, graph, seeds, plan)
             if plan.hardware.is_leader:
@@ -73,16 +76,21 @@ def map_vectors(config: DictConfig, report: bool = True) -> Run | None:
         return None
     with stage("read"):
         trained = with_corrections(read_trained(plan), plan.settings)
-        meanings = read_graph_vectors(form, plan.settings)
+        graph_vectors = read_graph_vectors(form, plan.settings)
         rehearse(plan.mapping, seeded=bool(trained.splits.train.pairs))
         seeds, withheld = trained.withhold(plan.retrieval)
 
     with plan.running() as has_work:
-        if has_work:
+        if has_work and (earlier := run_that_knows_it_all(plan, trained)):
+            repeat(earlier, trained, plan, report)
+        elif has_work:
             if form:
                 with stage("graph"):
-                    words, meanings = trained.source.vocabulary, meanings or trained.target.vectors
-                    graph = dictionary_graph(form, words, meanings, trained.splits, seeds)
+                    words, graph_vectors = (
+                        trained.source.vocabulary,
+                        graph_vectors or trained.target.vectors,
+                    )
+                    graph = dictionary_graph(form, words, graph_vectors, trained.splits, seeds)
             induce(trained, graph, seeds, withheld, plan, report)
     return Run(plan.folder.path)
 
@@ -95,47 +103,79 @@ def induce(
     plan: RunPlan[Settings],
     report: bool,
 ) -> None:
-    """Steps 4 to 7, and with `report` the run's page."""
-    folder, stage, device = plan.folder, plan.folder.stage, plan.hardware.device
+    """Steps 4 to 8."""
+    folder, stage, device, form = plan.folder, plan.folder.stage, plan.hardware.device, plan.form
     trained.save(folder.embeddings)
-    source, target = trained.source.vectors.to(device), trained.target.vectors.to(device)
-    graphs = {}
-    if plan.form and graph:
+    language = languages = None
+    if plan.retrieval.reads_languages or (form and form.stems):
+        with stage("languages"), stderr.status("Learning the words' forms"):
+            language = trained.source_language(seeds)
+            if plan.retrieval.reads_languages:
+                languages = language, trained.target_language()
+
+    source, target, graphs = (
+        trained.source.vectors.to(device),
+        trained.target.vectors.to(device),
+        {},
+    )
+    if form and graph:
         with stage("convolve"):
-            source, target, output_graph = convolve(plan.form, trained, graph, seeds, device)
+            source, target, output_graph = convolve(form, trained, language, graph, seeds, device)
             graphs = {"training": graph, "output": output_graph}
+
+    def evidence(for_scoring: bool) -> Evidence:
+        known = trained.evidence(plan.mapping, seeds, withheld, for_scoring)
+        return replace(known, source=source, target=target, languages=languages)
+
     with stage("map"), stderr.status("Mapping"):
-        ngrams, sides = trained.source.ngrams, (trained.source, trained.target)
-        evidence = Evidence(source, target, plan.mapping, seeds, withheld, ngrams, sides)
-        earlier = earlier_work(plan, trained)
-        scored = with_verdicts(evidence, trained.teaching_verdicts(), earlier.induced)
-        translator = plan.retrieval.fit(scored)
+        translator = plan.retrieval.fit(scored := evidence(for_scoring=True))
     with stage("score"):
         folder.clear_results()
         scores = evaluate(folder.path, translator, scored, trained.splits, graphs)
-    if set_aside := trained.splits.set_aside:
+    if trained.splits.set_aside:
         with stage("map_again"), stderr.status("Learning the words that were set aside"):
-            refit = plan.retrieval.refitter(translator)
-            del translator  # with its copy of the space
-            translator = refit(with_verdicts(evidence, trained.all_that_is_taught()))
+            del translator  # with its tables
+            translator = plan.retrieval.fit(evidence(for_scoring=False))
+
     with stage("write"):
-        given = given_pairs(trained.splits, plan.retrieval)
-        translator = edited(translator, trained.verdicts, given)
-        deliver(folder, translator, plan.settings, earlier=earlier.lexicon)
-        save_model(folder, translator, trained, given)
+        translator.answer_first_from(delivered_lexicon(trained, plan.retrieval))
+        deliver(folder, translator, plan.settings)
+        save_model(folder, translator, trained, language)
+    finish(trained, translator, scores, plan, report)
+
+
+def repeat(earlier: Run, trained: Trained, plan: RunPlan[Settings], report: bool) -> None:
+    """In place of steps 4 to 8, if an earlier run has learnt all that there is to learn."""
+    with plan.folder.stage("write"):
+        trained.save(plan.folder.embeddings)
+        plan.folder.clear_results()
+        scores = take_over(plan.folder, earlier)
+        deliver(plan.folder, earlier.translator, plan.settings)
+    finish(trained, earlier.translator, scores, plan, report)
+
+
+def finish(
+    trained: Trained,
+    translator: Translator,
+    scores: dict[str, Any],
+    plan: RunPlan[Settings],
+    report: bool,
+) -> None:
+    """With `report`, the run's page is drawn too."""
+    folder = plan.folder
     metrics = {
         "format_version": FORMAT_VERSION,
         "saw_test_dictionary": bool(plan.form and plan.form.transductive),
         "resumed_from_step": folder.resumed_from_step,
         **scores,
-        "learnt_after_scoring": len(set_aside),
+        "learnt_after_scoring": len(trained.splits.set_aside),
         **({"corrections": record_changes(plan, trained)} if trained.verdicts else {}),
         "seconds": folder.seconds,
     }
     run = Run(folder.path, metrics)
     run.translator = translator
     if report:
-        with stage("report"):
+        with folder.stage("report"):
             write_report(run)
     plan.tracker.publish(run)
     folder.finish(metrics)

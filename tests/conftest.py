@@ -10,7 +10,14 @@ os.environ.setdefault("TRITON_INTERPRET", "1")
 # The files that take longest, roughly in order. `make test` hands out whole files in the order of
 # collection, so the quick ones come last, and keep both workers busy to the end.
 SLOW_FIRST = (
-    *("test_pipeline.py", "skipgram/test_ranks.py", "runs/", "experiments/", "stages/"),
+    *(
+        "test_accuracy.py",
+        "test_pipeline.py",
+        "skipgram/test_ranks.py",
+        "runs/",
+        "experiments/",
+        "stages/",
+    ),
     *("skipgram/test_devices.py", "induction/", "released/", "test_manual.py", "reporting/"),
     *("skipgram/", "test_install.py", "commands/", "clir/"),
 )

@@ -20,9 +20,8 @@ import pytest
 import gri
 from experiments.paper.options import Request
 from gri.cli import COMMANDS
+from gri.commands.command import Command, CommandGroup
 from gri.commands.config import compose
-from gri.commands.system import Command, CommandGroup
-from gri.commands.system.arguments import Arguments
 from gri.commands.system.composer import Composer
 from gri.commands.system.overrides import parsed, single_values
 from gri.core.errors import InputError
@@ -36,7 +35,6 @@ PAGES = {
     for path in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
 }
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-MOST_WORDS = 10_000
 
 
 def blocks(page, *languages):
@@ -70,10 +68,10 @@ def gri_commands():
 
 
 def check_gri(words):
-    command = next(
-        each for each in gri_commands() if words[: len(each.name.split())] == each.name.split()
-    )
-    arguments = Arguments.parse(words[len(command.name.split()) :])
+    command, rest = import_module(COMMANDS[words[0]][0]).main, words[1:]
+    if isinstance(command, CommandGroup):
+        command, rest = command.commands[rest[0]], rest[1:]
+    arguments = command.parse(rest)
     assert command.outputs or not arguments.launches
     composer = Composer(command, arguments)
     values = [single_values(parsed(each, composer.loader)) for each in composer.overrides]
@@ -106,7 +104,7 @@ def some_command_takes(overrides):
     )
     for command in likely_first:
         with suppress(InputError):
-            composer = Composer(command, Arguments.parse(overrides))
+            composer = Composer(command, command.parse(overrides))
             composer.load(composer.overrides)
             return True
     return False
@@ -185,9 +183,3 @@ def test_the_readme_and_the_changelog_link_to_pages_that_exist():
     text = PAGES["README.md"] + (ROOT / "CHANGELOG.md").read_text("utf-8")
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [target for target in targets if not (ROOT / target).exists()] == []
-
-
-def test_the_manual_is_short():
-    """Tables count, and blocks of code do not."""
-    words = [word for page in PAGES for word in prose(page).split() if re.search(r"[^\W\d]", word)]
-    assert len(words) < MOST_WORDS

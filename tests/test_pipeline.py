@@ -8,9 +8,9 @@ import sys
 import pytest
 import yaml
 from gensim.models import KeyedVectors
-from gri.commands.arguments import choices
 
 import gri
+from gri.commands.system.arguments import choices
 from gri.core.errors import InputError
 from gri.data.sources.toy import toy
 from gri.formats.lexicon import read_lexicon
@@ -111,7 +111,7 @@ def test_translate_echoes_words_and_warns_of_unknown_ones(run):
         "experiment=baseline",
         "experiment=isovec",
         "experiment=gri",
-        "experiment=best +retrieval.reranker.steps=10",
+        "experiment=best +retrieval.ranker.steps=10",
         "experiment=gri_paper",
         "experiment=gri_transductive",
     ],

@@ -10,5 +10,7 @@ alpha: 1  # the seeds' contexts are held, and nothing else pulls on the vectors
 epochs: 10
 sample: 1e-4  # frequent words say little of meaning, and dropping more of them pays for the epochs
 subwords: [4, 6]
+negatives: 5
+checks: 0  # they score by plain CSLS, which says little of this preset
 min_count: 5
 target_min_count: 3

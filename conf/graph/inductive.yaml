@@ -7,10 +7,7 @@ weighted: true  # false gives every edge a weight of 1
 output: smoothed  # what is mapped: plain (U), smoothed (A U) or convolved (U_m)
 
 # After skip-gram, the graph has every word.
-stems: true  # ours: join source words that share a stem
-affixes: around  # the stem may be anywhere in a word; with `after` it is the beginning
-stem_share: 0.6  # of both words
-stem_thr: 0.2  # the least cosine of two such words
+stems: true  # ours: join the forms of each source word
 neighbors: 16  # a word's nearest, of which those with a cosine of thr or more are joined to it
 source_weight: 0  # such an edge weighs its cosine times this, in the source
 target_weight: 0.08  # and in the target, which is then smoothed too; much more blurs the words

@@ -1,13 +1,14 @@
 """How many of the seeds from aligned lines a dictionary confirms."""
 
+from itertools import chain
 from pathlib import Path
 
 from experiments.script import run_script
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.files import read_lines
 from gri.core.options import Options
 from gri.data.dictionary import read_dictionary
-from gri.data.parallel.seeds import attested_pairs
+from gri.data.parallel.links import links_of
 from gri.data.parallel.text import words_of
 from gri.data.vocabulary import Vocabulary
 from gri.text.normalizer import Normalizer
@@ -39,7 +40,10 @@ def judge(options: AlignedSeeds) -> None:
         normalize = Normalizer(lang)
         muse = read_dictionary(options.muse / f"{lang}-en.txt", source_lang=lang).translations()
         gold = {normalize(word): translations for word, translations in muse.items()}
-        pairs = attested_pairs(sentences(options.ntrex, lang), english)
+        lines = sentences(options.ntrex, lang), english
+        source, target = (Vocabulary(sorted({*chain(*side)})) for side in lines)
+        linked = links_of(*lines, source, target).sure_pairs()
+        pairs = [(source[row], target[to]) for row, to in linked]
         right = [to in gold[normalize(word)] for word, to in pairs if normalize(word) in gold]
         print(f"{lang},{len(english)},{len(pairs)},{len(right)},{sum(right) / len(right):.3f}")
 

@@ -11,11 +11,11 @@ from pydantic import PositiveInt
 
 import gri
 from experiments.script import run_script
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.options import Options
 from gri.data.dictionary import read_dictionary
 from gri.evaluation.bootstrap import paired_bootstrap, word_scores
-from gri.evaluation.scores import Outcome, calibration_error, outcomes_of, summarize
+from gri.evaluation.scores import Outcome, calibration, outcomes_of, summarize
 
 
 class Corrections(Options):
@@ -65,7 +65,7 @@ def measure(options: Corrections) -> None:
         for translator in (before, gri.load(out).translator)
     )
     for name, outcomes in ("Before", old), ("After", new):
-        p1, error = summarize(outcomes)["p1_all"], calibration_error(outcomes)
+        p1, error = summarize(outcomes)["p1_all"], calibration(outcomes)["calibration_error"]
         print(f"{name}: P@1 {p1:.1%} of {len(outcomes)} words; calibration error {error:.3f}")
     if gain := paired_bootstrap(word_scores([new], "p1_all"), word_scores([old], "p1_all"), True):
         print(f"Gain: {gain.mean:+.1%} ({gain.low:+.1%} to {gain.high:+.1%})")

@@ -13,12 +13,11 @@ from pydantic import PositiveInt
 
 import gri
 from experiments.script import run_script
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.commands.system.overrides import quote
 from gri.core.options import Options
 from gri.formats.tables import read_table
 from gri.glossary.lemmas import read_lemmas
-from gri.glossary.materials import words_and_seeds
 
 Part = Literal["dev", "test", "all"]
 
@@ -74,7 +73,8 @@ def _percent(outcomes: Sequence[bool]) -> float:
 
 def read_gold(run: Path, table: Path) -> tuple[Gold, list[str]]:
     """With the words that are not seeds, the most frequent first."""
-    source, _, seeds = words_and_seeds(gri.load(run))
+    opened = gri.load(run)
+    source, seeds = opened.trained.source, opened.known_pairs
     words, lemmas = source.vocabulary, read_lemmas(table, source.vocabulary)
     seeded = {words.find(word) for word, _ in seeds}
     taken = {lemma for row, each in lemmas.items() if row in seeded for lemma in each}

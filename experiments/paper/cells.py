@@ -12,7 +12,7 @@ from experiments.paper.study import Replication
 from gri.core.errors import InputError
 from gri.core.pages import number
 from gri.evaluation.bootstrap import paired_bootstrap, word_scores
-from gri.reporting.publication.comparison import signed
+from gri.reporting.comparison import signed
 from gri.runs.run import Run
 
 

@@ -9,7 +9,7 @@ from gri.data.dictionary import Dictionary
 from gri.induction.reranking import Reranking
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FewerSeeds(Reranking):
     first_words: PositiveInt = 1000  # source words of the training dictionary; no stage sees more
 

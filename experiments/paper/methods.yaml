@@ -134,18 +134,18 @@ best_csls:
   weights_of: best
 best_vectors:
   label: With the reranker, on meaning and frequency
-  keys: experiment=best retrieval.rounds=0 retrieval.clues=[vectors,frequency] lexicon_words=1
+  keys: experiment=best retrieval.rounds=0 retrieval.features.seeds=null retrieval.features.endings=null retrieval.features.spelling=null retrieval.features.names=null lexicon_words=1
   weights_of: best
 best_spelling:
   label: With spelling
-  keys: experiment=best retrieval.rounds=0 retrieval.clues=[vectors,frequency,spelling] lexicon_words=1
+  keys: experiment=best retrieval.rounds=0 retrieval.features.seeds=null retrieval.features.endings=null lexicon_words=1
   weights_of: best
 best_no_feedback:
-  label: With morphology, precedents and endings
+  label: With the seeds' forms and endings
   keys: experiment=best retrieval.rounds=0 lexicon_words=1
   weights_of: best
 best:
-  label: With feedback (experiment=best)
+  label: With self-training (experiment=best)
   keys: experiment=best lexicon_words=1
 best_encoder:
   label: With multilingual BERT

@@ -9,8 +9,8 @@ from experiments.paper.cells import entries, moments, spread, values
 from experiments.paper.definitions import Table
 from experiments.paper.sheets import Sheet
 from experiments.paper.study import Replication
-from gri.evaluation.scores import Outcome, calibration_error
-from gri.induction.transliteration.letters import romanize
+from gri.evaluation.scores import Outcome, calibration
+from gri.language.spellings import romanize
 
 UNLIKE = 0.5  # normalised Indel similarity
 
@@ -36,7 +36,9 @@ def stages(study: Replication, table: Table) -> list[Sheet]:
         for (title, key), sample in samples.items():
             shown[title] = spread(sample)
             figures |= moments(key, sample)
-        errors = [calibration_error(each) for each in tests if entry.runs[0].calibrated]
+        errors = [
+            calibration(each)["calibration_error"] for each in tests if entry.runs[0].calibrated
+        ]
         gain, interval = entry.gain("dev", all_words=True)
         shown |= {"ECE": spread(errors, 3), "Dev gain": gain}
         sheet.add(shown, figures | moments("ece", errors) | interval)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gri.clir.collections.ids import match_topics, respellings, some
 from gri.clir.collections.judgments import Judgments
-from gri.clir.collections.trec import Run
+from gri.clir.collections.trec import TrecRun
 from gri.clir.measures import measure
 from gri.core.errors import InputError
 
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 _LEAST_PRECISION = 1e-5  # trec_eval's floor under the geometric mean
 
 
-def evaluate(run: Run, judgments: Judgments, extended: bool = False) -> pd.DataFrame:
+def evaluate(run: TrecRun, judgments: Judgments, extended: bool = False) -> pd.DataFrame:
     """A row for each judged topic, as with `trec_eval -c`: one that the run lacks scores 0."""
     run = match_topics(run, judgments.grades)
     if spelt := respell_documents(_documents(run), judgments):
@@ -33,7 +33,7 @@ def evaluate(run: Run, judgments: Judgments, extended: bool = False) -> pd.DataF
     )
 
 
-def check_topics(run: Run, judgments: Judgments, name: str) -> None:
+def check_topics(run: TrecRun, judgments: Judgments, name: str) -> None:
     """Say where a run and its judgments do not cover the same topics."""
     topics = match_topics(run, judgments.grades)
     if topics and not topics.keys() & judgments.grades.keys():

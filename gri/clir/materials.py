@@ -8,22 +8,19 @@ from pathlib import Path
 from gri.clir.collections.ids import match_topics, some
 from gri.clir.collections.judgments import Judgments, read_qrels
 from gri.clir.collections.topics import read_topic_fields, read_topics
-from gri.clir.collections.trec import Run, read_run
+from gri.clir.collections.trec import TrecRun, read_run
 from gri.clir.evaluation import check_topics, respell_documents
 from gri.clir.kishida.synonyms import Synonyms
 from gri.clir.models import Source
 from gri.clir.options import MONOLINGUAL, TRANSLATED, UNTRANSLATED, RunOptions, StudyOptions
 from gri.clir.search.index import Index
-from gri.clir.search.lexicons.runs import lexicon_checksum
 from gri.clir.search.opening import documents_normalizer, wanted_topics
+from gri.clir.search.run_lexicon import lexicon_checksum
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError
-from gri.core.moved import former_names
 from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
-
-__getattr__ = former_names(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class RunQueries:
     topics: dict[str, dict[str, str]]  # field -> topic -> text
     source: Source
     translator: QueryTranslator | None
-    run: Run | None  # another engine's
+    run: TrecRun | None  # another engine's
     baseline: bool
 
 

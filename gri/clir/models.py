@@ -10,15 +10,12 @@ from gri.clir.forecast.chance import ChanceModel, ChanceValidation
 from gri.clir.forecast.model import Forecaster, Validation
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
 from gri.clir.options import PredictOptions
-from gri.clir.search.lexicons.runs import RunQueryTranslator, direction
 from gri.clir.search.options import RankingOptions, SearchOptions
+from gri.clir.search.run_lexicon import RunQueryTranslator, direction
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError, newer_format
 from gri.core.files import reading, write_text
-from gri.core.moved import former_names
 from gri.text.normalizer import Normalizer
-
-__getattr__ = former_names(__name__)
 
 # Version 1 records no normalisation, and has the first. Version 2 has no chance of a hit.
 # From 4 on, a lexicon has a checksum and a direction.

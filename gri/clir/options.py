@@ -7,25 +7,22 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from gri.clir.search.options import (
-    Columns,
+    BaseLanguage,
+    ColumnChoice,
     Count,
     DatasetKeys,
     EncodingKeys,
     File,
+    Fraction,
     Indexing,
     Keys,
-    Language,
     RankingOptions,
-    Scores,
+    ScoreKind,
     SearchingKeys,
-    Share,
     TopicKeys,
     TranslatingKeys,
 )
-from gri.core.moved import former_names
 from gri.core.options import Verbatim
-
-__getattr__ = former_names(__name__)
 
 MONOLINGUAL, TRANSLATED, UNTRANSLATED = "monolingual", "translated", "untranslated"  # run names
 _ENCODINGS = {"encoding", "dictionary_encoding"}
@@ -90,9 +87,9 @@ class PredictOptions(RankingOptions, Indexing, TranslatingKeys, TopicKeys, _Mode
     """which of the study's runs lends its lexicon, if it had several"""
     index: File | None = None
     """a saved index (default: the study's)"""
-    x: Share | None = None
+    x: Fraction | None = None
     """translation quality, for the paper's models"""
-    v: Share | None = None
+    v: Fraction | None = None
     """monolingual average precision, for the paper's models"""
     level: Annotated[float, Field(ge=0.5, le=0.99)] = 0.9
     """the share of queries that the interval should cover"""
@@ -125,11 +122,11 @@ class RunOptions(Keys):
 
     topics: File
     lexicon: File | None = None
-    lang: Language | None = None
+    lang: BaseLanguage | None = None
     run: File | None = None
     encoding: str | None = None
-    columns: Columns | None = None
-    scores: Scores | None = None
+    columns: ColumnChoice | None = None
+    scores: ScoreKind | None = None
     baseline: bool = False
 
 

@@ -11,7 +11,7 @@ from gri.clir.forecast.predictors import DESCRIPTIONS, most_doubtful, predictors
 from gri.clir.intervals import LEVEL
 from gri.clir.models import Models, Source
 from gri.clir.search.index import Index
-from gri.clir.search.lexicons.runs import lexicon_checksum
+from gri.clir.search.run_lexicon import lexicon_checksum
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.translation import QueryTranslator, Word
 from gri.core.errors import InputError

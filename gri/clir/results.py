@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from gri.clir.collections.datasets import is_dataset
-from gri.clir.search.lexicons.runs import lexicon_checksum
+from gri.clir.search.run_lexicon import lexicon_checksum
 from gri.core.cache import fingerprint
 from gri.core.errors import InputError
 from gri.core.files import check_writable, checksum

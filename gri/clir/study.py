@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from gri.clir.collections.datasets import is_dataset
-from gri.clir.collections.trec import Run, format_run
+from gri.clir.collections.trec import TrecRun, format_run
 from gri.clir.evaluation import evaluate
 from gri.clir.forecast import ridge as forecast
 from gri.clir.forecast.back_translation import back_translator
@@ -24,9 +24,9 @@ from gri.clir.models import Models, ReferenceFree
 from gri.clir.observer import Observer
 from gri.clir.options import MONOLINGUAL, StudyOptions
 from gri.clir.results import MODELS, ResultsFolder
-from gri.clir.search.lexicons.runs import run_languages
 from gri.clir.search.opening import completed_by_run, open_index
 from gri.clir.search.options import RankingOptions
+from gri.clir.search.run_lexicon import run_languages
 from gri.clir.search.searcher import Search, Searcher
 from gri.core.errors import InputError
 from gri.formats.spreadsheets import write_sheet
@@ -131,7 +131,7 @@ def _run_file(name: str, topic_field: str) -> str:
 
 def _search(
     searcher: Searcher, queries: RunQueries, main_field: str
-) -> tuple[dict[str, Search], dict[str, Run]]:
+) -> tuple[dict[str, Search], dict[str, TrecRun]]:
     """Our searches by the main field, and a run for each field. Another engine's has only one."""
     if queries.run is not None:
         return {}, {main_field: queries.run}
@@ -142,7 +142,7 @@ def _search(
     return searches[main_field], {name: searcher.run(found) for name, found in searches.items()}
 
 
-def _maps(runs: dict[str, Run], materials: Materials) -> dict[str, float]:
+def _maps(runs: dict[str, TrecRun], materials: Materials) -> dict[str, float]:
     judgments = materials.judgments
     kinds = ("rigid", "relaxed") if judgments.lettered else ()
     standards = {kind: judgments.under(kind) for kind in kinds} or {"": judgments}

@@ -5,11 +5,7 @@ from importlib import import_module
 
 from omegaconf import DictConfig
 
-from gri.commands.system.arguments import Arguments
 from gri.commands.system.composer import Composer
-from gri.core.moved import former_names
-
-__getattr__ = former_names(__name__)
 
 
 def compose(name: str, arguments: Sequence[str]) -> DictConfig:
@@ -18,4 +14,4 @@ def compose(name: str, arguments: Sequence[str]) -> DictConfig:
     command = import_module(f"gri.commands.{first}").main
     for word in rest:
         command = command.commands[word]
-    return Composer(command, Arguments.parse(arguments)).config()
+    return Composer(command, command.parse(arguments)).config()

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
 from gri.core.options import Options
@@ -29,7 +29,7 @@ def save_dashboard(options: Dashboard) -> None:
 
     import wandb
 
-    from gri.reporting.wandb.dashboard import dashboard
+    from gri.reporting.wandb_dashboard import dashboard
     from gri.reporting.wandb_tracking import default_project, obstacle, session_settings
 
     settings = session_settings()

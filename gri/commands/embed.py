@@ -10,9 +10,10 @@ What made them is recorded beside them, in a .yaml file. An interrupted command 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gri.commands.command import ConfigCommand
 from gri.commands.sizes import check_sizes
-from gri.commands.system import ConfigCommand, Outputs
 from gri.commands.system.imports import preload
+from gri.commands.system.outputs import Outputs
 from gri.runs.settings import EmbedSettings
 
 if TYPE_CHECKING:

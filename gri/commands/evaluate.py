@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import PositiveInt, model_validator
 
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.options import Options
-from gri.text.languages import Language, same_language
+from gri.text.languages import LanguageTag, same_language
 
 if TYPE_CHECKING:
     from gri.data.dictionary import Dictionary
@@ -45,9 +45,9 @@ class Evaluate(Options):
     """of the dictionary alone"""
     dictionary_columns: list[int | str] | None = None
     """its source and target columns, by number or heading: [2,1] or [word,meaning]"""
-    source_lang: Language | None = None
+    source_lang: LanguageTag | None = None
     """whose rules of case and spelling apply to the files; a run has its own"""
-    target_lang: Language | None = None
+    target_lang: LanguageTag | None = None
     """the same for the translations"""
     format: Literal["table", "json"] = "table"
     """json prints fractions, under the names of metrics.json"""

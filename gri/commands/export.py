@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.glossary.options import ExportOptions
 
 

@@ -16,9 +16,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gri.commands.command import ConfigCommand
 from gri.commands.sizes import check_sizes
 from gri.commands.sweeps.runs import Runs, show_run
-from gri.commands.system import ConfigCommand
 from gri.commands.system.imports import preload
 from gri.core.interpolation import literal
 from gri.runs.settings import MapSettings, TrainSettings
@@ -45,12 +45,11 @@ def inherited(typed: list[str]) -> list[str]:
     from gri.commands.system.overrides import parsed
     from gri.runs.identity import flatten
     from gri.runs.lineage import AFTER_TRAINING, KEYS, parent_config
-    from gri.runs.older import with_old_graph
 
     given = {each.key_or_group: each.value() for each in map(parsed, typed) if each}
     if not given.get("run"):
         return []
-    parent = with_old_graph(parent_config(Path(str(given["run"]))))
+    parent = parent_config(Path(str(given["run"])))
     groups = [] if "experiment" in given else [each for each in AFTER_TRAINING if each not in given]
     values = flatten({key: parent[key] for key in (*KEYS, *groups) if key in parent})
 

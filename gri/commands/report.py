@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.commands.system.imports import preload
 from gri.core.errors import InputError
 from gri.core.options import Options, Verbatim
@@ -39,9 +39,9 @@ def report(options: Report) -> None:
     page = _page(options)
 
     OwnFile(page, "report").require_replaceable()
-    preload("gri.reporting.publication.files")
-    from gri.reporting.publication.comparison import compare
-    from gri.reporting.publication.files import write_files
+    preload("gri.reporting.publication")
+    from gri.reporting.comparison import compare
+    from gri.reporting.publication import write_files
     from gri.reporting.sweep import Sweep
     from gri.reporting.sweep_report import summary, without_pages, write_page, write_run_pages
 

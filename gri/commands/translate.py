@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
-from gri.commands.system import Command
+from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.files import DEFAULT_ENCODING
 from gri.core.limits import WORD_CHARACTERS
@@ -34,13 +34,13 @@ class Translate(Options):
     k: PositiveInt = 5
     """candidates for each word"""
     reverse: bool = False
-    """from the target language to the source; the first use fits it, which may take minutes"""
+    """from the target language to the source; the first use fits it, and the run keeps it"""
     encoding: str | None = None
     """of standard input, if not UTF-8"""
 
 
 def translate(settings: Translate) -> None:
-    from gri.induction.lexicon import as_cell
+    from gri.induction.listing import as_cell
     from gri.runs.run import Run
 
     run = Run(settings.run)

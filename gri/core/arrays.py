@@ -1,20 +1,22 @@
 """Arrays and word lists on disk, with a version, without pickle, and without importing torch.
 
 A folder has a memory-mapped `.npy` file for each array, and a manifest for the rest. A single
-`.npz` file, which is read whole, serves small things, the cache and runs of version 1.
+`.npz` file, which is read whole, serves small things and the cache.
 """
 
 import json
 import mmap
 import os
+import shutil
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from gri.core.errors import InputError, newer_format
 from gri.core.files import write_text, writing
@@ -26,7 +28,9 @@ Array: TypeAlias = "np.ndarray | Tensor"
 Record = TypeVar("Record")
 
 MANIFEST = "manifest.json"
+ROW_MULTIPLE = 16  # floats in a cache line
 BLOCK_ROWS = 8192  # 10 MB of vectors with 300 dimensions
+_SPARSE = "data", "indices", "indptr", "shape"
 _PLAIN = "json"  # the member of an `.npz` file that stands for the manifest
 
 
@@ -44,6 +48,13 @@ def as_tensor(array: Array) -> "Tensor":
     return torch.from_numpy(array if array.flags.writeable else np.array(array))
 
 
+def aligned_zeros(rows: int, width: int) -> np.ndarray:
+    """Rows that start on a cache line. NumPy asks for huge pages too, which torch does not."""
+    memory = np.zeros(rows * width + ROW_MULTIPLE, dtype=np.float32)
+    start = -memory.ctypes.data // 4 % ROW_MULTIPLE
+    return memory[start : start + rows * width].reshape(rows, width)
+
+
 class LazyTensor:
     """A dataclass field that takes either kind of array, and makes a tensor when it is read."""
 
@@ -56,12 +67,13 @@ class LazyTensor:
     def __get__(self, instance: object, owner: type | None = None) -> "Tensor":
         if instance is None:
             raise AttributeError(self._name)  # which tells `dataclass` that there is no default
-        tensor = vars(instance)[self._name] = as_tensor(vars(instance)[self._name])
-        return tensor
+        if (cached := f"_{self._name}_tensor") not in vars(instance):
+            vars(instance)[cached] = as_tensor(held(instance, self._name))
+        return vars(instance)[cached]
 
 
 def held(instance: object, field: str) -> Array:
-    """What a `LazyTensor` field holds now, without making a tensor of it."""
+    """What a `LazyTensor` field was given."""
     return vars(instance)[field]
 
 
@@ -99,29 +111,53 @@ def open_folder(folder: Path, version: int) -> dict[str, Any]:
 
 
 def save_fields(folder: Path, version: int, record: Any, leave_out: Collection[str] = ()) -> None:
-    """A dataclass as a folder. A field that is a dataclass too gets a folder inside."""
+    """A dataclass as a folder. A dataclass or a sparse matrix in it gets a folder inside."""
     parts = {}
     for field in fields(record):
         if field.name in leave_out:
             continue
         if is_dataclass(field.type):
             save_fields(folder / field.name, version, getattr(record, field.name))
+        elif field.type is csr_array:
+            matrix = getattr(record, field.name)
+            save_folder(folder / field.name, version, **{n: getattr(matrix, n) for n in _SPARSE})
         else:
             parts[field.name] = getattr(record, field.name)
     save_folder(folder, version, **parts)
 
 
 def open_fields(folder: Path, version: int, kind: type[Record], /, **left_out: Any) -> Record:
-    """The inverse of `save_fields`. A field that was added since has its default."""
+    """The inverse of `save_fields`."""
     parts, values = open_folder(folder, version), dict(left_out)
     for field in fields(kind):  # type: ignore[arg-type]
         if field.name in left_out:
             continue
         if isinstance(field.type, type) and is_dataclass(field.type):
             values[field.name] = open_fields(folder / field.name, version, field.type)
-        elif field.name in parts or field.default is field.default_factory is MISSING:
+        elif field.type is csr_array:
+            values[field.name] = _open_sparse(folder / field.name, version)
+        else:
             values[field.name] = parts[field.name]
     return kind(**values)
+
+
+def _open_sparse(folder: Path, version: int) -> csr_array:
+    *arrays, shape = map(open_folder(folder, version).__getitem__, _SPARSE)
+    with _decoding(folder / MANIFEST):
+        matrix = csr_array(tuple(arrays), tuple(shape))
+        matrix.check_format()  # SciPy's loops trust the indices
+        return matrix
+
+
+def link_folder(folder: Path, copy: Path) -> None:
+    """A copy that shares the files' disk space, where the file system allows it."""
+    for file in sorted(folder.rglob("[!.]*"), key=lambda path: path.name == MANIFEST):
+        if file.is_file():
+            with writing(copy / file.relative_to(folder)) as draft:
+                try:
+                    draft.hardlink_to(file)
+                except OSError:
+                    shutil.copyfile(file, draft)
 
 
 def row_blocks(array: np.ndarray) -> Iterator[np.ndarray]:

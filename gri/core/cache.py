@@ -55,6 +55,19 @@ def cached(
     return entry
 
 
+def built_in(folder: Path, name: str, build: Callable[[Path], None], identity: object) -> Path:
+    """`folder / name`, built once. If `folder` is read-only, the cache keeps it by `identity`."""
+    entry = folder / name
+    if not entry.exists() and not os.access(folder, os.W_OK):
+        return cached("read-only", [name, identity], build)
+    try:
+        if not entry.exists():
+            _make(entry, build, resumable=False)
+    except OSError as error:
+        raise InputError(why_unwritable(error), entry) from None
+    return entry
+
+
 @contextmanager
 def keeping_inputs() -> Iterator[None]:
     """Around jobs that run one after another in this process, so that `kept` serves them."""

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from pkgutil import resolve_name
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gri.core.errors import InputError
 
@@ -41,7 +41,7 @@ class Options(BaseModel):
     @classmethod
     def _command(cls) -> Any:
         """Found by name, since commands are built on this module and not the other way round."""
-        return resolve_name("gri.commands.system:Command")(cls.__name__, cls, print)
+        return resolve_name("gri.commands.command:Command")(cls.__name__, cls, print)
 
     @classmethod
     def _explain(cls, fault: Mapping[str, Any]) -> str:
@@ -64,3 +64,12 @@ def unquote(value: str) -> str:
     """Drop the quotes that Hydra users put round a value."""
     quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
     return value[1:-1] if quoted else value
+
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Hyperparameters(BaseModel):
+    """Numbers that a config may set. A run stores them, and so never reads later defaults."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)

@@ -63,25 +63,24 @@ def load_corpus(
     normalization: int = 2,
     text_field: str | None = None,
     *,
-    segment: bool = False,
     whole_words: Iterable[str] = (),
 ) -> Corpus:
     """Encode a corpus, or take it from the cache if the same bytes were encoded before.
 
     `path` is a file, a folder or a glob. `text_field` names the text in JSON Lines.
-    With `segment`, a `lang` that is written without spaces is cut into words, though never inside
+    A `lang` that is written without spaces is cut into words, though never inside
     one of the `whole_words`.
     """
     path = Path(path)
     normalizer = Normalizer(lang if normalization > 1 else None, normalization)
-    segmenter = Segmenter(normalizer, whole_words) if segment and is_unspaced(normalizer) else None
+    segmenter = Segmenter(normalizer, whole_words) if is_unspaced(normalizer) else None
 
     def build(folder: Path) -> None:
         numbering = Numbering()
         blocks = corpus_blocks(path, encoding, _BLOCK, text_field)
         if segmenter:
             blocks = map(segmenter, blocks)
-        elif segment and normalization > 1:
+        elif normalization > 1:
             blocks = _unless_unspaced(blocks, path)
         if tokenizer == "words":
             numbers = word_numbers(blocks, numbering, normalizer)
@@ -100,7 +99,7 @@ def load_corpus(
     if normalization > 1 or not path.is_file() or is_json_lines(path, encoding):
         settings += [asdict(normalizer), text_field]  # else the entry is the one that 0.1 made
     if normalization > 1:
-        settings += [segment, source_checksum("text", "data")]
+        settings += [source_checksum("text", "data")]
     if segmenter:
         settings += segmenter.identity
     return open_corpus(cached("corpora", settings, build))

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Literal
 from gri.core.errors import InputError
 from gri.data.vocabulary import Vocabulary
 from gri.formats.pairs import read_pairs
+from gri.lexicon.lexicon import WordPairs
+from gri.lexicon.links import WordLinks
 from gri.text.normalizer import Normalizer
 
 if TYPE_CHECKING:
@@ -75,6 +77,17 @@ class Splits:
     test: Dictionary | None = None
     # The user's own dictionary, if dev and test were drawn from it. What is delivered knows it all.
     whole: Dictionary | None = None
+    links: WordLinks | None = None  # from aligned lines
+    aligned: WordPairs = ()  # the pairs of `train` that the links gave, and no person
+
+    def without_links(self) -> "Splits":
+        train = replace(self.train, pairs=self.vouched(self.train.pairs))
+        return replace(self, train=train, links=None, aligned=())
+
+    def vouched(self, pairs: WordPairs) -> WordPairs:
+        """Those that came from a dictionary."""
+        aligned = set(self.aligned)
+        return tuple(pair for pair in pairs if pair not in aligned)
 
     @property
     def set_aside(self) -> tuple[tuple[str, str], ...]:

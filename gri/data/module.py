@@ -8,7 +8,7 @@ from pytorch_lightning import LightningDataModule
 
 from gri.data.corpus import Corpus, load_corpus
 from gri.data.dictionary import Split, Splits, check_coverage, read_splits
-from gri.data.parallel.seeds import with_aligned_seeds
+from gri.data.parallel.links import with_links
 from gri.data.parallel.text import ParallelText
 from gri.data.slabs import Slabs
 from gri.data.sources import DataFiles
@@ -43,19 +43,15 @@ class Task:
         split: Split = "all",
         dictionary_columns: Sequence[int | str] | None = None,
         text_field: str | None = None,
-        segment: bool = False,
     ) -> "Task":
-        """The arguments are the keys of `gri train` with these names.
-
-        With `segment`, which `gri train` gives, text without spaces is cut into words.
-        """
+        """The arguments are the keys of `gri train` with these names."""
 
         def corpus(path: Path, lang: str | None, least: int, side: int) -> Corpus:
             name = tokenizer_for(tokenizer, lang)
             how = least, max_words, encoding, name, lang, normalization, text_field
             # Train's alone: a dev or test word that was kept whole would flatter its score.
             seeds = (pair[side] for pair in splits.train.pairs)
-            return load_corpus(path, *how, segment=segment, whole_words=seeds)
+            return load_corpus(path, *how, whole_words=seeds)
 
         splits = read_splits(
             files.train,
@@ -85,7 +81,7 @@ class Task:
             tokenizers = [
                 tokenizer_for(tokenizer, x) for x in (files.source_lang, files.target_lang)
             ]
-            splits = with_aligned_seeds(splits, parallel, *vocabularies, tokenizers, segment)
+            splits = with_links(splits, parallel, *vocabularies, tokenizers)
         paths = {name: path for name, path in vars(files).items() if isinstance(path, Path)}
         return cls(source, target, splits, paths)
 

@@ -4,16 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
-from gri.core.arrays import LazyTensor, as_numpy, as_tensor, held, open_folder, save_folder
-from gri.text.normalizer import Normalizer
-from gri.text.word_index import WordIndex
-
-if TYPE_CHECKING:
-    from torch import Tensor
+from gri.core.arrays import LazyTensor, as_numpy, held, open_folder, save_folder
+from gri.text.word_index import WordIndex, alphabetical_order
 
 FORMAT_VERSION = 1
 
@@ -50,17 +46,16 @@ class NgramVectors:
                 vector[:] = table[rows].mean(axis=0, dtype=np.float32)
         return vectors
 
-    def embed(self, words: Sequence[str]) -> "Tensor":
-        """`compose` as a tensor, for words as typed and the rules of no particular language."""
-        return as_tensor(self.compose(Normalizer().each(words)))
-
     def save(self, folder: Path) -> None:
-        save_folder(folder, FORMAT_VERSION, ngrams=list(self.ngrams), vectors=self.array)
+        order = alphabetical_order(self.ngrams) if self.order is None else self.order
+        save_folder(
+            folder, FORMAT_VERSION, ngrams=list(self.ngrams), vectors=self.array, order=order
+        )
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         parts = open_folder(folder, FORMAT_VERSION)
-        return cls(parts["ngrams"], parts["vectors"])
+        return cls(parts["ngrams"], parts["vectors"], parts.get("order"))
 
     @cached_property
     def _rows(self) -> Mapping[str, int]:

@@ -1,11 +1,20 @@
 """Words and their row numbers."""
 
 import unicodedata
+from collections import ChainMap
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
 
+import numpy as np
+
+from gri.core.arrays import open_folder, save_folder
 from gri.text.normalizer import Normalizer
+from gri.text.word_index import WordIndex, alphabetical_order
 
+FORMAT_VERSION = 1
 _ANY_LANGUAGE = Normalizer()
 
 
@@ -35,9 +44,42 @@ class Vocabulary:
         rows = map(self._normalized.get, self.normalizer.readings(word))
         return next((row for row in rows if row is not None), None)
 
+    def rows(self, words: Iterable[str]) -> np.ndarray:
+        """Each word's row, or -1."""
+        return np.array([-1 if row is None else row for row in map(self.find, words)], np.int64)
+
+    def is_phrase(self, text: str) -> bool:
+        """Whether it is several words. A vector file may list those as one."""
+        return len(text.split(maxsplit=1)) > 1 and self.find(text) is None
+
+    def save(self, folder: Path) -> None:
+        """With what `find` would otherwise work out from every word."""
+        words, forms = self.words, self._normalized.items()
+        save_folder(
+            folder,
+            FORMAT_VERSION,
+            words=words,
+            normalizer=asdict(self.normalizer),
+            order=alphabetical_order(words),
+            other_forms={form: row for form, row in forms if form != words[row]},
+        )
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        parts = open_folder(folder, FORMAT_VERSION)
+        vocabulary = cls(parts["words"], Normalizer(**parts["normalizer"]))
+        exact: Any = WordIndex(vocabulary.words, parts["order"])
+        vars(vocabulary).update(_exact=exact, _normalized=ChainMap(parts["other_forms"], exact))
+        return vocabulary
+
     def has_words(self, text: str) -> bool:
         """Whether it has the word, or every word of the phrase."""
         return all(self.find(word) is not None for word in text.split())
+
+    @cached_property
+    def array(self) -> np.ndarray:
+        """The words, to be indexed by arrays of rows."""
+        return np.array(self.words, dtype=object)
 
     @cached_property
     def normalized(self) -> list[str]:

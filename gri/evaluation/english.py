@@ -1,29 +1,36 @@
 """Parts of speech and lemmas of English words, looked up out of context."""
 
 from collections.abc import Iterable
-from functools import cache
-from importlib.metadata import distribution
 
-from lemminflect import getAllLemmas
+from lemminflect import getAllInflections, getAllLemmas
 
-from gri.core.files import read_lines
+from gri.data.vocabulary import Vocabulary
 
-PARTS_OF_SPEECH = "noun", "name", "verb", "adjective", "adverb", "other", "unknown"
-_PENN_TAGS = {"NNP": "name", "NN": "noun", "VB": "verb", "JJ": "adjective", "RB": "adverb"}
+_TAGS = {"NOUN": "noun", "VERB": "verb", "ADJ": "adjective", "ADV": "adverb"}
+PARTS_OF_SPEECH = *_TAGS.values(), "other"
 _SHORT = 4  # letters; every language in Latin script shares some words of this length with English
+_PLURAL_SHARE = 0.2  # a word whose plural is rarer than this, beside itself, is an adjective
 
 
-def part_of_speech(word: str) -> str:
-    """By the word's commonest tag in Brill's lexicon.
+def part_of_speech(word: str, corpus: Vocabulary) -> str:
+    """The commonest one, by the forms that the corpus shows. `other` does not inflect.
 
-    >>> [part_of_speech(word) for word in ("windows", "went", "london", "the", "qzx")]
-    ['noun', 'verb', 'name', 'other', 'unknown']
+    >>> corpus = Vocabulary(["walked", "walking", "window", "walk"])
+    >>> [part_of_speech(word, corpus) for word in ("window", "walk", "london")]
+    ['noun', 'verb', 'other']
     """
-    tags = _commonest_tags()
-    tag = tags.get(word) or tags.get(word.lower()) or tags.get(word.capitalize())
-    if not tag:
-        return "unknown"
-    return next((part for start, part in _PENN_TAGS.items() if tag.startswith(start)), "other")
+
+    def frequency(form: str) -> float:  # by Zipf's law
+        return 0 if (row := corpus.find(form)) is None else 1 / (row + 10)
+
+    parts = getAllLemmas(word := word.lower())
+    if "VERB" in parts:
+        forms = getAllInflections(verb := parts["VERB"][0], "VERB")
+        if sum(map(frequency, {*forms.get("VBD", ()), *forms.get("VBG", ())})) > frequency(verb):
+            return "verb"
+    if "ADJ" in parts and frequency(word + "s") <= _PLURAL_SHARE * frequency(word):
+        return "adjective"
+    return next((name for tag, name in _TAGS.items() if tag in parts), "other")
 
 
 def lemmas(word: str) -> set[str]:
@@ -40,13 +47,5 @@ def lemmas(word: str) -> set[str]:
 
 def is_english(words: Iterable[str]) -> bool:
     """Whether the lexicon knows most of the longer words."""
-    known = [part_of_speech(word) != "unknown" for word in words if len(word) > _SHORT]
+    known = [bool(getAllLemmas(word.lower())) for word in words if len(word) > _SHORT]
     return 2 * sum(known) > len(known)
-
-
-@cache
-def _commonest_tags() -> dict[str, str]:
-    # TextBlob ships the lexicon. Importing it would load NLTK, and take longer than the report.
-    path = str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt"))
-    rows = (line.split() for _, line in read_lines(path) if not line.startswith(";;;"))
-    return {row[0]: row[1] for row in rows}

@@ -13,7 +13,7 @@ from gri.evaluation import english
 from gri.evaluation.scores import Outcome
 from gri.geometry.neighbors import nearest
 from gri.induction.space import SharedSpace
-from gri.text.tokens import SHORTEST_STEM
+from gri.text.normalizer import SHORTEST_STEM
 
 TYPE_A_NEIGHBORS, TYPE_B_NEIGHBORS = 50, 5
 SIMILAR_SPELLING = 0.6  # 1 − edit distance / the longer length
@@ -70,7 +70,7 @@ def analyze(outcomes: Sequence[Outcome], space: SharedSpace) -> pd.DataFrame:
         }
     )
     if in_english:
-        parts = [english.part_of_speech(gold[0]) for gold in golds]
+        parts = [english.part_of_speech(gold[0], space.target.vocabulary) for gold in golds]
         table["part_of_speech"] = pd.Categorical(parts, english.PARTS_OF_SPEECH)
     return table
 

@@ -1,18 +1,19 @@
 """P@k, MRR and coverage. A word is right if a candidate is any of its gold translations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-from gri.core.moved import former_names
+import numpy as np
+
+from gri.core.probability import calibration_error
 from gri.data.dictionary import Dictionary
 from gri.data.vocabulary import Vocabulary
-from gri.induction.retrieval import Candidates, CosineTranslator, CslsTranslator, Translator
-from gri.induction.space import is_phrase
-
-__getattr__ = former_names(__name__)
+from gri.induction.retrieval import CosineTranslator, CslsTranslator, Translator
+from gri.lexicon.lexicon import Candidates
 
 DEPTH = 10  # candidates that are scored; a translation further down counts as not found
-BINS = 10  # of equal width, in which scores are held against the share right
+RECALL_DEPTH = 100  # candidates among which `recall` looks: more than a shortlist holds
 SURE = 0.8  # a score that a user would take on trust
 
 
@@ -31,12 +32,17 @@ class Outcome:
     def is_scored(self) -> bool:
         return self.covered or self.covered_phrase
 
+    def cut(self, depth: int) -> Self:
+        rank = self.rank if self.rank and self.rank <= depth else None
+        return replace(self, candidates=self.candidates[:depth], rank=rank)
+
 
 def compare_with_gold(
     translations: dict[str, list[str]],
     ranked: Sequence[Candidates],
     source: Vocabulary,
     target: Vocabulary,
+    depth: int = DEPTH,
 ) -> list[Outcome]:
     """Compare each word's candidates with its gold translations."""
     outcomes = []
@@ -47,7 +53,7 @@ def compare_with_gold(
         unlisted = {_as_matched(answer, target) for answer in gold if target.find(answer) is None}
         ranks = (
             rank
-            for rank, (guess, _) in enumerate(candidates[:DEPTH], 1)
+            for rank, (guess, _) in enumerate(candidates[:depth], 1)
             if guess in listed or (unlisted and _as_matched(guess, target) in unlisted)
         )
         covered = bool(rows) and source.find(word) is not None
@@ -61,16 +67,18 @@ def _as_matched(text: str, vocabulary: Vocabulary) -> str:
 
 
 def _is_covered_phrase(word: str, gold: list[str], source: Vocabulary, target: Vocabulary) -> bool:
-    if not is_phrase(word, source) and not all(is_phrase(answer, target) for answer in gold):
+    if not source.is_phrase(word) and not all(map(target.is_phrase, gold)):
         return False
     return source.has_words(word) and any(map(target.has_words, gold))
 
 
-def outcomes_of(translator: Translator, dictionary: Dictionary) -> list[Outcome]:
+def outcomes_of(
+    translator: Translator, dictionary: Dictionary, depth: int = DEPTH
+) -> list[Outcome]:
     source, target = translator.space.source.vocabulary, translator.space.target.vocabulary
     translations = dictionary.translations(source)
     return compare_with_gold(
-        translations, translator.rank(list(translations), DEPTH), source, target
+        translations, translator.rank(list(translations), depth), source, target, depth
     )
 
 
@@ -87,35 +95,33 @@ def summarize(outcomes: Sequence[Outcome]) -> dict[str, float]:
     }
 
 
-def calibration_error(outcomes: Sequence[Outcome]) -> float:
-    """The gaps between first candidates' scores and hits, bin by bin. No answer is a miss at 0."""
-    gaps = [0.0] * BINS
-    for outcome in outcomes:
-        stated = outcome.candidates[0][1] if outcome.candidates else 0
-        gaps[max(0, min(int(stated * BINS), BINS - 1))] += stated - (outcome.rank == 1)
-    return sum(map(abs, gaps)) / len(outcomes)
-
-
-def honesty(outcomes: Sequence[Outcome]) -> dict[str, float]:
-    """How far probabilities can be believed, over all words."""
-    sure = [
-        each.rank == 1 for each in outcomes if each.candidates and each.candidates[0][1] >= SURE
-    ]
-    counts = {"sure": len(sure), "sure_right": sum(sure)}
-    return {"calibration_error": calibration_error(outcomes), **counts}
+def calibration(outcomes: Sequence[Outcome]) -> dict[str, float]:
+    """How far the first candidates' probabilities can be believed. No answer is a miss at 0."""
+    stated = np.array([each.candidates[0][1] if each.candidates else 0 for each in outcomes])
+    is_right = np.array([each.rank == 1 for each in outcomes])
+    return {
+        "calibration_error": calibration_error(stated, is_right),
+        "sure": int((stated >= SURE).sum()),
+        "sure_right": int(is_right[stated >= SURE].sum()),
+    }
 
 
 def score(translator: Translator, dictionary: Dictionary) -> tuple[dict[str, float], list[Outcome]]:
     """The scores of the translations as delivered, with P@1 of plain search in the same space."""
-    outcomes = outcomes_of(translator, dictionary)
-    plain = {
-        f"p1_{kind.kind}": summarize(
-            outcomes
-            if type(translator) is kind
-            else outcomes_of(kind(translator.space), dictionary)
-        )["p1"]
-        for kind in (CosineTranslator, CslsTranslator)
-    }
-    return summarize(outcomes) | plain | (
-        honesty(outcomes) if translator.calibrated else {}
-    ), outcomes
+    deep = outcomes_of(translator, dictionary, RECALL_DEPTH)
+    scores, outcomes = with_recall(deep, translator.calibrated)
+    for kind in (CosineTranslator, CslsTranslator):
+        is_same = type(translator) is kind
+        plain = outcomes if is_same else outcomes_of(kind(translator.space), dictionary, 1)
+        scores[f"p1_{kind.kind}"] = summarize(plain)["p1"]
+    return scores, outcomes
+
+
+def with_recall(
+    deep: Sequence[Outcome], calibrated: bool
+) -> tuple[dict[str, float], list[Outcome]]:
+    """From outcomes with all their candidates: the scores, and the outcomes as far as `DEPTH`."""
+    outcomes = [each.cut(DEPTH) for each in deep]
+    found = [each.rank is not None for each in deep if each.is_scored]
+    scores = summarize(outcomes) | {"recall": sum(found) / max(len(found), 1)}
+    return scores | (calibration(outcomes) if calibrated else {}), outcomes

@@ -13,8 +13,9 @@ from gri.evaluation.scores import compare_with_gold, score, summarize
 from gri.formats.headings import Languages
 from gri.formats.lexicon import is_lexicon, read_lexicon
 from gri.formats.pairs import read_pairs
-from gri.induction.retrieval import Candidates, CslsTranslator, Translator
+from gri.induction.retrieval import CslsTranslator, Translator
 from gri.induction.space import SharedSpace
+from gri.lexicon.lexicon import Candidates
 from gri.mapping.checks import require_same_dimensions
 from gri.text.normalizer import Normalizer
 

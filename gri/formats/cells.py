@@ -13,7 +13,7 @@ SEPARATORS = ("\t", ";", ",", "|", " ")
 _MAX_LINES_IN_CELL = 100_000  # bounds the memory that an unclosed quote can take
 _IN_QUOTES = r'(?:[^"]++|"")*+'
 
-Line = tuple[int, str]  # its number, from 1, and its text
+NumberedLine = tuple[int, str]  # its number, from 1, and its text
 
 
 def split_cells(line: str, separator: str) -> list[str]:
@@ -33,13 +33,13 @@ def split_cells(line: str, separator: str) -> list[str]:
 
 
 def join_wrapped(
-    lines: Iterable[Line], separator: str, lone_quotes: bool = False
-) -> Iterator[Line]:
+    lines: Iterable[NumberedLine], separator: str, lone_quotes: bool = False
+) -> Iterator[NumberedLine]:
     """Rejoin the rows where a quoted cell holds line breaks. It reads ahead only in such a cell.
 
     With `lone_quotes`, as in a dictionary, a `"` may be a whole cell.
     """
-    rest, ahead = iter(lines), deque[Line]()
+    rest, ahead = iter(lines), deque[NumberedLine]()
     while first := ahead.popleft() if ahead else next(rest, None):
         number, row = first
         last = number
@@ -65,10 +65,12 @@ def _open_cell(row: str, separator: str) -> str | None:
     return None
 
 
-def _cell_tail(rest: Iterator[Line], ahead: deque[Line], separator: str) -> list[Line]:
+def _cell_tail(
+    rest: Iterator[NumberedLine], ahead: deque[NumberedLine], separator: str
+) -> list[NumberedLine]:
     """The lines up to the one that closes an open cell as CSV demands; none if no line does."""
     closing = re.compile(rf'{_IN_QUOTES}"\s*?(?:{re.escape(separator)}|$)')
-    tail: list[Line] = []
+    tail: list[NumberedLine] = []
     waiting = iter(list(ahead))
     while len(tail) < _MAX_LINES_IN_CELL:
         if not (line := next(waiting, None)):

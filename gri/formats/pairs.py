@@ -35,7 +35,7 @@ _PRONUNCIATION = re.compile(r"/[^/]+/|\[[^][]+\]")
 _Skipped = dict[str, list[int]]  # the lines that each cause took
 
 
-class Entry(NamedTuple):
+class ListedPair(NamedTuple):
     source: str
     target: str
     probability: float | None = None
@@ -46,7 +46,7 @@ def read_entries(
     encoding: str | None = None,
     columns: Columns | None = None,
     langs: Languages = (None, None),
-) -> list[Entry]:
+) -> list[ListedPair]:
     """The distinct entries of a dictionary in order, phrases included.
 
     Words are composed (NFC) but not normalised, since cased vectors need their case. `columns`
@@ -96,7 +96,7 @@ def check_words(cells: Sequence[str], path: str | Path, line: int) -> None:
 
 def _read(
     path: str | Path, encoding: str | None, columns: Columns | None, langs: Languages
-) -> tuple[dict[Entry, int], _Skipped]:
+) -> tuple[dict[ListedPair, int], _Skipped]:
     """Each entry with its line."""
     skipped: _Skipped = defaultdict(list)
     if is_termbase := is_tbx(path):
@@ -127,7 +127,7 @@ def _read(
         share = probability and probability / len(targets)
         for pair in filter(all, every_pair(sources, targets, path, line)):
             found.setdefault(pair, (share, line))
-    return {Entry(*pair, share): line for pair, (share, line) in found.items()}, skipped
+    return {ListedPair(*pair, share): line for pair, (share, line) in found.items()}, skipped
 
 
 def _cell(cells: list[str], column: int) -> str:
@@ -239,7 +239,7 @@ def _listed(cell: str) -> list[str]:
     return items if is_list else [cell]
 
 
-def _reported(entries: list[Entry], skipped: _Skipped, path: str | Path) -> list[Entry]:
+def _reported(entries: list[ListedPair], skipped: _Skipped, path: str | Path) -> list[ListedPair]:
     notes = [f"{len(at):,} {cause} (first on line {min(at)})" for cause, at in skipped.items()]
     if not entries:
         found = f"; rows skipped: {', '.join(notes)}" if notes else ""

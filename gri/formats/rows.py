@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gri.core.files import read_lines
-from gri.formats.cells import Line, join_wrapped, split_cells
+from gri.formats.cells import NumberedLine, join_wrapped, split_cells
 from gri.formats.workbooks import Row, is_workbook, workbook_rows
 
 
@@ -15,6 +15,6 @@ def read_rows(path: str | Path, separator: str, encoding: str | None = None) -> 
     return split_rows(read_lines(path, encoding), separator)
 
 
-def split_rows(lines: Iterable[Line], separator: str) -> Iterator[Row]:
+def split_rows(lines: Iterable[NumberedLine], separator: str) -> Iterator[Row]:
     """Numbered lines to rows, streamed. A quoted cell keeps its line breaks."""
     return ((n, split_cells(row, separator)) for n, row in join_wrapped(lines, separator))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gri.core.errors import InputError, TooLarge
 from gri.core.limits import ENTRY_PAIRS
-from gri.formats.cells import SEPARATORS, Line, join_wrapped, split_cells
+from gri.formats.cells import SEPARATORS, NumberedLine, join_wrapped, split_cells
 from gri.formats.workbooks import Row
 
 NUMBER = re.compile(r"[-+−]?(\d++([.,]\d++)?|[.,]\d++)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
@@ -35,7 +35,7 @@ _LEAST_SHARE_OF_FORM = 0.2  # of the lines: one entry of dictd takes several
 _MARKUP = {"XML, but not TBX": re.compile(r"\s*<\?xml"), "JSON": re.compile(r'\s*[\[{]+\s*("|$)')}
 
 
-def text_rows(lines: list[Line], path: str | Path) -> list[Row]:
+def text_rows(lines: list[NumberedLine], path: str | Path) -> list[Row]:
     """The filled rows, less comments."""
     declared, start = _declarations(lines)
     lines = lines[start:]
@@ -70,7 +70,7 @@ def every_pair(
     return product(sources, targets)
 
 
-def _declarations(lines: list[Line]) -> tuple[dict[str, str], int]:
+def _declarations(lines: list[NumberedLine]) -> tuple[dict[str, str], int]:
     """What the opening lines say of the file's form, and how many lines they are."""
     declared, count = {}, 0
     for _, line in lines:
@@ -124,7 +124,7 @@ def _cells(row: str, separator: str) -> list[str]:
     return cells
 
 
-def _spaced_rows(lines: list[Line]) -> list[Row]:
+def _spaced_rows(lines: list[NumberedLine]) -> list[Row]:
     """With spaces between the columns, a line longer than most holds a phrase: it is left whole."""
     rows, widths = [], {}
     for number, line in lines:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 BLOCK = 1 << 26  # scores that torch holds at once
 SMALL = 1 << 20  # up to this many scores, threads cost more than they save
+SAMPLE = 128  # columns for each that is wanted
 FEW_QUERIES = 16  # are answered before numba, which the tiles need, could be imported
 
 
@@ -40,8 +41,9 @@ def highest(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     >>> highest(np.array([[1, 3, 2, 2]]), 2)
     (array([[3, 2]]), array([[1, 2]]))
     """
-    least = np.partition(scores, -k, axis=1)[:, -k, None]
-    rows, columns = np.nonzero(~(scores < least))
+    # The first columns set a bar that leaves few scores to be sorted.
+    least = np.partition(scores[:, : SAMPLE * k], -k, axis=1)[:, -k, None]
+    rows, columns = np.divmod(np.flatnonzero(~(scores < least)), scores.shape[1])
     ranked = columns[np.lexsort((-scores[rows, columns], rows))]
     best = ranked[rows.searchsorted(np.arange(len(scores)))[:, None] + np.arange(k)]
     return np.take_along_axis(scores, best, axis=1), best

@@ -1,16 +1,12 @@
 """The map of one language into a shared space."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gri.core.arrays import LazyTensor, as_numpy, held
-from gri.core.threads import spans
+from gri.core.threads import in_threads, spans
 from gri.geometry.normalize import Rows, unit
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 BLOCK = 2048  # rows
 
@@ -24,13 +20,23 @@ class Projection:
 
     def __call__(self, rows: Rows) -> Rows:
         if isinstance(rows, np.ndarray):
-            center, matrix = (as_numpy(held(self, name)) for name in ("center", "matrix"))
+            center, matrix = self.arrays
             return unit(unit(rows) - center) @ matrix
         return unit(unit(rows) - self.center) @ self.matrix
 
-    def unit_rows(self, rows: "Tensor") -> "Tensor":
+    def unit_rows(self, rows: Rows) -> Rows:
         """`unit(self(rows))`, in blocks so that a whole vocabulary is not copied at each step."""
-        mapped = rows.new_empty(len(rows), self.matrix.shape[1])
-        for block in spans(len(rows), BLOCK):
+        shape = len(rows), held(self, "matrix").shape[1]
+        mapped = (
+            np.empty(shape, np.float32) if isinstance(rows, np.ndarray) else rows.new_empty(shape)
+        )
+
+        def fill(block: slice) -> None:
             mapped[block] = unit(self(rows[block]))
+
+        in_threads(fill, spans(len(rows), BLOCK))
         return mapped
+
+    @property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        return as_numpy(held(self, "center")), as_numpy(held(self, "matrix"))

@@ -3,6 +3,7 @@
 `experiments/induction_kernels.py` times both ways against a product followed by torch's `topk`.
 """
 
+from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
@@ -112,6 +113,36 @@ def _keep_screened(
                     _insert(best[query], rows[query], product - key_terms[key, SHIFT], first + key)
                     terms[SHIFT, lane] = best[query, -1]
                 key += 1
+
+
+class ColumnLeaders:
+    """The k highest scores in each column of a matrix that is seen a few rows at a time."""
+
+    def __init__(self, columns: int, k: int) -> None:
+        self.scores = np.full((columns, k), -np.inf, dtype=np.float32)
+        self.rows = np.zeros((columns, k), dtype=np.int64)
+
+    def add(self, scores: np.ndarray, rows: np.ndarray) -> None:
+        _keep_in_columns(scores, rows, self.scores, self.rows)
+
+    @staticmethod
+    def merged(parts: Sequence["ColumnLeaders"]) -> tuple[np.ndarray, np.ndarray]:
+        """The scores and the rows (columns, k), the highest first."""
+        scores, rows = np.hstack([p.scores for p in parts]), np.hstack([p.rows for p in parts])
+        best = (-scores).argsort(axis=1, kind="stable")[:, : parts[0].scores.shape[1]]
+        return np.take_along_axis(scores, best, 1), np.take_along_axis(rows, best, 1)
+
+
+@njit(nogil=True, cache=True)
+def _keep_in_columns(
+    scores: np.ndarray, numbers: np.ndarray, best: np.ndarray, rows: np.ndarray
+) -> None:
+    least = best[:, -1].copy()
+    for row in range(len(scores)):
+        for column in range(len(least)):
+            if scores[row, column] > least[column]:
+                _insert(best[column], rows[column], scores[row, column], numbers[row])
+                least[column] = best[column, -1]
 
 
 @njit(inline="always")

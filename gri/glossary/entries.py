@@ -1,15 +1,15 @@
 """A glossary's entries: each headword with its translations, in the order that is asked for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.stats import rankdata
 
-from gri.formats.verdicts import Pair
 from gri.glossary.headwords import Headword
 from gri.glossary.options import Order
-from gri.induction.retrieval import Candidates, Translator
+from gri.induction.retrieval import Translator
+from gri.lexicon.lexicon import Candidates, Origin
 
 GENERATOR = "gri export"
 MOST_FORMS = 20  # the commonest are listed; a Swahili verb has hundreds
@@ -41,30 +41,26 @@ class Glossary:
 def translated(
     headwords: Sequence[Headword],
     translator: Translator,
-    rejected: Iterable[Pair],
     alternatives: int,
 ) -> list[Entry]:
     """A lemma that the run cannot translate gets the translations of its commonest form.
 
-    The translator knows what is `rejected`, but not of the seeds or of a pair that comes that way.
+    What an editor has rejected for the lemma is left out of those too, and of its seeds.
     """
     ranked = translator.rank([each.word for each in headwords], alternatives + 1)
     if unknown := [n for n, each in enumerate(headwords) if not ranked[n] and each.forms]:
         of_forms = translator.rank([headwords[n].forms[0] for n in unknown], alternatives + 1)
         for n, candidates in zip(unknown, of_forms, strict=True):
             ranked[n] = candidates
-    source, target = (
-        side.vocabulary.normalizer for side in (translator.space.source, translator.space.target)
-    )
-    barred = {(source(word), target(to)) for word, to in rejected}
+    lexicon, target = translator.lexicon, translator.space.target.vocabulary.normalizer
     least, entries = LEAST_ALTERNATIVE if translator.calibrated else -np.inf, []
     for headword, candidates in zip(headwords, ranked, strict=True):
-        word, spelt = source(headword.word), {target(to): to for to in headword.seeds}
-        seeds = tuple(to for key, to in spelt.items() if (word, key) not in barred)
+        word, spelt = headword.word, {target(to): to for to in headword.seeds}
+        seeds = tuple(to for to in spelt.values() if lexicon.origin(word, to) != Origin.REJECTED)
         allowed = [
             (spelt.get(target(to), to), score)
             for to, score in candidates
-            if (word, target(to)) not in barred
+            if lexicon.origin(word, to) != Origin.REJECTED
         ]
         entries.append(_entry(replace(headword, seeds=seeds), allowed, alternatives, least))
     return entries

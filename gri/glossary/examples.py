@@ -10,7 +10,6 @@ from icu4py.breakers import SentenceBreaker
 
 from gri.data.spellings import Numbering, word_numbers
 from gri.data.vocabulary import Vocabulary
-from gri.induction.space import rows_in
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import LINE_END
 from gri.text.unspaced import Segmenter, is_unspaced
@@ -81,7 +80,7 @@ class _Reader:
         return self.normalizer.tokenize(self.segment(text))
 
     def rarest(self, words: list[str]) -> str:
-        rows = rows_in(self.vocabulary, words)
+        rows = self.vocabulary.rows(words)
         return words[np.where(rows < 0, len(self.vocabulary), rows).argmax()]
 
     def try_line(self, line: str, search: _Search) -> None:

@@ -10,15 +10,14 @@ from gri.core.errors import InputError
 from gri.data.vocabulary import Vocabulary
 from gri.glossary.entries import Entry, Glossary, ordered, translated
 from gri.glossary.examples import find_examples
-from gri.glossary.headwords import all_headwords, chosen, with_lemmas
+from gri.glossary.headwords import Lemmas, all_headwords, chosen, with_lemmas
 from gri.glossary.lemmas import read_lemmas
-from gri.glossary.materials import Text, find_text, fixed_phrases, with_counts, words_and_seeds
+from gri.glossary.materials import Text, find_text, fixed_phrases, with_counts
 from gri.glossary.options import ExportOptions
 from gri.glossary.overwriting import GlossaryFile
 from gri.glossary.writers.page import write_html
 from gri.glossary.writers.sheets import write_tsv, write_xlsx
 from gri.glossary.writers.termbase import write_tbx
-from gri.induction.citation.choice import learn_citations
 from gri.runs.run import Run
 
 log = logging.getLogger(__name__)
@@ -48,21 +47,23 @@ def export_glossary(options: ExportOptions) -> Path:
 
 
 def make_glossary(run: Run, options: ExportOptions) -> Glossary:
-    source, target, seeds = words_and_seeds(run)
+    source, target, splits = run.trained.source, run.trained.target, run.trained.splits
+    seeds = splits.vouched(splits.train.pairs + splits.set_aside)
     table = options.lemmas and options.lemmas.expanduser()
     lemmas = read_lemmas(table, source.vocabulary, options.lemmas_encoding) if table else {}
-    phrases = fixed_phrases(run) if options.phrases else []
     source_text, target_text = (find_text(run, f"{side}_text", options) for side in SIDES)
     source = with_counts(source, source_text)
 
     with stderr.status("Grouping the forms"):
-        cited = with_lemmas(learn_citations(source, target, seeds), lemmas, source)
+        language = run.language("source")
+        phrases = fixed_phrases(language, run) if options.phrases else []
+        cited = with_lemmas(Lemmas.of(language, seeds), lemmas, source)
         headwords = all_headwords(cited, source, seeds, run.verdicts.accepted, lemmas, phrases)
         headwords = chosen(headwords, options.headwords, options.phrases, options.seeds)
     if not headwords:
         raise InputError("every word is a seed or a form of one; seeds=true lists them", run.path)
     with stderr.status("Translating"):
-        entries = translated(headwords, run.translator, run.verdicts.rejected, options.alternatives)
+        entries = translated(headwords, run.translator, options.alternatives)
     entries = ordered(_scoring(entries, options.min_score), options.order, run.calibrated)
     if options.examples:
         with stderr.status("Finding examples"):

@@ -2,15 +2,20 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import regex
+from scipy.sparse import csr_array
 
 from gri.data.embeddings import Embeddings
 from gri.data.vocabulary import Vocabulary
-from gri.formats.verdicts import Pair
-from gri.induction.citation.choice import Citations
-from gri.induction.citation.features import translate_alike
+from gri.geometry.sparse import heaviest
+from gri.language.language import Language
+from gri.language.lemmatizer import lemmas_by_ending, sureness_of, translate_alike
+from gri.lexicon.lexicon import WordPairs
+
+SEED_FORMS = 2.0  # the strength of the alternations by which a seed that the corpus lacks has forms
 
 # Vector files also hold punctuation, addresses and the like.
 _WORD = regex.compile(
@@ -32,6 +37,29 @@ class Headword:
     worth: float = 0  # its frequency, less as it may be an irregular form of another word
 
 
+@dataclass(frozen=True)
+class Lemmas:
+    forms: Sequence[str]  # the lemma of each row of the vocabulary
+    lemma_like: np.ndarray  # from 0 to 1: low for an irregular form that has found no lemma
+    of_absent_seeds: frozenset[str] = frozenset()  # those whose lexeme has a seed that text lacks
+
+    @classmethod
+    def of(cls, language: Language, seeds: WordPairs) -> Self:
+        """A dictionary may cite a form that text never shows, such as a Swahili verb's stem."""
+        words, morphology = language.vocabulary, language.morphology
+        weights = sureness_of(language.counts) * (morphology.is_lemma < 1)
+        by_ending = lemmas_by_ending(words.normalized, morphology.is_lemma, weights)
+        absent = sorted({words.normalizer(word) for word, _ in seeds if words.find(word) is None})
+        found = morphology.alternants(absent).tocoo()
+        claims = csr_array((found.data, (found.row, morphology.lemmas[found.col])), found.shape)
+        claimed, strengths = (each[:, 0] for each in heaviest(claims, 1))
+        return cls(
+            words.array[morphology.lemmas].tolist(),
+            morphology.is_lemma * np.sqrt(by_ending),  # in full, it would drop real lemmas
+            frozenset(words.array[claimed[strengths >= SEED_FORMS]]),
+        )
+
+
 def is_word(text: str) -> bool:
     """Numbers and stray letters are not.
 
@@ -41,9 +69,7 @@ def is_word(text: str) -> bool:
     return bool(_WORD.fullmatch(text)) and not _STRAY_LETTER.fullmatch(text)
 
 
-def with_lemmas(
-    learnt: Citations, lemmas: Mapping[int, Sequence[str]], source: Embeddings
-) -> Citations:
+def with_lemmas(learnt: Lemmas, lemmas: Mapping[int, Sequence[str]], source: Embeddings) -> Lemmas:
     """With the user's table before what was learnt.
 
     A form of several lemmas goes to the one whose other forms are commonest. A word that the table
@@ -62,10 +88,10 @@ def with_lemmas(
 
 
 def all_headwords(
-    citations: Citations,
+    lemmas: Lemmas,
     source: Embeddings,
-    seeds: Iterable[Pair],
-    judged_right: Iterable[Pair],
+    seeds: WordPairs,
+    judged_right: WordPairs,
     in_table: Container[int] = (),
     phrases: Iterable[tuple[str, int]] = (),
 ) -> list[Headword]:
@@ -74,7 +100,7 @@ def all_headwords(
     No translation of the user's is hidden among forms. An accepted word heads an entry, and so does
     a seed, unless it is `in_table` or its citation form is a seed that translates alike.
     """
-    vocabulary, frequencies, cited = source.vocabulary, _frequencies(source), citations.forms
+    vocabulary, frequencies, cited = source.vocabulary, _frequencies(source), lemmas.forms
     given, accepted = _by_word(seeds, vocabulary), _by_word(judged_right, vocabulary)
 
     def head(row: int) -> str:
@@ -83,33 +109,33 @@ def all_headwords(
         is_form = is_form or translate_alike(given[word], given.get(cited[row], ()))
         return cited[row] if is_form and word not in accepted else word
 
-    families: dict[str, list[int]] = {}
+    paradigms: dict[str, list[int]] = {}
     for row in np.argsort(-frequencies, kind="stable").tolist():
-        families.setdefault(head(row), []).append(row)
+        paradigms.setdefault(head(row), []).append(row)
     phrase_counts = dict(phrases)
     for word in [*accepted, *given, *phrase_counts]:
         if vocabulary.find(word) is None:
-            families.setdefault(word, [])
+            paradigms.setdefault(word, [])
     known = {
         *given,
-        *citations.of_absent_seeds,
+        *lemmas.of_absent_seeds,
         *(cited[row] for row, word in enumerate(vocabulary) if word in given),
     }
-    totals = phrase_counts | {w: frequencies[rows].sum() for w, rows in families.items() if rows}
+    totals = phrase_counts | {w: frequencies[rows].sum() for w, rows in paradigms.items() if rows}
 
     def headword(word: str) -> Headword:
-        forms = tuple(vocabulary[row] for row in families[word])
+        forms = tuple(vocabulary[row] for row in paradigms[word])
         count = int(totals[word]) if word in totals and source.counts is not None else None
         translations = given.get(word, ()), accepted.get(word, ())
         is_phrase = word in phrase_counts and word not in given
         is_vouched = word in given or word in accepted or not forms
         worth = totals.get(word, 0) * (
-            1 if is_vouched else citations.lemma_like[families[word]].max()
+            1 if is_vouched else lemmas.lemma_like[paradigms[word]].max()
         )
         return Headword(word, forms, count, *translations, word in known, is_phrase, worth)
 
     listed = {*accepted, *given, *phrase_counts}
-    words = [word for word in families if word in listed or is_word(word)]
+    words = [word for word in paradigms if word in listed or is_word(word)]
     return [headword(word) for word in sorted(words, key=lambda word: -totals.get(word, 0))]
 
 
@@ -128,7 +154,7 @@ def _frequencies(side: Embeddings) -> np.ndarray:
     return by_rank if side.counts is None else np.asarray(side.counts)
 
 
-def _by_word(pairs: Iterable[Pair], vocabulary: Vocabulary) -> dict[str, tuple[str, ...]]:
+def _by_word(pairs: WordPairs, vocabulary: Vocabulary) -> dict[str, tuple[str, ...]]:
     """By the vocabulary's spelling of each word, where it has one."""
     found: dict[str, tuple[str, ...]] = {}
     for word, translation in pairs:

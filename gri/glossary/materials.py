@@ -13,10 +13,8 @@ from gri.data.corpus import load_corpus
 from gri.data.corpus_files import corpus_blocks
 from gri.data.embeddings import Embeddings
 from gri.data.sources import DataFiles
-from gri.formats.verdicts import Pair
 from gri.glossary.options import ExportOptions
-from gri.runs.derived.trained import Trained
-from gri.runs.folder import RunFolder
+from gri.language.language import Language
 from gri.runs.identity import is_shipped
 from gri.runs.parts import build
 from gri.runs.run import Run
@@ -80,22 +78,8 @@ def _trained_on(run: Run, key: str) -> Path:
     return unchanged
 
 
-def words_and_seeds(run: Run) -> tuple[Embeddings, Embeddings, list[Pair]]:
-    """The source, the target and the training pairs. Format 1 kept only what was mapped."""
-    if (folder := RunFolder(run.path).embeddings).exists():
-        trained = Trained.open(folder)
-        return (
-            trained.source,
-            trained.target,
-            [*trained.splits.train.pairs, *trained.splits.set_aside],
-        )
-    source, target = run.translator.space.source, run.translator.space.target
-    seeds = [(source.vocabulary[row], target.vocabulary[to]) for row, to in run.seeds.tolist()]
-    return Embeddings(source), Embeddings(target), seeds
-
-
 def with_counts(side: Embeddings, text: Text | None) -> Embeddings:
-    """Vector files and runs of format 1 have no counts, which a corpus can supply."""
+    """Vector files have no counts, which a corpus can supply."""
     if side.counts is not None or not text:
         return side
     rules = side.vocabulary.normalizer
@@ -107,7 +91,6 @@ def with_counts(side: Embeddings, text: Text | None) -> Embeddings:
         lang=rules.lang,
         normalization=rules.version,
         text_field=text.field,
-        segment=True,
     )
     counts = np.zeros(len(side.vocabulary), dtype=np.int64)
     for word, count in zip(corpus.vocabulary, corpus.counts.tolist(), strict=True):
@@ -116,9 +99,9 @@ def with_counts(side: Embeddings, text: Text | None) -> Embeddings:
     return replace(side, counts=counts)
 
 
-def fixed_phrases(run: Run) -> list[tuple[str, int]]:
+def fixed_phrases(source: Language, run: Run) -> list[tuple[str, int]]:
     """Those of the source corpus, with their counts."""
-    if not (phrasebook := getattr(run.translator, "phrases", None)):
+    if not run.calibrated or not source.collocations.sequences.counts.any():
         cause = "this run counted no phrases; leave out phrases=, or train with experiment=best"
         raise InputError(cause, run.path)
-    return list(phrasebook.source_phrases)
+    return source.phrases.listed_terms()

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import NonNegativeInt, PositiveInt
 
 from gri.core.options import Options
-from gri.text.languages import Language
+from gri.text.languages import LanguageTag
 
 Order = Literal["frequency", "doubt", "score", "alphabet"]
 
@@ -50,7 +50,7 @@ class ExportOptions(Options):
     """the same, for the target"""
     encoding: str | None = None
     """of the corpora that are named here; by default the run's"""
-    source_lang: Language | None = None
+    source_lang: LanguageTag | None = None
     """the language code that TBX and HTML give the headwords; by default the run's"""
-    target_lang: Language | None = None
+    target_lang: LanguageTag | None = None
     """the same, for the translations"""

@@ -10,9 +10,9 @@ from gri.core.cache import fingerprint
 from gri.core.errors import InputError
 from gri.core.overwriting import OwnFile
 from gri.formats.rows import read_rows
-from gri.formats.verdicts import Pair, read_verdicts
 from gri.formats.workbooks import is_workbook, visible_sheets
 from gri.glossary.writers.sheets import COLUMNS, FILLED_IN, SHADE
+from gri.lexicon.sheets import read_verdicts
 from gri.runs.run import Run
 
 SHEETS = ".xlsx", ".tsv"
@@ -40,15 +40,9 @@ class GlossaryFile(OwnFile):
         places = [list(COLUMNS).index(name) for name in FILLED_IN]
         if not any(any(cells[n : n + 1]) for _, cells in list(rows)[1:] for n in places):
             return True
-        space = self.run.translator.space
-        source, target = space.source.vocabulary.normalizer, space.target.vocabulary.normalizer
-        judged, held = read_verdicts(self.path, source, target), self.run.verdicts
-
-        def spelt(pairs: tuple[Pair, ...]) -> set[Pair]:
-            return {(source(word), target(to)) for word, to in pairs}
-
-        is_learnt = spelt(judged.accepted) <= spelt(held.accepted)
-        if not (is_learnt and spelt(judged.rejected) <= spelt(held.rejected)):
+        held = self.run.lexicon
+        judged = read_verdicts(self.path, held.source, held.target).pairs
+        if any(held.origin(word, to) is not origin for word, to, origin, _ in judged):
             cause = "this sheet has verdicts that the run has not learnt; choose another out="
             raise InputError(f"{cause}, or give it to `gri map run= corrections=`", self.path)
         return True

@@ -16,33 +16,31 @@ from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit_center_unit
 from gri.graph.convolution import AttentiveGCN, smooth
 from gri.graph.similarity import Graph, neighbor_graph, translation_graph
-from gri.graph.stems import Affixes, agreement, stem_graph
+from gri.graph.stems import agreement, stem_graph
+from gri.language.language import Language
 
 log = logging.getLogger(__name__)
 
 ENOUGH_AGREEMENT = 0.2  # of the joined seeds that share a translation; half of Ukrainian's
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class GraphForm:
-    """`conf/graph/inductive.yaml` explains each key. The defaults here are those of gri 0.1."""
+    """`conf/graph/inductive.yaml` has the values, and explains each."""
 
-    thr: float = 0.5
-    vectors: Path | None = None  # of the target language; by default those that are mapped
-    transductive: bool = False  # dev and test pairs are in the graph, so their answers leak
-    weighted: bool = True
-    stems: bool = True  # the output is taken over the stem graph, which reaches every word
-    stem_share: Annotated[float, Field(gt=0, le=1)] = 0.65
-    stem_thr: Annotated[float, Field(ge=0, le=1)] = 0.2
-    output: Literal["plain", "smoothed", "convolved"] = "smoothed"  # U, A U or U_m
-    affixes: Affixes = "after"
-    neighbors: Annotated[int, Field(ge=0, le=100)] = 16
-    source_weight: NonNegativeFloat = 0  # of the edges to a word's neighbours, for each cosine
-    target_weight: NonNegativeFloat = 0
-    rounds: NonNegativeInt = 0  # of inducing the pairs that the last pull is on
-    induced_share: Annotated[float, Field(gt=0, le=1)] = 0.5
-    pull: Annotated[float, Field(ge=0, le=10)] = 0.3
-    lr: NonNegativeFloat = 2e-5
+    thr: float
+    vectors: Path | None  # of the target language; by default those that are mapped
+    transductive: bool  # dev and test pairs are in the graph, so their answers leak
+    weighted: bool
+    stems: bool  # the output is taken over the graph of forms, which reaches every word
+    output: Literal["plain", "smoothed", "convolved"]  # U, A U or U_m
+    neighbors: Annotated[int, Field(ge=0, le=100)]
+    source_weight: NonNegativeFloat  # of the edges to a word's neighbours, for each cosine
+    target_weight: NonNegativeFloat
+    rounds: NonNegativeInt  # of inducing the pairs that the last pull is on
+    induced_share: Annotated[float, Field(gt=0, le=1)]
+    pull: Annotated[float, Field(ge=0, le=10)]
+    lr: NonNegativeFloat
 
     def during_training(self, source: Vocabulary, splits: Splits, meanings: Vectors) -> Graph:
         """The graph of the dictionary's source words, by their translations' `meanings`."""
@@ -54,10 +52,13 @@ class GraphForm:
         translations = unit_center_unit(meanings.matrix.cpu())[pairs[:, 1]]
         return self._finished("Dictionary", translation_graph(pairs[:, 0], translations, self.thr))
 
-    def after_training(self, source: Vectors, trained_on: Graph, seeds: Tensor) -> Graph:
+    def after_training(
+        self, source: Vectors, language: Language | None, trained_on: Graph, seeds: Tensor
+    ) -> Graph:
         """A graph with a node for every source word. `seeds` are (n, 2) rows of both sides."""
         if self.stems:
-            graph = stem_graph(source, self.stem_share, self.stem_thr, self.affixes)
+            assert language
+            graph = stem_graph(language)
             # Where the target tells the forms of a word apart, merging them would lose accuracy.
             support = min(1, agreement(graph, seeds) / ENOUGH_AGREEMENT)
             graph = self._finished("Stem", graph).scaled(support)

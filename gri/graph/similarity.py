@@ -10,12 +10,9 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import coalesce, to_torch_csr_tensor, to_undirected
 
 from gri.core.errors import InputError
-from gri.core.moved import former_names
 from gri.data.vectors import Vectors
 from gri.geometry.neighbors import nearest
 from gri.geometry.normalize import unit_center_unit
-
-__getattr__ = former_names(__name__)
 
 MAX_EDGES = 20_000_000
 BLOCK = 1 << 22  # cosines held at once

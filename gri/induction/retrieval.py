@@ -1,10 +1,10 @@
-"""From two sets of vectors to something that translates."""
+"""`Translator`, which every retrieval method returns, and retrieval by nearest neighbours."""
 
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -14,25 +14,27 @@ from gri.core.files import reading, write_text
 from gri.data.ngrams import NgramVectors
 from gri.data.vectors import Vectors
 from gri.induction.space import SharedSpace
+from gri.lexicon.lexicon import Candidates, Lexicon
 
 if TYPE_CHECKING:
     from gri.data.dictionary import Dictionary
-    from gri.data.embeddings import Embeddings
+    from gri.induction.knowledge.model import BilingualModel
+    from gri.language.language import Language
+    from gri.lexicon.links import WordLinks
     from gri.mapping.alignment import Mapping
 
-FORMAT_VERSION = 3  # from 3 on, the folder may hold pairs that come before any guess
+FORMAT_VERSION = 3
 PLUGINS = "GRI_PLUGINS"
+DEPTH = 10  # guesses at least, by which a word's given translations are put in order
 
-Candidates = list[tuple[str, float]]  # (translation, score), the best first
 
-
-class Translator(ABC):
-    """Ranks translations. A subclass names its `kind`, by which a stored one is opened."""
+class Translator:
+    """Ranks translations. A subclass defines `guess`, and the `kind` by which it is opened."""
 
     kinds: ClassVar[dict[str, type["Translator"]]] = {}
     kind: ClassVar[str]
     calibrated: ClassVar[bool] = False  # whether a score is the probability of being right
-    knows_seeds: ClassVar[bool] = False  # whether it puts their own translations first
+    lexicon = Lexicon()  # what people have said, which comes before any guess
     # What each normalised withheld seed was guessed to be, before it was learnt. It is not stored.
     withheld_guesses: dict[str, Candidates] | None = None
 
@@ -44,12 +46,35 @@ class Translator(ABC):
     def __init__(self, space: SharedSpace) -> None:
         self.space = space
 
-    @abstractmethod
     def rank(self, words: Sequence[str], k: int) -> list[Candidates]:
         """Up to k candidates for each word as typed; none for one that cannot be translated."""
+        if not self.lexicon:
+            return self.guess(words, k)
+        spare = max((len(self.lexicon.pairs_of(word)) for word in words), default=0)
+        guessed = zip(words, self.guess(words, max(k + spare, DEPTH) if spare else k), strict=True)
+        return [self.lexicon.applied(word, guesses)[:k] for word, guesses in guessed]
+
+    def answer_first_from(self, lexicon: Lexicon) -> None:
+        if lexicon and type(self).rank is not Translator.rank:
+            cause = f"{type(self).__name__} would pass over your own pairs and verdicts"
+            raise InputError(f"{cause}; rename its method `rank` to `guess`")
+        self.lexicon = lexicon
+
+    def guess(self, words: Sequence[str], k: int) -> list[Candidates]:
+        """As `rank`, by the model alone."""
+        raise NotImplementedError
+
+    @property
+    def bilingual_model(self) -> "BilingualModel | None":
+        """What a reranker knows of meaning, forms and spelling, which search reads too."""
+        return None
 
     def save(self, folder: Path) -> None:
         self.space.save(folder / "space")
+        source, target = (
+            side.vocabulary.normalizer for side in (self.space.source, self.space.target)
+        )
+        Lexicon(self.lexicon.pairs, source, target).save(folder / "lexicon")
         manifest = {
             "format_version": FORMAT_VERSION,
             "kind": self.kind,
@@ -64,29 +89,20 @@ class Translator(ABC):
 
     @staticmethod
     def load(folder: Path) -> "Translator":
-        return Translator.class_of(folder).restore(stored_space(folder), folder)
-
-    @staticmethod
-    def class_of(folder: Path) -> type["Translator"]:
-        """Which translator is stored, without reading its vectors."""
         kind = read_manifest(folder)["kind"]
         if kind == "rerank":
-            import_module("gri.induction.reranked")  # late, as the other kinds start faster without
+            import_module("gri.induction.translator")  # late: the other kinds start faster without
         if kind not in Translator.kinds:
             import_plugins()
         if kind not in Translator.kinds:
             raise not_loaded(f"the translator '{kind}'", folder / "translator.json")
-        return Translator.kinds[kind]
-
-
-def stored_space(folder: Path) -> SharedSpace:
-    """That of a stored translator of any kind."""
-    in_one_file = (folder / "space.npz").exists() and not (folder / "space").exists()
-    return SharedSpace.load(folder / ("space.npz" if in_one_file else "space"))
+        translator = Translator.kinds[kind].restore(SharedSpace.load(folder / "space"), folder)
+        translator.answer_first_from(Lexicon.open(folder / "lexicon"))
+        return translator
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    """A stored translator's `format_version`, `kind` and, from version 2, `calibrated`."""
+    """A stored translator's `format_version`, `kind` and `calibrated`."""
     path = folder / "translator.json"
     with reading(path) as stream:
         try:
@@ -120,7 +136,7 @@ class CslsTranslator(Translator):
     kind = "csls"
     csls = True
 
-    def rank(self, words: Sequence[str], k: int) -> list[Candidates]:
+    def guess(self, words: Sequence[str], k: int) -> list[Candidates]:
         queries, known = self.space.look_up(words)
         scores, rows = self.space.search(queries, k, self.csls)
         targets = self.space.target.vocabulary.words
@@ -144,29 +160,50 @@ class Evidence:
     source: Vectors  # not yet mapped
     target: Vectors
     mapping: "Mapping"
-    seeds: "Dictionary"  # which training may have seen
-    withheld: "Dictionary"  # which it has not
+    seeds: "Dictionary"  # which training may have seen, and those that were added after it
+    withheld: "Dictionary"  # which were kept from training for this fit
     ngrams: NgramVectors | None = None
-    trained: "tuple[Embeddings, Embeddings] | None" = None  # all that training left of each side
+    lexicon: Lexicon = field(default_factory=Lexicon)  # the pairs of both that people vouch for
+    links: "WordLinks | None" = None  # which gave the other pairs
+    trained_words: frozenset[str] = frozenset()  # normalised: the seeds that training may have seen
+    languages: "tuple[Language, Language] | None" = None  # if the method `reads_languages`
 
     def space(self, seeds: "Dictionary", hub_words: int | None = None) -> SharedSpace:
+        import torch
+
         rows = seeds.rows(self.source.vocabulary, self.target.vocabulary)
-        alignment = self.mapping(self.source, self.target, rows.to(self.source.matrix.device))
+        given = self.source.as_given
+        device = given.device if isinstance(given, torch.Tensor) else "cpu"
+        alignment = self.mapping(self.source, self.target, rows.to(device))
         return SharedSpace.aligned(
             self.source, self.target, alignment, self.ngrams, hub_words=hub_words
         )
 
+    def reversed(self) -> Self:
+        """For translating from the target language to the source."""
+        normalize = self.target.vocabulary.normalizer
+
+        def flipped(part: "Dictionary") -> "Dictionary":
+            return type(part)(tuple((to, word) for word, to in part.pairs), normalizer=normalize)
+
+        is_trained = self.trained_words.__contains__
+        trained = (to for word, to in self.seeds.pairs if is_trained(self.lexicon.source(word)))
+        return type(self)(
+            self.target,
+            self.source,
+            self.mapping,
+            flipped(self.seeds),
+            flipped(self.withheld),
+            lexicon=self.lexicon.reversed(),
+            links=self.links and self.links.reversed(),
+            trained_words=frozenset(map(normalize, trained)),
+            languages=self.languages and (self.languages[1], self.languages[0]),
+        )
+
 
 class Retrieval(ABC):
-    @property
-    def reads_usage(self) -> bool:
-        """Whether a run must count the `Usage` of its corpora."""
-        return False
-
-    @property
-    def answers_with_seeds(self) -> bool:
-        """Whether a seed's own translations are promised to come first."""
-        return False
+    reads_languages: ClassVar[bool] = False  # whether it needs `Evidence.languages`
+    answers_with_seeds: ClassVar[bool] = False  # whether even an experiment's seeds come first
 
     def withhold(self, train: "Dictionary") -> tuple["Dictionary", "Dictionary"]:
         """The seeds that training may see, and those that are kept from it for `fit`."""
@@ -174,10 +211,6 @@ class Retrieval(ABC):
 
     @abstractmethod
     def fit(self, evidence: Evidence) -> Translator: ...
-
-    def refitter(self, scored: Translator) -> Callable[[Evidence], Translator]:
-        """What fits a translator like the one that was scored, once there are more seeds."""
-        return self.fit
 
 
 @dataclass(frozen=True)

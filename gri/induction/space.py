@@ -1,57 +1,74 @@
 """Both languages in one space, and the search for translations there."""
 
-from collections import ChainMap
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from gri.core.arrays import (
-    LazyTensor,
-    as_numpy,
-    as_tensor,
-    held,
-    open_folder,
-    read_arrays,
-    row_blocks,
-    save_arrays,
-    save_folder,
-)
+from gri.core.arrays import Array, as_numpy, as_tensor, open_folder, save_folder
 from gri.data.ngrams import NgramVectors
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.neighbors import hubness, nearest
 from gri.geometry.normalize import Rows, unit
 from gri.geometry.projection import Projection
-from gri.mapping.projected import ProjectedVectors
-from gri.text.normalizer import Normalizer
-from gri.text.word_index import WordIndex, alphabetical_order
 
 if TYPE_CHECKING:
     from torch import Tensor
 
     from gri.mapping.alignment import Alignment
 
-FORMAT_VERSION = 2
-_ROUNDING = 1e-5  # by which one product of unit rows may differ from itself on another device
+FORMAT_VERSION = 3
+MANY_ROWS = 10_000  # whoever asks for so many at once will soon have asked for all
+SIDES = "source", "target"
 
 
-@dataclass(frozen=True)
+class MappedVectors(Vectors):
+    """Unmapped vectors and their projection. A run stores no second table, and maps on demand."""
+
+    unmapped: Vectors
+    projection: Projection
+
+    def __init__(self, unmapped: Vectors, projection: Projection) -> None:
+        vars(self).update(vocabulary=unmapped.vocabulary, unmapped=unmapped, projection=projection)
+
+    @cached_property
+    def as_given(self) -> Array:
+        rows: Any = self.unmapped.as_given
+        return self.projection.unit_rows(rows)
+
+    @cached_property
+    def matrix(self) -> "Tensor":
+        return as_tensor(self.as_given)
+
+    def at(self, rows: np.ndarray) -> np.ndarray:
+        if "as_given" in vars(self) or rows.size > MANY_ROWS:
+            return super().at(rows)
+        mapped = unit(self.projection(np.asarray(self.unmapped.at(rows.ravel()))))
+        return mapped.reshape(*rows.shape, mapped.shape[1])
+
+
 class SharedSpace:
-    """Mapped vectors of unit length. `hubness` is CSLS's r of each target word."""
+    """Mapped vectors of unit length. `projection` maps the `ngrams` of a word that has none."""
 
-    source: Vectors
-    target: Vectors
-    hubness: LazyTensor = LazyTensor()  # noqa: RUF009 (a descriptor)
-    projection: Projection | None = None  # of the source, for words that `ngrams` spells out
-    ngrams: NgramVectors | None = None
+    def __init__(
+        self,
+        source: Vectors,
+        target: Vectors,
+        projection: Projection | None = None,
+        ngrams: NgramVectors | None = None,
+        hub_rows: slice = slice(None),
+    ) -> None:
+        """Hubness is measured from the source's `hub_rows`."""
+        self.source, self.target, self._hub_rows = source, target, hub_rows
+        self.projection, self.ngrams = projection, ngrams
 
     @classmethod
-    def of_mapped(cls, source: Vectors, target: Vectors) -> "SharedSpace":
-        x, z = unit(source.matrix), unit(target.matrix)
-        return cls(Vectors(source.vocabulary, x), Vectors(target.vocabulary, z), hubness(z, x))
+    def of_mapped(cls, source: Vectors, target: Vectors) -> Self:
+        x, z = (Vectors(side.vocabulary, unit(side.matrix)) for side in (source, target))
+        return cls(x, z)
 
     @classmethod
     def aligned(
@@ -62,22 +79,17 @@ class SharedSpace:
         ngrams: NgramVectors | None = None,
         hub_sample: int = 1,
         hub_words: int | None = None,
-    ) -> "SharedSpace":
+    ) -> Self:
         """Hubness is measured from every `hub_sample`-th of the first `hub_words` source words."""
-        x, z = alignment.source.unit_rows(source.matrix), alignment.target.unit_rows(target.matrix)
-        mapped = Vectors(source.vocabulary, x), Vectors(target.vocabulary, z)
-        return cls(*mapped, hubness(z, x[:hub_words:hub_sample]), alignment.source, ngrams)
+        mapped = MappedVectors(source, alignment.source), MappedVectors(target, alignment.target)
+        return cls(*mapped, alignment.source, ngrams, slice(0, hub_words, hub_sample))
 
-    def cpu(self) -> "SharedSpace":
-        projection = self.projection
-        if projection:
-            projection = Projection(projection.center.cpu(), projection.matrix.cpu())
-        source, target = (Vectors(s.vocabulary, s.array) for s in (self.source, self.target))
-        return SharedSpace(source, target, self.hubness_array, projection, self.ngrams)
-
-    @property
-    def hubness_array(self) -> np.ndarray:
-        return as_numpy(held(self, "hubness"))
+    @cached_property
+    def hubness(self) -> np.ndarray:
+        """CSLS's r of each target word."""
+        targets: Any = self.target.as_given
+        sources = self.source.at(np.arange(len(self.source.vocabulary))[self._hub_rows])
+        return as_numpy(hubness(targets, _beside(targets, sources)))
 
     def look_up(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Source words' vectors (n, d), and whether each has one (n,). The others' rows are 0.
@@ -85,117 +97,58 @@ class SharedSpace:
         A phrase is not spelt out as if it were a word.
         """
         vocabulary = self.source.vocabulary
-        rows = rows_in(vocabulary, words)
+        rows = vocabulary.rows(words)
         known = rows >= 0
         vectors = self.source.at(rows) * known[:, None]
         if self.ngrams and self.projection and not known.all():
             unseen = [word for word, found in zip(words, known, strict=True) if not found]
             spelt = self.ngrams.compose(vocabulary.normalizer.each(unseen))
-            spelt[[is_phrase(word, vocabulary) for word in unseen]] = 0
-            projection = Projection(*_arrays_of(self.projection))
-            vectors[~known] = unit(projection(spelt)) * spelt.any(axis=1, keepdims=True)
+            spelt[[vocabulary.is_phrase(word) for word in unseen]] = 0
+            vectors[~known] = unit(self.projection(spelt)) * spelt.any(axis=1, keepdims=True)
             known |= vectors.any(axis=1)
-        return vectors, known
-
-    def embed(self, words: Sequence[str]) -> tuple["Tensor", "Tensor"]:
-        """`look_up`, as tensors on the space's device."""
-        vectors, known = (as_tensor(each).to(self.hubness.device) for each in self.look_up(words))
         return vectors, known
 
     def search(self, queries: Rows, k: int, csls: bool = True) -> tuple[Rows, Rows]:
         """Scores and target rows (n, k), by 2 · cosine − hubness, or by cosine."""
-        if not isinstance(queries, np.ndarray):
-            keys, hubs = self.target.matrix, self.hubness
-        elif getattr(held(self.target, "matrix"), "is_cpu", True):
-            keys, hubs = self.target.array, self.hubness_array
-        else:
-            found = self.search(as_tensor(queries).to(self.hubness.device), k, csls)
-            return as_numpy(found[0]), as_numpy(found[1])
-        if not csls:
-            return nearest(queries, keys, k)
-        scores, rows = nearest(queries, keys, k, hubs / 2)
-        return 2 * scores, rows
+        targets: Any = self.target.as_given
+        penalty = _beside(targets, self.hubness / 2) if csls else None
+        scores, rows = nearest(_beside(targets, queries), targets, k, penalty)
+        return _beside(queries, 2 * scores if csls else scores), _beside(queries, rows)
 
-    def save(self, path: Path) -> None:
-        """As a memory-mapped folder, or as one file if `path` ends in `.npz`."""
-        parts: dict[str, Any] = {"hubness": self.hubness_array}
-        for name, side in ("source", self.source), ("target", self.target):
-            parts |= {name: side.array, **_StoredVocabulary.parts(side.vocabulary, name)}
+    def save(self, folder: Path) -> None:
+        for name, side in zip(SIDES, (self.source, self.target), strict=True):
+            side.vocabulary.save(folder / name / "vocabulary")
+            if isinstance(side, MappedVectors):
+                center, matrix = side.projection.arrays
+                parts = {"vectors": side.unmapped.array, "center": center, "projection": matrix}
+            else:
+                parts = {"vectors": side.array}
+            save_folder(folder / name, FORMAT_VERSION, **parts)
+        parts = {"hubness": self.hubness}
         if self.ngrams and self.projection:
-            parts["center"], parts["projection"] = _arrays_of(self.projection)
-            parts |= {"ngrams": list(self.ngrams.ngrams), "ngram_vectors": self.ngrams.array}
-            parts["ngram_order"] = alphabetical_order(self.ngrams.ngrams)
-        (save_arrays if path.suffix == ".npz" else save_folder)(path, FORMAT_VERSION, **parts)
+            self.ngrams.save(folder / "subwords")
+            parts["center"], parts["projection"] = self.projection.arrays
+        save_folder(folder, FORMAT_VERSION, **parts)
 
     @classmethod
-    def load(cls, path: Path) -> "SharedSpace":
-        parts = (read_arrays if path.suffix == ".npz" else open_folder)(path, FORMAT_VERSION)
-        source, target = _side(parts, "source"), _side(parts, "target")
-        if "ngrams" not in parts:
-            return cls(source, target, parts["hubness"])
-        projection = Projection(parts["center"], parts["projection"])
-        ngrams = NgramVectors(parts["ngrams"], parts["ngram_vectors"], parts.get("ngram_order"))
-        return cls(source, target, parts["hubness"], projection, ngrams)
+    def load(cls, folder: Path) -> Self:
+        parts = open_folder(folder, FORMAT_VERSION)
+        space = cls(_open_side(folder / "source"), _open_side(folder / "target"))
+        if "projection" in parts:
+            space.projection = Projection(parts["center"], parts["projection"])
+            space.ngrams = NgramVectors.open(folder / "subwords")
+        space.hubness = parts["hubness"]
+        return space
 
 
-def share_source(folder: Path, unmapped: np.ndarray) -> None:
-    """Have a stored space link the `unmapped` vectors in place of its own source's.
-
-    Nothing changes unless it has the projection that leads from the one to the other.
-    """
+def _open_side(folder: Path) -> Vectors:
     parts = open_folder(folder, FORMAT_VERSION)
-    if "projection" not in parts or "source" not in parts or len(parts["source"]) != len(unmapped):
-        return
-    projection = Projection(parts["center"], parts["projection"])
-    if len(parts["center"]) == unmapped.shape[1] and all(
-        np.abs(unit(projection(np.asarray(rows))) - mapped).max() <= _ROUNDING
-        for rows, mapped in zip(row_blocks(unmapped), row_blocks(parts["source"]), strict=True)
-    ):
-        del parts["source"], parts["format_version"]
-        save_folder(folder, FORMAT_VERSION, **parts, unmapped_source=unmapped)
-        (folder / "source.npy").unlink()
+    vectors = Vectors(Vocabulary.open(folder / "vocabulary"), parts["vectors"])
+    if "projection" not in parts:
+        return vectors
+    return MappedVectors(vectors, Projection(parts["center"], parts["projection"]))
 
 
-def is_phrase(text: str, vocabulary: Vocabulary) -> bool:
-    """Whether it is several words. A vector file may list those as one."""
-    return len(text.split(maxsplit=1)) > 1 and vocabulary.find(text) is None
-
-
-def rows_in(vocabulary: Vocabulary, words: Sequence[str]) -> np.ndarray:
-    """Each word's row, or -1."""
-    found = map(vocabulary.find, words)
-    return np.array([-1 if row is None else row for row in found], dtype=np.int64)
-
-
-def _arrays_of(projection: Projection) -> tuple[np.ndarray, np.ndarray]:
-    return as_numpy(held(projection, "center")), as_numpy(held(projection, "matrix"))
-
-
-def _side(parts: dict[str, Any], name: str) -> Vectors:
-    if parts["format_version"] == 1:
-        return Vectors(Vocabulary(parts[f"{name}_words"], Normalizer(version=1)), parts[name])
-    if name == "source" and "unmapped_source" in parts:
-        projection = Projection(parts["center"], parts["projection"])
-        return ProjectedVectors(
-            _StoredVocabulary(parts, name), parts["unmapped_source"], projection
-        )
-    return Vectors(_StoredVocabulary(parts, name), parts[name])
-
-
-class _StoredVocabulary(Vocabulary):
-    """It comes with what `find` would otherwise work out from every word."""
-
-    def __init__(self, parts: dict[str, Any], side: str) -> None:
-        super().__init__(parts[f"{side}_words"], Normalizer(**parts[f"{side}_normalizer"]))
-        exact: Any = WordIndex(self.words, parts[f"{side}_order"])
-        vars(self).update(_exact=exact, _normalized=ChainMap(parts[f"{side}_other_forms"], exact))
-
-    @staticmethod
-    def parts(vocabulary: Vocabulary, side: str) -> dict[str, Any]:
-        words, forms = vocabulary.words, vocabulary._normalized.items()
-        return {
-            f"{side}_words": words,
-            f"{side}_normalizer": asdict(vocabulary.normalizer),
-            f"{side}_order": alphabetical_order(words),
-            f"{side}_other_forms": {form: row for form, row in forms if form != words[row]},
-        }
+def _beside(other: Array, array: Array) -> Any:
+    """`array` of the same kind as `other`, and on its device."""
+    return as_numpy(array) if isinstance(other, np.ndarray) else as_tensor(array).to(other.device)

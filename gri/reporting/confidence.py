@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from gri.core.probability import probability_bins
 from gri.evaluation import scores
-from gri.evaluation.scores import BINS, Outcome
+from gri.evaluation.scores import Outcome
 
 AIMS = 0.9, 0.8, 0.7, 0.5, 0.3
 WITHHELD_CAUTION = (
@@ -57,13 +58,13 @@ def cuts(outcomes: Mapping[str, Sequence[Outcome]], calibrated: bool) -> pd.Data
 def calibration(outcomes: Sequence[Outcome]) -> pd.DataFrame:
     """In ten equal bins of the first candidate's score: its mean, the share right, the words."""
     answers = _answers(outcomes)
-    bins = answers.groupby((answers["score"] * BINS).astype(int).clip(0, BINS - 1).to_numpy())
+    bins = answers.groupby(probability_bins(answers["score"].to_numpy()))
     return bins.mean().assign(words=bins.size())
 
 
 def calibration_error(outcomes: Sequence[Outcome]) -> float:
     """Of the words that have an answer, as in `calibration`."""
-    return scores.calibration_error([each for each in outcomes if each.candidates])
+    return scores.calibration([each for each in outcomes if each.candidates])["calibration_error"]
 
 
 def _answers(outcomes: Sequence[Outcome]) -> pd.DataFrame:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from math import inf
 from pathlib import Path
 
 import regex
@@ -21,23 +20,21 @@ _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\p{Cf}'’-]*")
 
 
 @dataclass(frozen=True)
-class Translation:
+class SampleRow:
     word: str
     translation: str
     score: float
 
 
-def confident_translations(run: Run, size: int = SIZE) -> list[Translation]:
+def confident_translations(run: Run, size: int = SIZE) -> list[SampleRow]:
     """The highest scores among frequent words that were not seeds, each translation once.
 
     Numbers, and words that are spelt like their translations, only fill places that are left.
     """
     given = _given_words(run)
     frequent = islice(_first_candidates(run.path / "lexicon.tsv"), _FREQUENT_WORDS)
-    # A run of format 1 kept no seed whose translation has no vector. A reranker calls it certain.
-    certain = 1 if run.calibrated else inf
-    new = [each for each in frequent if each.word not in given and each.score < certain]
-    distinct: dict[str, Translation] = {}
+    new = [each for each in frequent if each.word not in given]
+    distinct: dict[str, SampleRow] = {}
     for each in sorted(new, key=lambda each: (not _is_informative(each), -each.score)):
         distinct.setdefault(each.translation, each)
     return sorted(islice(distinct.values(), size), key=lambda each: -each.score)
@@ -52,15 +49,15 @@ def _given_words(run: Run) -> Collection[str]:
     return {vocabulary[row] for row in rows if row is not None}
 
 
-def _first_candidates(lexicon: Path) -> Iterator[Translation]:
+def _first_candidates(lexicon: Path) -> Iterator[SampleRow]:
     """In the file's order, which is that of frequency."""
     for _, line in read_lines(lexicon):
         word, rank, translation, score, *_ = [*map(str.strip, line.split("\t")), "", "", ""]
         if rank == "1" and regex.fullmatch(r"-?\d+\.\d+", score):
-            yield Translation(word, translation, float(score))
+            yield SampleRow(word, translation, float(score))
 
 
-def _is_informative(pair: Translation) -> bool:
+def _is_informative(pair: SampleRow) -> bool:
     if not (_WORD.fullmatch(pair.word) and _WORD.fullmatch(pair.translation)):
         return False
     latin = anyascii(pair.word).lower(), anyascii(pair.translation).lower()

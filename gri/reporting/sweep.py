@@ -15,12 +15,11 @@ from gri.core.cache import fingerprint
 from gri.core.errors import InputError
 from gri.reporting.rerun import rerun_command
 from gri.runs.identity import decisive, flatten
-from gri.runs.older import FORMAT_1_SETTINGS
 from gri.runs.run import Run
 
 LEAK_MARK = "†"
 _MARKERS = {"metrics.json", "error.txt", "config.yaml"}
-_INSIDE_A_RUN = {"wandb", "model", "embeddings"}
+_INSIDE_A_RUN = {"wandb", "model", "embeddings", "upgraded"}
 _GROUPS = "data", "loss", "graph", "engine", "mapping", "retrieval"
 
 
@@ -187,10 +186,6 @@ def _checked(run: Run) -> Run:
     return run
 
 
-def _whole_config(run: Run) -> dict[str, Any]:
-    return (FORMAT_1_SETTINGS if run.config["format_version"] == 1 else {}) | run.config
-
-
 def _deciding_keys(runs: Sequence[Run]) -> dict[Run, dict[str, Any]]:
     """The dotted keys that say what each run is. A user's code is a key of its group.
 
@@ -206,7 +201,7 @@ def _deciding_keys(runs: Sequence[Run]) -> dict[Run, dict[str, Any]]:
     versions = Counter(name for name, *_ in {each for run in runs for each in definitions(run)})
     keys = {}
     for run in runs:
-        config = _whole_config(run)
+        config = run.config
         edited = {group: digest for name, group, digest in definitions(run) if versions[name] > 1}
         code = config.pop("code", {}) | edited
         keys[run] = decisive(config) | {f"{group}.code": code[group] for group in code}
@@ -220,7 +215,7 @@ def _dev_words(run: Run) -> str | None:
     checksums = run.config["checksums"]
     if "dev" in checksums or "train" in checksums:
         return checksums.get("dev", checksums.get("dictionary"))
-    return f"{checksums.get('dictionary')} {_whole_config(run).get('split')}"
+    return f"{checksums.get('dictionary')} {run.config.get('split')}"
 
 
 def _repeats(keys: Mapping[Run, dict[str, Any]]) -> dict[Path, Path]:

@@ -14,7 +14,7 @@ from gri.core.errors import InputError
 from gri.core.overwriting import OwnFile
 from gri.core.pages import number, render
 from gri.reporting import sweep_figures
-from gri.reporting.publication.comparison import METHOD, Comparison
+from gri.reporting.comparison import METHOD, Comparison
 from gri.reporting.run_report import write_report
 from gri.reporting.sweep import LEAK_MARK, Ranking, Sweep
 from gri.runs.run import Run

@@ -11,7 +11,7 @@ from rich.table import Table
 from gri.reporting.confidence import WITHHELD_CAUTION
 from gri.reporting.labels import shorten
 from gri.reporting.rerun import pasteable
-from gri.reporting.sample import Translation, confident_translations
+from gri.reporting.sample import SampleRow, confident_translations
 from gri.runs.run import Run
 
 LEAK = "saw the test dictionary"
@@ -56,7 +56,7 @@ def print_run(run: Run) -> None:
     print(f"  echo {shlex.quote(word)} | {pasteable('translate', f'run={run.path}')}")
 
 
-def _print_sample(sample: list[Translation], calibrated: bool) -> None:
+def _print_sample(sample: list[SampleRow], calibrated: bool) -> None:
     print("\nThe most confident translations of frequent words that were not seeds:")
     table = Table("word", "translation", box=box.SIMPLE_HEAD)
     table.add_column("probability" if calibrated else "similarity", justify="right")

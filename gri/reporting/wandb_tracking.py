@@ -18,7 +18,7 @@ from pytorch_lightning.loggers import WandbLogger
 from gri.core.errors import InputError
 from gri.core.files import write_text
 from gri.reporting.tracking import Tracker
-from gri.reporting.wandb.panels import publish
+from gri.reporting.wandb_panels import publish
 from gri.runs.folder import WANDB_ID
 from gri.runs.identity import flatten
 from gri.runs.run import Run

@@ -9,7 +9,7 @@ from typing import Any
 from gri.core.files import checksum
 from gri.core.release import VERSION
 from gri.data.sources import DataFiles
-from gri.runs.folder import FORMAT_VERSION
+from gri.runs.identity import FORMAT_VERSION
 from gri.runs.own_code import definitions, own_code
 from gri.runs.parts import build
 from gri.runs.settings import DICTIONARIES

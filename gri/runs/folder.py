@@ -15,23 +15,18 @@ from filelock import SoftFileLock, Timeout
 from gri.core import locks
 from gri.core.errors import Diverged, InputError, newer_format
 from gri.core.files import checksum, remove_drafts, write_text
-from gri.core.moved import former_names
 from gri.core.overwriting import RECEIPTS, OwnFile
-from gri.runs.identity import Difference, differences, of_training
-from gri.runs.older import FORMAT_1_SETTINGS, with_stored_settings
+from gri.runs import upgrade
+from gri.runs.identity import FORMAT_VERSION, Difference, differences, of_training
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 3  # from 3 on, the model may have learnt dev and test after it was scored
 WANDB_ID = "wandb/run_id.txt"
 DERIVED = "lexicon.tsv", "source.vec", "target.vec", "report.html"  # `model/` can write them again
 _FOR_PEOPLE = *DERIVED, "changes.tsv"  # who may edit them
 _RESULTS = *DERIVED, "outcomes.json", "model"
-_FORMAT_1_MODEL = "model/translator.json", "model/space.npz", "model/shape.npz"
 _TRAINING = "last.ckpt", "history.csv", WANDB_ID
 _SMALL_CHECKPOINT = 10_000_000  # bytes; trimming one under this would save nothing that matters
-
-__getattr__ = former_names(__name__)
 
 
 class RunFolder:
@@ -67,7 +62,7 @@ class RunFolder:
         """The files that the run had when it ended, and has no longer."""
         try:
             metrics = json.loads(self._metrics.read_bytes())
-            names = metrics["files"] if metrics["format_version"] > 1 else self._format_1_files()
+            names = upgrade.result_files(metrics, self.stored_config)
             return [name for name in names if not (self.path / name).exists()]
         except (OSError, ValueError, LookupError, TypeError):  # opening the run will say why
             return []
@@ -84,7 +79,7 @@ class RunFolder:
     def settled(self, config: Mapping[str, Any]) -> dict[str, Any]:
         """`config`, under the settings of another release's run if that is what it asks for."""
         stored = self.stored_config() if self.holds_work else None
-        return with_stored_settings(stored, config) if stored else dict(config)
+        return upgrade.with_stored_settings(stored, config) if stored else dict(config)
 
     def has_embeddings(self, described: Mapping[str, Any]) -> bool:
         """Whether whatever `embeddings/` holds was trained for this run."""
@@ -116,7 +111,8 @@ class RunFolder:
         """Before they are written, so that no old score or part of a model is left beside them."""
         self._metrics.unlink(missing_ok=True)
         self.own("report.html").remove()  # a sweep's job draws no new one
-        shutil.rmtree(self.path / "model", ignore_errors=True)
+        for name in ("model", upgrade.FOLDER):
+            shutil.rmtree(self.path / name, ignore_errors=True)
 
     def finish(self, metrics: dict[str, Any]) -> None:
         found = [*(self.path / name for name in _RESULTS), *sorted(self.path.glob("model/**/*"))]
@@ -162,10 +158,6 @@ class RunFolder:
         with locked(self.path, self.path / ".lock"):
             yield
 
-    def _format_1_files(self) -> list[str]:
-        reranks = (self.stored_config() or {}).get("choices", {}).get("retrieval") == "rerank"
-        return [*_RESULTS, *_FORMAT_1_MODEL, *["model/reranker.npz"] * reranks]
-
     def _require_no_clash(self) -> None:
         """A lone `last.ckpt` is no clash: training goes on from it, or refuses it."""
         records = "config.yaml", "metrics.json", "history.csv", "changes.tsv"
@@ -176,7 +168,7 @@ class RunFolder:
                 raise InputError(cause, self.path / name)
 
     def _prepare(self, described: dict[str, Any], changes: list[Difference]) -> None:
-        has_receipts = (self.stored_config() or described)["format_version"] > 2
+        has_receipts = upgrade.has_receipts(self.stored_config() or described)
         for file in map(self.own, _FOR_PEOPLE):
             if not has_receipts:
                 file.adopt()
@@ -199,21 +191,31 @@ class RunFolder:
             write_config(path, described)
 
     def _accept_checkpoint(self, described: dict[str, Any]) -> dict[str, str]:
-        """Returns what the new `config.yaml` must add, to go on vouching for one of version 1."""
-        from gri.runs.origin import own_checkpoint
-
-        stored = self.stored_config() or {}
-        named = stored.get("first_checkpoint")
-        vouched = stored.get("format_version") == 1 or (
-            named and named == checksum(self.checkpoint)
-        )
-        checkpoint = own_checkpoint(self.checkpoint, described, bool(vouched))
+        """Returns what the new `config.yaml` must add, to go on vouching for one with no origin."""
+        vouched = upgrade.vouches_for(self.stored_config() or {}, self.checkpoint)
+        checkpoint = own_checkpoint(self.checkpoint, described, vouched)
         if checkpoint.get("trimmed") and not (self.embeddings / "source").exists():
             log.warning("%s has lost embeddings/, so it is trained from the start", self.path)
             self.checkpoint.unlink()
             return {}
         self.resumed_from_step = int(checkpoint["state_dict"]["steps_done"])
         return {} if checkpoint.get("origin") else {"first_checkpoint": checksum(self.checkpoint)}
+
+
+def own_checkpoint(path: Path, described: Mapping[str, Any], vouched: bool) -> dict[str, Any]:
+    """Open it, if the `described` run made it. One that does not say must be `vouched` for."""
+    from gri.skipgram.checkpoints import foreign_checkpoint, open_checkpoint
+
+    checkpoint = open_checkpoint(path)
+    if origin := checkpoint.get("origin"):
+        if changes := of_training(differences(upgrade.current_config(origin), described)):
+            raise foreign_checkpoint(path, f"is from another run, with {changes[0]}")
+    elif not upgrade.may_lack_origin(checkpoint):
+        raise foreign_checkpoint(path)
+    elif not vouched:
+        cause = "may be from another run: it does not say, and its own config.yaml is not beside it"
+        raise foreign_checkpoint(path, cause)
+    return checkpoint
 
 
 def read_config(path: Path) -> dict[str, Any] | None:
@@ -228,7 +230,7 @@ def read_config(path: Path) -> dict[str, Any] | None:
         raise newer_format(path)
     if not all(isinstance(config.get(key), dict) for key in ("checksums", "versions")):
         return None
-    return config | FORMAT_1_SETTINGS if config["format_version"] == 1 else config
+    return upgrade.current_config(config)
 
 
 def write_config(path: Path, described: Mapping[str, Any]) -> None:

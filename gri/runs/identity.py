@@ -12,6 +12,7 @@ _PACKAGE = Path(__file__).parents[1]
 # A wheel has `conf` inside the package, and a checkout has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
+FORMAT_VERSION = 3  # of a run
 INCIDENTAL = "out", "threads", "logger", "trainer"  # where a run goes, and how fast
 RECORDS = (
     *("format_version", "versions", "command", "choices", "overrides"),
@@ -25,7 +26,7 @@ PATHS = (
 _LANGUAGES = "data.source_lang", "data.target_lang"  # which choose how words are read
 # A checkpoint outlives an edit to the readers, since it is held to its corpus by itself.
 _AFTER_TRAINING = (
-    *("mapping.", "hold_target", "lexicon_"),
+    *("mapping.", "hold_target", "lexicon_", "write_vectors"),
     *("code.mapping", "code.retrieval", "code.scores", "code.reading"),
 )
 

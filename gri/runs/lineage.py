@@ -8,6 +8,7 @@ from gri.core.cache import fingerprint
 from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.data.sources import language
+from gri.runs import upgrade
 from gri.runs.folder import RunFolder
 from gri.runs.identity import INCIDENTAL, RECORDS, Difference, targets
 from gri.runs.settings import DICTIONARIES, LANGUAGES, Settings
@@ -15,7 +16,7 @@ from gri.text.languages import find_language
 
 AFTER_TRAINING = "graph", "mapping", "retrieval"
 KEYS = [key for key in Settings.model_fields if key not in (*INCIDENTAL, *RECORDS)]
-_EDITING = "corrections", "lexicon_relisted"  # of one round; its verdicts are in `embeddings/`
+_EDITING = ("corrections",)  # of one round; its verdicts are in `embeddings/`
 _ALWAYS_TRAINED = "seed", "max_words", "normalization"
 # These make the graph through which a loss pulls. The graph's other keys act after training.
 _PULLING_GRAPH = "thr", "transductive", "weighted"
@@ -74,7 +75,7 @@ def _vectors_checksum(run: Path, parent: Mapping[str, Any]) -> str:
     vectors = RunFolder(run).embeddings / "source" / "vectors.npy"
     if vectors.exists():
         return checksum(vectors)
-    if parent["format_version"] == 1 and (run / "metrics.json").exists():
+    if upgrade.is_recoverable(parent) and (run / "metrics.json").exists():
         return checksum(run / "metrics.json")
     raise InputError("this run has no embeddings/, or has not ended; run its command again", run)
 

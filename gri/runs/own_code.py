@@ -21,9 +21,9 @@ _PACKAGES = {
     "reading": ("text", "formats", "data"),
     "engine": ("skipgram",),
     "loss": ("isomorphism",),
-    "graph": ("graph",),
+    "graph": ("graph", "language"),
     "mapping": ("mapping", "geometry"),
-    "retrieval": ("induction",),
+    "retrieval": ("induction", "language", "lexicon"),
     "scores": ("stages", "evaluation"),
 }
 _INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]

@@ -23,6 +23,12 @@ def build(config: Mapping[Any, Any], group: str, kind: Callable[..., Part]) -> P
     return part
 
 
+def build_mapping(config: Mapping[Any, Any]) -> Any:
+    """A mapping is any function, or an object that acts as one."""
+    any_function: Any = Callable
+    return build(config, "mapping", any_function)
+
+
 def build_optional(
     config: Mapping[Any, Any], group: str, kind: Callable[..., Part] | None = None
 ) -> Part | None:

@@ -2,8 +2,8 @@
 
 import json
 import logging
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,22 +11,32 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from gri.core.arrays import load_arrays, open_folder, save_arrays, save_folder
+from gri.core.cache import built_in
 from gri.core.errors import InputError, newer_format
-from gri.core.files import reading, write_text
+from gri.core.files import checksum, reading, write_text
 from gri.core.limits import WORD_CHARACTERS
 from gri.data.vectors import Vectors
-from gri.formats.verdicts import Pair, Verdicts
-from gri.induction.editing.translator import edited, stored_verdicts
-from gri.induction.retrieval import Candidates, Translator, read_manifest, stored_space
-from gri.runs.derived.reverse import reverse_translator
-from gri.runs.folder import FORMAT_VERSION
+from gri.induction.retrieval import (
+    CosineTranslator,
+    CslsTranslator,
+    Retrieval,
+    Translator,
+    read_manifest,
+)
+from gri.induction.space import SharedSpace
+from gri.lexicon.lexicon import Candidates, Lexicon, WordPairs
+from gri.runs import upgrade
+from gri.runs.identity import FORMAT_VERSION, is_shipped
 
 if TYPE_CHECKING:  # a look-up needs none of these, and would wait seconds for them
     import pandas as pd
     from torch import Tensor
 
+    from gri.data.dictionary import Dictionary
     from gri.evaluation.scores import Outcome
     from gri.graph.similarity import Graph
+    from gri.language.language import Language
+    from gri.runs.trained import Trained
 
 log = logging.getLogger(__name__)
 
@@ -62,60 +72,71 @@ class Run:
 
     @cached_property
     def translator(self) -> Translator:
-        return edited(Translator.load(self.path / "model"), self.verdicts, self.given_pairs)
+        return upgrade.open_translator(self._model, lambda: self.config, self._fit)
 
     @cached_property
     def reverse_translator(self) -> Translator:
-        """From the target language to the source. It is fitted when it is first asked for."""
-        return reverse_translator(self)
+        """From the target language to the source. The run keeps it from the first request on."""
+        translator = Translator.load(self._kept("reverse", lambda at: self._fit_reverse().save(at)))
+        translator.lexicon = self.lexicon.reversed()
+        return translator
 
     @cached_property
-    def verdicts(self) -> Verdicts:
+    def lexicon(self) -> Lexicon:
+        """What people have said, which comes before any guess."""
+        return Lexicon.open(self._model / "lexicon")
+
+    @property
+    def verdicts(self) -> Lexicon:
         """The pairs that an editor has accepted and rejected, in all rounds of corrections."""
-        return stored_verdicts(self.path / "model")
+        return self.lexicon.verdicts
 
     @property
-    def given_pairs(self) -> list[Pair]:
-        """Those of the user's dictionary that come before any guess."""
-        return [(word, to) for word, to in self._dictionary.get("given", ())]
+    def known_pairs(self) -> list[tuple[str, str]]:
+        """Every pair that a person told the run. None of them can test it."""
+        told = open_folder(self._model / "told", FORMAT_VERSION)["pairs"]
+        return [(word, to) for word, to, *_ in [*told, *self.verdicts.pairs]]
 
-    @property
-    def known_pairs(self) -> list[Pair]:
-        """Every pair that the run was taught or told. None of them can test it."""
-        pairs = self._dictionary.get("known")
-        if pairs is None and (self.path / "embeddings").exists():  # before format 3
-            stored = open_folder(self.path / "embeddings" / "dictionaries", 1)
-            pairs = stored["train"] + (stored["taught"] or [])
-        elif pairs is None:
-            space = self.translator.space
-            source, target = space.source.vocabulary, space.target.vocabulary
-            pairs = [(source[row], target[to]) for row, to in self.seeds.tolist()]
-        return [
-            *((word, to) for word, to in pairs),
-            *self.verdicts.accepted,
-            *self.verdicts.rejected,
-        ]
+    def language(self, side: str) -> "Language":
+        """The `source` or the `target`. A run that did not need it learns it when first asked."""
+        from gri.language.language import Language
+
+        def build(folder: Path) -> None:
+            trained = self.trained
+            is_source = side == "source"
+            (trained.source_language(self._seeds) if is_source else trained.target_language()).save(
+                folder
+            )
+
+        return Language.open(self._kept(side, build))
 
     @cached_property
-    def _dictionary(self) -> dict[str, Any]:
-        folder = self.path / "model" / "dictionary"
-        return open_folder(folder, FORMAT_VERSION) if self.metrics["format_version"] > 2 else {}
+    def trained(self) -> "Trained":
+        """The unmapped vectors and the dictionaries or, if those are gone, what the model has."""
+        from gri.data.dictionary import Dictionary, Splits
+        from gri.data.embeddings import Embeddings
+        from gri.runs.trained import Trained
+
+        if (self._folder / "embeddings").exists():
+            return Trained.open(self._folder / "embeddings")
+        space, judged = SharedSpace.load(self._model / "space"), self.verdicts
+        pairs = tuple(dict.fromkeys(pair for pair in self.known_pairs if not judged.origin(*pair)))
+        splits = Splits(Dictionary(pairs, normalizer=space.source.vocabulary.normalizer))
+        return Trained(Embeddings(space.source), Embeddings(space.target), splits, None, judged)
 
     @property
     def calibrated(self) -> bool:
         """Whether a score is the probability that the translation is right."""
-        stored = read_manifest(self.path / "model").get("calibrated")
-        return Translator.class_of(self.path / "model").calibrated if stored is None else stored
+        return upgrade.is_calibrated(self.path)
 
     @cached_property
     def languages(self) -> tuple[str | None, str | None]:
         """The tags of the source and the target, where they were given."""
-        space = stored_space(self.path / "model")
-        return space.source.vocabulary.normalizer.tag, space.target.vocabulary.normalizer.tag
+        return self.lexicon.source.tag, self.lexicon.target.tag
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return self._read("config.yaml")
+        return upgrade.current_config(self._read("config.yaml"))
 
     @cached_property
     def outcomes(self) -> dict[str, list["Outcome"]]:
@@ -168,6 +189,53 @@ class Run:
         }
 
     @cached_property
+    def _folder(self) -> Path:
+        return upgrade.current_folder(
+            self.path, lambda: self.config, self.metrics["format_version"]
+        )
+
+    @property
+    def _model(self) -> Path:
+        return self._folder / "model"
+
+    def _kept(self, name: str, build: Callable[[Path], None]) -> Path:
+        """A part of the model that is made once, so that no later release changes its answers."""
+        if (self._model / name).exists():
+            return self._model / name
+        # With its seconds, metrics.json tells apart even two runs of one command.
+        return built_in(self._model, name, build, checksum(self.path / "metrics.json"))
+
+    def _fit_reverse(self) -> Translator:
+        kind = read_manifest(self._model)["kind"]
+        if kind in (CslsTranslator.kind, CosineTranslator.kind):
+            space = self.translator.space
+            return Translator.kinds[kind](SharedSpace(space.target, space.source))
+        if not is_shipped({group: self.config[group] for group in ("mapping", "retrieval")}):
+            cause = "its mapping or retrieval is code of your own, which a stored run never calls"
+            raise InputError(f"{cause}; train with the two languages swapped", self.path)
+        if not (self._folder / "embeddings").exists():
+            advice = "map it again first, with `gri map run=`, and reverse that run"
+            raise InputError(f"this run has no embeddings/; {advice}", self.path)
+        log.info("Fitting the reverse direction of %s, which is done only once", self.path)
+        return self._fit(self.config, reverse=True)
+
+    def _fit(self, config: Mapping[str, Any], reverse: bool = False) -> Translator:
+        from gri.runs.parts import build, build_mapping
+
+        retrieval, trained = build(config, "retrieval", Retrieval), self.trained
+        for_scoring = not self.metrics.get("learnt_after_scoring")
+        evidence = trained.evidence(
+            build_mapping(config), *trained.withhold(retrieval), for_scoring
+        )
+        evidence = replace(evidence, languages=(self.language("source"), self.language("target")))
+        return retrieval.fit(evidence.reversed() if reverse else evidence)
+
+    @property
+    def _seeds(self) -> "Dictionary":
+        """Those that training saw. No model has to guess them."""
+        return self.trained.taught or self.trained.splits.train
+
+    @cached_property
     def _shape(self) -> dict[str, Any]:
         return load_arrays(self.path / "model" / "shape.npz", FORMAT_VERSION)
 
@@ -204,8 +272,9 @@ def run_beside(path: Path, *names: str) -> Run | None:
     return Run(path.parent) if is_of_run and (path.parent / "metrics.json").is_file() else None
 
 
-def save_dictionary(folder: Path, known: Sequence[Pair], given: Sequence[Pair]) -> None:
-    save_folder(folder / "model" / "dictionary", FORMAT_VERSION, known=known, given=given)
+def save_told(folder: Path, pairs: WordPairs) -> None:
+    """The seeds that people gave, whether or not they come before the guesses."""
+    save_folder(folder / "model" / "told", FORMAT_VERSION, pairs=pairs)
 
 
 def save_outcomes(folder: Path, outcomes: dict[str, list["Outcome"]]) -> None:

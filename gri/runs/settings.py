@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator
 
 from gri.core.errors import InputError
-from gri.core.moved import former_names
 from gri.core.options import Options, unknown_key
-from gri.text.languages import Language
+from gri.text.languages import LanguageTag
 
 if TYPE_CHECKING:
     from gri.skipgram.module import SkipGram
@@ -18,18 +17,16 @@ GROUPS = ("data", "loss", "graph", "engine", "mapping", "retrieval", "trainer", 
 
 DICTIONARIES = "train", "dev", "test", "dictionary", "parallel_source", "parallel_target"
 LANGUAGES = "source_lang", "target_lang"
-Seed = Annotated[int, Field(ge=0, lt=2**63)]
-
-__getattr__ = former_names(__name__)
+RandomSeed = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class CommonSettings(Options):
     out: Path
-    seed: Seed
+    seed: RandomSeed
     threads: Annotated[int, Field(ge=1, le=1024)] | None
     max_words: PositiveInt
     encoding: str | None
-    normalization: Literal[1, 2]
+    normalization: Literal[1, 2] = 2  # the version of the spelling rules, which a run keeps
     choices: dict[str, str] = {}  # noqa: RUF012 (each group's file, as in loss: proc_init)
     overrides: list[str] = []  # noqa: RUF012 (the command's arguments, for the record)
     command: str | None = None
@@ -53,6 +50,7 @@ class Settings(CommonSettings):
     hold_target: bool
     lexicon_k: PositiveInt
     lexicon_words: PositiveInt | None
+    write_vectors: bool
 
 
 class SkipGramSettings(CommonSettings):
@@ -84,7 +82,7 @@ class SkipGramSettings(CommonSettings):
 class TrainSettings(Settings, SkipGramSettings):
     alpha: Annotated[float, Field(gt=0, le=1)]
     target_min_count: PositiveInt | None
-    target_seed: Seed
+    target_seed: RandomSeed
     checks: NonNegativeInt
 
 
@@ -95,7 +93,6 @@ class MapSettings(Settings):
     source: Path | None = None
     target: Path | None = None
     corrections: Path | None = None
-    lexicon_relisted: PositiveInt | None = None
 
     @classmethod
     def check_keys(cls, config: Mapping[str, Any]) -> None:
@@ -109,7 +106,7 @@ class MapSettings(Settings):
 
 class EmbedSettings(SkipGramSettings):
     text: Path
-    lang: Language | None
+    lang: LanguageTag | None
 
     groups = "engine", "trainer"
 

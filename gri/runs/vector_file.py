@@ -9,9 +9,8 @@ from typing import Any
 from gri.core.errors import Diverged, InputError
 from gri.core.files import writing
 from gri.core.overwriting import OwnFile
-from gri.runs.folder import RunFolder, locked, read_config, write_config
+from gri.runs.folder import RunFolder, locked, own_checkpoint, read_config, write_config
 from gri.runs.identity import differences
-from gri.runs.origin import own_checkpoint
 
 log = logging.getLogger(__name__)
 

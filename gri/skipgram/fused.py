@@ -11,6 +11,7 @@ from gri.skipgram.descent import descend
 from gri.skipgram.distributed.ranks import Ranks, sum_gradients
 from gri.skipgram.kernels.cpu import DRAWS, CpuKernel
 from gri.skipgram.kernels.gpu import GpuKernel
+from gri.skipgram.kernels.startup import check_kernel
 from gri.skipgram.module import Engine, SkipGramModule
 
 FEWEST_LOSS_STEPS = 20  # in a run, however short the text
@@ -43,7 +44,8 @@ class FusedEngine(Engine):
         return ["fused", self.lr, self.draws, self.reuse]
 
     def prepare(self, module: SkipGramModule) -> list[Optimizer]:
-        on_gpu = module.inputs.is_cuda
+        if on_gpu := module.inputs.is_cuda:
+            check_kernel(module)
         self.kernel = GpuKernel(module) if on_gpu else CpuKernel(module, self.draws, self.reuse)
         return [Adam([{"params": module.graph_parameters()}], self.graph_lr)]
 

@@ -13,13 +13,12 @@ from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 from torch.optim import Adam, Optimizer
 
+from gri.core.arrays import ROW_MULTIPLE, aligned_zeros
 from gri.core.errors import Diverged
 from gri.data.ngrams import NgramVectors
 from gri.data.slabs import Slab
 from gri.graph.convolution import AttentiveGCN
 from gri.skipgram.descent import MAX_MOVE
-from gri.skipgram.kernels.kernel import aligned_zeros
-from gri.skipgram.kernels.simd import ROW_MULTIPLE
 from gri.skipgram.subwords import Pieces
 
 CHECKPOINT_VERSION = 2

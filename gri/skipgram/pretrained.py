@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import torch
-from torch import Tensor
 
-from gri.core.arrays import load_arrays, save_arrays
+from gri.core.arrays import open_folder, read_arrays, save_folder
 from gri.core.cache import cached
 from gri.core.errors import Diverged, InputError
 from gri.core.sources import source_checksum
@@ -21,8 +21,11 @@ FORMAT_VERSION = 1
 
 def pretrain(
     corpus: Corpus, settings: SkipGram, engine: Engine, hardware: Hardware
-) -> tuple[Vectors, Tensor]:
-    """The word vectors, and the context vectors. Any job resumes what another left half done."""
+) -> tuple[Vectors, np.ndarray]:
+    """The word vectors, and the context vectors. Any job resumes what another left half done.
+
+    The arrays are the cache's own, so a run that stores them shares their disk space.
+    """
 
     def build(folder: Path) -> None:
         module = SkipGramModule(corpus.counts, settings, engine)
@@ -34,20 +37,20 @@ def pretrain(
             raise
         contexts = module.contexts[:, : settings.dim]
         vectors = module.word_vectors()
-        save_arrays(folder / "vectors.npz", FORMAT_VERSION, words=vectors, contexts=contexts)
+        save_folder(folder, FORMAT_VERSION, words=vectors, contexts=contexts)
         checkpoint.unlink()
 
     # A run on one thread repeats exactly, so it must not take vectors that several threads made.
     machine = hardware.accelerator, torch.get_num_threads() == 1
     key: tuple[object, ...]
     key = FORMAT_VERSION, corpus.folder.name, asdict(settings), engine.identity(), machine
-    if (
-        corpus.vocabulary.normalizer.version > 1
-    ):  # else a run of 0.1 may need the entry that it made
+    # An unfinished run of 0.1.0 needs the very entry that it made, which is one packed file.
+    if corpus.vocabulary.normalizer.version > 1:
         key += (source_checksum("skipgram"),)
     folder = cached("vectors", key, build, resumable=True)
     try:
-        parts = load_arrays(folder / "vectors.npz", FORMAT_VERSION)
+        packed = folder / "vectors.npz"
+        parts = read_arrays(packed, 1) if packed.exists() else open_folder(folder, FORMAT_VERSION)
     except InputError:
         cause = "this cache entry is damaged; delete it, and it will be made again"
         raise InputError(cause, folder) from None

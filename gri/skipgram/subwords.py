@@ -10,10 +10,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gri.core.moved import former_names
-
-__getattr__ = former_names(__name__)
-
 
 @dataclass(frozen=True)
 class Pieces:

@@ -5,31 +5,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from gri.core.files import read_lines
-from gri.formats.verdicts import Verdicts, read_verdicts
-from gri.induction.editing.evidence import induced_by
-from gri.induction.knowledge.precedents import Pair
-from gri.induction.lexicon import EarlierLexicon, as_cell
-from gri.runs.derived.trained import Trained
+from gri.core.release import VERSION
+from gri.induction.listing import as_cell
+from gri.lexicon.lexicon import Lexicon
+from gri.lexicon.sheets import read_verdicts
 from gri.runs.folder import RunFolder
 from gri.runs.identity import differences
 from gri.runs.run import Run
 from gri.runs.settings import MapSettings, Settings
+from gri.runs.trained import Trained
 from gri.stages.plan import RunPlan
 
 log = logging.getLogger(__name__)
 
 _OF_ONE_ROUND = {
     *("checksums.corrections", "checksums.earlier_corrections", "vectors_checksum"),
-    *("lexicon_relisted", "lexicon_words", "dictionary_encoding"),
+    *("lexicon_k", "lexicon_words", "write_vectors", "dictionary_encoding"),
 }
-
-
-class EarlierWork(NamedTuple):
-    induced: list[Pair] | None = None
-    lexicon: EarlierLexicon | None = None
 
 
 def with_corrections(trained: Trained, settings: MapSettings) -> Trained:
@@ -42,8 +36,10 @@ def with_corrections(trained: Trained, settings: MapSettings) -> Trained:
     counts = len(verdicts.accepted), len(verdicts.rejected)
     log.info("%s: %d pairs are accepted, and %d rejected", settings.corrections, *counts)
     _warn_of_unknown_words(verdicts, trained, settings.corrections)
-    trained = replace(trained, verdicts=verdicts.after(trained.verdicts, *rules))
-    if held := len(set(trained.verdicts.words) - set(trained.all_that_is_taught().words)):
+    earlier = Lexicon(trained.verdicts.pairs, *rules)
+    if not (later := earlier.overruled_by(verdicts.pairs)).says_the_same_as(earlier):
+        trained = replace(trained, verdicts=later)
+    if held := len(trained.held_out_verdicts()):
         log.warning(
             "%d judged words are in dev or test. Their verdicts hold, but teach nothing, and "
             "the run's scores do not count them",
@@ -52,21 +48,16 @@ def with_corrections(trained: Trained, settings: MapSettings) -> Trained:
     return trained
 
 
-def earlier_work(plan: RunPlan[Settings], trained: Trained) -> EarlierWork:
-    """What still holds of a reranked run, if this one changes nothing but its verdicts."""
-    if not (parent := _corrected(plan.settings)) or not RunFolder(parent).finished:
-        return EarlierWork()
+def run_that_knows_it_all(plan: RunPlan[Settings], trained: Trained) -> Run | None:
+    """The corrected run, if the sheet and the keys add nothing to it. Its model will do."""
+    if not (parent := _corrected(plan.settings)) or not RunFolder(parent).has_model:
+        return None
     run = Run(parent)
-    if trained.splits.set_aside and not run.metrics.get("learnt_after_scoring"):
-        return EarlierWork()  # its lexicon has guesses in their place
-    if {change.key for change in differences(run.config, plan.described)} - _OF_ONE_ROUND:
-        return EarlierWork()
-    if (induced := induced_by(run.translator)) is None:
-        return EarlierWork()  # any other translator ranks all words in seconds
-    relisted = plan.config["lexicon_relisted"]
-    judged = set(trained.source.vocabulary.normalizer.each(trained.verdicts.words))
-    lexicon = EarlierLexicon(parent / "lexicon.tsv", relisted, judged) if relisted else None
-    return EarlierWork(induced, lexicon)
+    changes = {change.key for change in differences(run.config, plan.described)} - _OF_ONE_ROUND
+    if changes or run.config["versions"]["gri"] != VERSION or run.verdicts != trained.verdicts:
+        return None
+    log.info("%s has learnt all of these verdicts already, so nothing changes", parent)
+    return run
 
 
 def record_changes(plan: RunPlan[Settings], trained: Trained) -> dict[str, int]:
@@ -103,7 +94,7 @@ def _firsts(lexicon: Path) -> Iterator[tuple[str, str, str]]:
             yield first[0].strip(), first[2].strip(), first[3].strip()
 
 
-def _warn_of_unknown_words(verdicts: Verdicts, trained: Trained, path: Path) -> None:
+def _warn_of_unknown_words(verdicts: Lexicon, trained: Trained, path: Path) -> None:
     """An editor may add any word, but a sheet of hardly any known ones is another run's."""
     find = trained.source.vocabulary.find
     unknown = [word for word in verdicts.words if " " not in word and find(word) is None]

@@ -15,8 +15,9 @@ from gri.graph.convolution import AttentiveGCN
 from gri.graph.forms import GraphForm
 from gri.graph.similarity import Graph
 from gri.isomorphism.pulling import pulled
+from gri.language.language import Language
 from gri.mapping.self_learning import confident_pairs
-from gri.runs.derived.trained import Trained
+from gri.runs.trained import Trained
 
 
 def dictionary_graph(
@@ -27,7 +28,12 @@ def dictionary_graph(
 
 
 def convolve(
-    form: GraphForm, trained: Trained, graph: Graph, seeds: Dictionary, device: torch.device
+    form: GraphForm,
+    trained: Trained,
+    language: Language | None,
+    graph: Graph,
+    seeds: Dictionary,
+    device: torch.device,
 ) -> tuple[Vectors, Vectors, Graph]:
     """Both sides' vectors as they are to be mapped, and the graph that the source is taken over."""
     source, weights = trained.source.vectors.to(device), trained.source.convolution
@@ -37,7 +43,7 @@ def convolve(
     if weights and not form.rounds:
         convolution.load_state_dict({name: as_tensor(each) for name, each in weights.items()})
     pairs = seeds.rows(source.vocabulary, target.vocabulary).to(device)
-    output_graph = form.after_training(source, graph, pairs)
+    output_graph = form.after_training(source, language, graph, pairs)
     if form.rounds and form.output != "plain":
         source = _self_trained(form, source, target, output_graph, convolution, pairs)
     return form.apply(source, output_graph, convolution), target, output_graph

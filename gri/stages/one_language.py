@@ -9,14 +9,14 @@ from typing import Any
 from gri.data.vector_files import write_vectors
 from gri.data.vectors import Vectors
 from gri.runs.description import describe_job
+from gri.runs.inputs import read_text
 from gri.runs.parts import build
 from gri.runs.settings import EmbedSettings, plain
 from gri.runs.vector_file import VectorFile
+from gri.runs.vectors import new_module
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import Engine
 from gri.skipgram.training import fit
-from gri.stages.embedding import new_module
-from gri.stages.reading import read_text
 
 
 def embed_text(config: Mapping[Any, Any]) -> Path:

@@ -1,7 +1,7 @@
 """A run's config as typed settings and parts. Hydra's config stops here."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -18,7 +18,7 @@ from gri.runs.description import describe_job
 from gri.runs.folder import RunFolder
 from gri.runs.identity import differences
 from gri.runs.lineage import with_training_of
-from gri.runs.parts import build, build_optional, checked_loss
+from gri.runs.parts import build, build_mapping, build_optional, checked_loss
 from gri.runs.settings import MapSettings, Settings, TrainSettings, plain
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import Engine
@@ -26,7 +26,6 @@ from gri.stages.results import write_missing
 
 log = logging.getLogger(__name__)
 
-_Callable: Any = Callable  # a mapping is any function, or an object that acts as one
 Keys = TypeVar("Keys", bound=Settings, covariant=True)
 
 
@@ -102,7 +101,7 @@ def _settled(asked: dict[str, Any]) -> dict[str, Any]:
 
 
 def _shared_parts(values: dict[str, Any], settings: Settings) -> dict[str, Any]:
-    mapping: alignment.Mapping = build(values, "mapping", _Callable)
+    mapping: alignment.Mapping = build_mapping(values)
     form = build_optional(values, "graph", GraphForm)
     if form and form.target_weight and settings.hold_target:
         form = replace(form, target_weight=0)  # or its space would depend on each source's graph

@@ -1,32 +1,33 @@
 """Writing what a run delivers, and scoring it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from gri.core.arrays import link_folder
 from gri.core.threads import in_threads
 from gri.data.dictionary import Splits
-from gri.data.embeddings import Embeddings
 from gri.data.vector_files import write_vectors
-from gri.evaluation.scores import Outcome, compare_with_gold, honesty, score, summarize
-from gri.formats.verdicts import Pair
+from gri.evaluation.scores import RECALL_DEPTH, Outcome, compare_with_gold, score, with_recall
 from gri.graph.similarity import Graph
-from gri.induction.lexicon import EarlierLexicon, write_lexicon
+from gri.induction.listing import write_lexicon
 from gri.induction.retrieval import Evidence, Retrieval, Translator
-from gri.induction.space import share_source
 from gri.isomorphism.measures import measure
+from gri.language.language import Language
+from gri.lexicon.lexicon import Lexicon
 from gri.reporting.run_report import write_report
-from gri.runs.derived.trained import Trained
 from gri.runs.folder import DERIVED, RunFolder
-from gri.runs.run import Run, save_dictionary, save_outcomes, save_shape
+from gri.runs.run import Run, save_outcomes, save_shape, save_told
 from gri.runs.settings import Settings
+from gri.runs.trained import Trained
 
 
-def given_pairs(splits: Splits, retrieval: Retrieval) -> tuple[Pair, ...]:
-    """Those that come before any guess. The seeds of an experiment with CSLS do not."""
-    if retrieval.answers_with_seeds:
-        return splits.train.pairs + splits.set_aside
-    return splits.whole.pairs if splits.whole else ()
+def delivered_lexicon(trained: Trained, retrieval: Retrieval) -> Lexicon:
+    """What comes before any guess. The seeds of an experiment with CSLS do not."""
+    splits = trained.splits
+    if retrieval.answers_with_seeds or splits.whole:
+        return trained.lexicon(splits.train.pairs + splits.set_aside)
+    return trained.lexicon(())
 
 
 def deliver(
@@ -34,37 +35,44 @@ def deliver(
     translator: Translator,
     settings: Settings,
     names: Collection[str] = DERIVED,
-    earlier: EarlierLexicon | None = None,
 ) -> None:
     """The lexicon and the mapped vectors."""
     if "lexicon.tsv" in names:
         with folder.own("lexicon.tsv").writing() as draft:
-            write_lexicon(draft, translator, settings.lexicon_k, settings.lexicon_words, earlier)
+            write_lexicon(draft, translator, settings.lexicon_k, settings.lexicon_words)
 
     def write_side(side: str) -> None:
         with folder.own(f"{side}.vec").writing() as draft:
             write_vectors(draft, getattr(translator.space, side))
 
-    in_threads(write_side, [side for side in ("source", "target") if f"{side}.vec" in names])
+    if settings.write_vectors:
+        in_threads(write_side, [side for side in ("source", "target") if f"{side}.vec" in names])
 
 
 def save_model(
-    folder: RunFolder, translator: Translator, trained: Trained, given: Sequence[Pair]
+    folder: RunFolder, translator: Translator, trained: Trained, source: Language | None
 ) -> None:
     """What it has in common with the run's embeddings is on disk once."""
     taught = trained.taught.pairs if trained.taught else ()
-    known = dict.fromkeys(trained.splits.train.pairs + trained.splits.set_aside + taught)
-    save_dictionary(folder.path, list(known), given)
-    translator.save(model := folder.path / "model")
-    if (model / "space").is_dir():  # a user's own translator may store itself otherwise
-        share_source(model / "space", Embeddings.open(folder.embeddings / "source").vectors.array)
+    told = trained.splits.vouched(trained.splits.train.pairs + trained.splits.set_aside + taught)
+    save_told(folder.path, tuple(dict.fromkeys(told)))
+    if source and not translator.bilingual_model:  # the glossary reads the forms that the graph did
+        source.save(folder.path / "model" / "source")
+    translator.save(folder.path / "model")
+
+
+def take_over(folder: RunFolder, earlier: Run) -> dict[str, Any]:
+    """Give the folder an earlier run's model, and return that model's scores."""
+    link_folder(earlier.path / "model", folder.path / "model")
+    save_outcomes(folder.path, earlier.outcomes)
+    scores = "dev", "test", "withheld", "isometry", "graph"
+    return {name: earlier.metrics[name] for name in scores if name in earlier.metrics}
 
 
 def write_missing(folder: RunFolder, settings: Settings) -> None:
     """Write again, from a run's model, the files that it has lost. No other file is touched."""
     if missing := folder.missing_results():
         run = Run(folder.path)
-        _ = run.translator.space.source.matrix  # mapped all at once, it rounds as it first did
         deliver(folder, run.translator, settings, missing)
         if "report.html" in missing:
             write_report(run)
@@ -102,7 +110,7 @@ def _score_withheld(
     given = evidence.withheld.translations().items()
     gold = {word: answers for word, answers in given if source.normalizer(word) in guesses}
     ranked = [guesses[source.normalizer(word)] for word in gold]
-    outcomes = compare_with_gold(gold, ranked, source, target)
+    outcomes = compare_with_gold(gold, ranked, source, target, RECALL_DEPTH)
     if not any(each.covered for each in outcomes):
         return None
-    return summarize(outcomes) | honesty(outcomes), outcomes
+    return with_recall(outcomes, calibrated=True)

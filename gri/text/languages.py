@@ -109,4 +109,4 @@ def _is_named(language: "langcodes.Language", name: str) -> bool:
     return name in (language.display_name().casefold(), language.autonym().casefold())
 
 
-Language = Annotated[str, AfterValidator(language_tag)]  # the type of a key
+LanguageTag = Annotated[str, AfterValidator(language_tag)]  # the type of a key

@@ -11,6 +11,7 @@ from gri.text import orthography, tokens, word_breaks
 from gri.text.tokens import LINE_END
 
 VERSIONS = (1, 2)
+SHORTEST_STEM = 3  # letters that two forms of a word must share; unrelated words often share fewer
 _ARTICLE = re.compile("^(?:l|un)'")
 
 

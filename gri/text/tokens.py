@@ -9,7 +9,6 @@ import unicodedata
 import regex
 
 MAX_TOKEN_LENGTH = 100
-SHORTEST_STEM = 3  # characters that two forms of a word must share
 LINE_END = "\n"
 
 # Soft hyphens, word joiners, direction marks and stray byte-order marks are invisible.

@@ -8,6 +8,8 @@ import pytest
 
 from gri.clir.forecast.chance import general_model
 from gri.clir.options import PredictOptions, StudyOptions
+from gri.clir.search.analysis import Analyzer
+from gri.clir.search.index import Index
 from gri.clir.search.options import RankingOptions, SearchOptions
 from gri.commands.clir import main
 from gri.core.errors import InputError
@@ -200,7 +202,7 @@ def test_a_study_keeps_its_folder_and_reads_its_filled_in_sheet(ntcir, clir, wri
 
 def test_a_model_is_not_used_with_a_lexicon_or_rules_that_have_changed(demo, clir, tmp_path):
     copy = shutil.copytree(demo, tmp_path / "copy")
-    clir("index", docs=copy / "demo/docs.tsv", normalization=1, out=tmp_path / "old.npz")
+    Index.build([("a", "text")], Analyzer("en", normalization=1)).save(tmp_path / "old.npz")
     with pytest.raises(InputError, match="fitted with normalization=2, and the index has 1"):
         clir("predict", model=copy, query="a", index=tmp_path / "old.npz")
     with (copy / "demo/lexicon.tsv").open("a") as lexicon:

@@ -64,6 +64,7 @@ def test_vectors_score_as_the_dense_formulas_say(evaluate):
         {
             **{f"p{k}": (ranks <= k).mean() for k in (1, 5, 10)},
             "mrr": np.where(ranks <= 10, 1 / ranks, 0).mean(),
+            "recall": 1,  # all the targets are among a hundred candidates
             "p1_nn": (plain == 1).mean(),
             "p1_csls": (ranks == 1).mean(),
             "p1_all": (ranks == 1).sum() / 60,

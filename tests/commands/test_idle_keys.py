@@ -21,7 +21,7 @@ MAP = "map source=s target=t"
         ("train data=toy +logger.project=x", "no key 'logger.project'"),
         ("train data=toy +data.lang=uk", "no key 'data.lang'"),
         ("train data=toy experiment=best +retrieval.depth=1", "no key 'retrieval.depth'"),
-        ("train data=toy experiment=best +retrieval.meaning.x=1", "no key 'meaning.x'"),
+        ("train data=toy experiment=best +retrieval.ranker.x=1", "no key 'ranker.x'"),
         ("train data=toy +settings_from=0.1.0", "no key 'settings_from'"),
         ("train data=toy hydra.run.dir=elsewhere", "hydra.run.dir has no effect"),
         ("train -m data=toy hydra.sweep.dir=elsewhere", "hydra.sweep.dir has no effect"),

@@ -73,7 +73,7 @@ def test_stored_vectors_make_a_tensor_that_can_be_changed_without_harm(stored, t
     vectors = Vectors(Vocabulary("abc"), stored["table"])
     assert vectors.array is stored["table"]
     vectors.matrix.neg_()
-    assert vectors.array.tolist() == (-TABLE).tolist()
+    assert vectors.matrix.tolist() == (-TABLE).tolist()
     assert replace(vectors, matrix=TABLE).matrix.equal(torch.tensor(TABLE))
     assert open_folder(tmp_path / "a", 1)["table"].tolist() == TABLE.tolist()
 

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from gri.core.threads import in_threads, thread_count
 from gri.core.torch_threads import on_threads
-from gri.induction.reranker_training import RerankerSettings, cross_fit
+from gri.induction.ranker_training import RankerSettings, fit_ranker
 
 
 def test_jobs_share_the_threads_that_blas_may_use_and_get_one_each():
@@ -20,7 +20,7 @@ def test_jobs_share_the_threads_that_blas_may_use_and_get_one_each():
         assert in_threads(lambda _: get_ident(), range(2)) == [get_ident()] * 2
 
 
-def test_the_rerankers_tiny_steps_take_one_thread(monkeypatch):
+def test_the_rankers_tiny_steps_take_one_thread(monkeypatch):
     """On a busy machine, two threads would wait for each other at every step."""
     threads, step = set(), torch.optim.Adam.step
 
@@ -32,6 +32,7 @@ def test_the_rerankers_tiny_steps_take_one_thread(monkeypatch):
     random = np.random.default_rng(0)
     right = np.eye(2, dtype=bool)[random.integers(2, size=40)]
     with on_threads(2):
-        cross_fit({"x": random.normal(size=80)}, right | True, right, RerankerSettings(steps=1), 1)
+        features, everywhere = {"x": random.normal(size=80)}, right | True
+        fit_ranker(features, everywhere, right, everywhere, np.copy, RankerSettings(steps=1), 1)
         assert torch.get_num_threads() == 2
     assert threads == {1}

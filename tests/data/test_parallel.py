@@ -3,6 +3,7 @@
 import random
 import re
 from dataclasses import replace
+from itertools import chain
 
 import pytest
 
@@ -13,10 +14,11 @@ from gri.data.corpus import load_corpus
 from gri.data.module import Task
 from gri.data.parallel import text as text_module
 from gri.data.parallel.alignment import Side, align
-from gri.data.parallel.seeds import attested_pairs
+from gri.data.parallel.links import links_of
 from gri.data.parallel.text import ParallelText, words_of
 from gri.data.sources.toy import toy
 from gri.data.tally import BOUNDARY
+from gri.data.vocabulary import Vocabulary
 from gri.formats.pairs import read_pairs
 from gri.runs.description import describe_job
 from gri.runs.identity import differences
@@ -66,6 +68,12 @@ def read(write):
     return task
 
 
+def sure_pairs(source_lines, target_lines):
+    sides = source_lines, target_lines
+    source, target = (Vocabulary(dict.fromkeys(chain.from_iterable(side))) for side in sides)
+    return [(source[row], target[to]) for row, to in links_of(*sides, source, target).sure_pairs()]
+
+
 def test_word_order_is_learnt_and_tells_two_equal_words_apart(lines):
     sources, targets = ([Normalizer().tokenize(line) for line in side] for side in lines)
     sources.append([sources[0][0], *sources[1][:4], sources[0][0]])
@@ -77,7 +85,7 @@ def test_word_order_is_learnt_and_tells_two_equal_words_apart(lines):
 def test_a_pair_must_recur_and_be_of_words():
     sources = ["das haus 1", "das buch 2", "ein buch 1", "ein haus 2"] * 3 + ["das boot 1"]
     targets = ["the house 1", "the book 2", "a book 1", "a house 2"] * 3 + ["the boat 1"]
-    pairs = attested_pairs(*([line.split() for line in side] for side in (sources, targets)))
+    pairs = sure_pairs(*([line.split() for line in side] for side in (sources, targets)))
     assert dict(pairs) == {"das": "the", "haus": "house", "buch": "book", "ein": "a"}
 
 
@@ -176,7 +184,7 @@ def test_lines_are_cut_and_spelt_as_the_corpus_is(lang, tokenizer, text, tmp_pat
     if tokenizer == "moses":
         pytest.importorskip("sacremoses")
     (tmp_path / "text").write_text("\n".join(text), "utf-8")
-    how = {"tokenizer": tokenizer, "lang": lang, "segment": True, "whole_words": ["自然语言"]}
+    how = {"tokenizer": tokenizer, "lang": lang, "whole_words": ["自然语言"]}
     corpus = load_corpus(tmp_path / "text", 2, **how)
     words = words_of(text, corpus.vocabulary, tokenizer, how["whole_words"])
     rows = [[*map(corpus.vocabulary.words.index, line), BOUNDARY] for line in words]
@@ -219,8 +227,6 @@ def test_most_pairs_from_real_news_are_in_muse(shared_data):
 
     muse = set(read_pairs(shared_data / "bli/muse/uk-en.txt"))
     listed = {word for word, _ in muse}
-    judged = [
-        pair in muse for pair in attested_pairs(words("uk"), words("en")) if pair[0] in listed
-    ]
+    judged = [pair in muse for pair in sure_pairs(words("uk"), words("en")) if pair[0] in listed]
     assert len(judged) > 500
     assert sum(judged) / len(judged) > 0.7

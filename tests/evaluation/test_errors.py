@@ -67,7 +67,7 @@ def test_with_no_error_the_types_have_no_share():
 
 def test_facets_split_the_words():
     outcomes = [outcome(word, ["window"], "window") for word in SOURCE[:3]]
-    outcomes += [outcome(word, ["run"], "cloud") for word in SOURCE[3:]]
+    outcomes += [outcome(word, ["eat"], "cloud") for word in SOURCE[3:]]
     table = errors.analyze(outcomes[::-1], SPACE)
     by_frequency = errors.breakdown(table, "frequency")
     assert by_frequency["words"].tolist() == [2, 2, 2, 2]
@@ -112,8 +112,9 @@ def test_forms_of_one_english_word(one, other, same):
 
 def test_parts_of_speech():
     words = "windows", "went", "green", "quickly", "london", "the", "qzx"
-    parts = ["noun", "verb", "adjective", "adverb", "name", "other", "unknown"]
-    assert list(map(english.part_of_speech, words)) == parts
+    parts = ["noun", "verb", "adjective", "adverb", "other", "other", "other"]
+    corpus = Vocabulary(["the", "went", "going", "go", "green", "window", "windows"])
+    assert [english.part_of_speech(word, corpus) for word in words] == parts
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import torch
 from gri.data.dictionary import Dictionary
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.evaluation.scores import Outcome, compare_with_gold, honesty, score, summarize
+from gri.evaluation.scores import Outcome, calibration, compare_with_gold, score, summarize
 from gri.formats.lexicon import read_lexicon
-from gri.induction.lexicon import write_lexicon
+from gri.induction.listing import write_lexicon
 from gri.induction.retrieval import CosineTranslator, CslsTranslator, Translator
 from gri.induction.space import SharedSpace
 
@@ -46,7 +46,9 @@ def test_a_right_answer_for_an_uncovered_word_counts_only_over_all_words():
 def test_csls_passes_over_a_hub_that_cosine_takes():
     source = Vectors(Vocabulary("a"), torch.tensor([[0.8, 0.6]]))
     target = Vectors(Vocabulary(["hub", "right"]), torch.eye(2))
-    translator = CslsTranslator(SharedSpace(source, target, hubness=torch.tensor([0.9, 0.1])))
+    translator = CslsTranslator(
+        SharedSpace(source, target, hubness=torch.tensor([0.9, 0.1]).numpy())
+    )
     scores, _ = score(translator, Dictionary((("a", "right"),)))
     assert (scores["p1"], scores["p1_csls"], scores["p1_nn"]) == (1, 1, 0)
     assert translator.rank(["A"], 1) == [[("right", pytest.approx(2 * 0.6 - 0.1))]]
@@ -75,4 +77,4 @@ def test_calibration_counts_a_word_without_an_answer_as_a_miss_at_zero():
     outcomes.append(Outcome("b", ["x"], [], False, None))
     gaps = abs(1.9 - 1) + abs(0.8 - 1) + abs(0.25 - 0) + abs(0.05 - 1)
     expected = {"calibration_error": gaps / 6, "sure": 3, "sure_right": 2}
-    assert honesty(outcomes) == pytest.approx(expected)
+    assert calibration(outcomes) == pytest.approx(expected)

@@ -10,7 +10,7 @@ import xlsxwriter
 
 from gri.core.errors import InputError
 from gri.formats.lexicon import is_lexicon, read_lexicon
-from gri.formats.pairs import Entry, read_entries, read_pairs
+from gri.formats.pairs import ListedPair, read_entries, read_pairs
 from gri.formats.tables import numbers, read_table
 
 
@@ -194,7 +194,10 @@ TBX_2019 = (
 @pytest.mark.parametrize("form", [TBX_2008, TBX_2019], ids=["2008", "2019"])
 def test_tbx_gives_the_terms_in_use(form, encoding, tmp_path, caplog):
     (tmp_path / "terms").write_text(form.format(encoding=encoding, more=""), encoding)
-    assert read_entries(tmp_path / "terms") == [Entry("niño", "small boy"), Entry("niño", "lad")]
+    assert read_entries(tmp_path / "terms") == [
+        ListedPair("niño", "small boy"),
+        ListedPair("niño", "lad"),
+    ]
     assert "1 without two words" in caplog.text
 
 

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gri.core.errors import InputError
-from gri.formats.pairs import Entry, read_entries, read_pairs
+from gri.formats.pairs import ListedPair, read_entries, read_pairs
 
 PAIRS = [("вікно", "window"), ("вікно", "pane"), ("йод", "iodine"), ("п’ять", "five")]
 
@@ -205,13 +205,13 @@ def test_each_translation_in_a_cell_is_a_pair(row, read, caplog):
     ],
 )
 def test_marks_that_list_nothing_cut_nothing(pair, read):
-    assert read("\t".join(pair), read_entries) == [Entry(*pair)]
+    assert read("\t".join(pair), read_entries) == [ListedPair(*pair)]
 
 
 def test_entries_keep_phrases(read):
     entries = read("helado\tice  cream, gelato\nnueva york\tnew york", read_entries)
     expected = [("helado", "ice cream"), ("helado", "gelato"), ("nueva york", "new york")]
-    assert entries == [Entry(*pair) for pair in expected]
+    assert entries == [ListedPair(*pair) for pair in expected]
 
 
 ALIGNED = [("haus", "the", 0.01), ("haus", "home", 0.25), ("haus", "house", 0.74)]

@@ -11,9 +11,9 @@ from gri.data.embeddings import Embeddings
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.glossary.entries import Entry, ordered, translated
-from gri.glossary.headwords import Headword
-from gri.glossary.materials import words_and_seeds
-from gri.induction.citation.choice import learn_citations
+from gri.glossary.headwords import Headword, Lemmas
+from gri.language.language import Language
+from gri.lexicon.lexicon import Origin, Pair
 
 
 def read(path):
@@ -65,24 +65,28 @@ def test_a_lemma_that_the_corpus_lacks_is_served_by_its_commonest_form(
 def test_a_rejected_pair_returns_neither_as_a_seed_nor_through_a_form(language, mapped):
     word, right = next(iter(language.right.items()))
     headwords = [Headword("інше", (word,), 1), Headword(word, (word,), 1, seeds=(right.upper(),))]
-    rejected = [("Інше", right), (word, right)]
-    for entry in translated(headwords, gri.load(mapped).translator, rejected, alternatives=3):
+    rejected = Pair("Інше", right, Origin.REJECTED), Pair(word, right, Origin.REJECTED)
+    translator = gri.load(mapped).translator
+    translator.lexicon = translator.lexicon.overruled_by(rejected)
+    for entry in translated(headwords, translator, alternatives=3):
         assert entry.translation and not entry.given
         assert right not in map(str.lower, [entry.translation, *entry.alternatives])
 
 
 def test_the_forms_of_a_seed_that_the_corpus_lacks_are_known(language, mapped):
-    source, target, seeds = words_and_seeds(gri.load(mapped))
+    trained = gri.load(mapped).trained
+    source, seeds = trained.source, (*trained.splits.train.pairs, (language.new[0], "absent"))
     words = [word for word in source.vocabulary if word != language.new[0]]
     rows = np.array([*map(source.vocabulary.find, words)])
     source = Embeddings(Vectors(Vocabulary(words), source.vectors.at(rows)))
-    found = learn_citations(source, target, [*seeds, (language.new[0], "absent")])
+    found = Lemmas.of(Language.learn(source, seeds), seeds)
     assert {language.lemmas[word] for word in found.of_absent_seeds} == {language.new[0]}
 
 
 def test_words_with_no_forms_stand_for_themselves():
     side = Embeddings(Vectors(Vocabulary("山水火木"), np.eye(4, dtype=np.float32)))
-    assert learn_citations(side, side, [("山", "水"), ("川", "水")]).forms == [*"山水火木"]
+    seeds = ("山", "水"), ("川", "水")
+    assert Lemmas.of(Language.learn(side, seeds), seeds).forms == [*"山水火木"]
 
 
 def test_corrections_outlive_the_next_export(language, mapped, export, tmp_path, no_report):

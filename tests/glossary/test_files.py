@@ -12,11 +12,12 @@ from selenium.webdriver.support.select import Select
 from translate.storage.tbx import tbxfile
 
 from gri.formats.pairs import read_pairs
-from gri.formats.verdicts import Verdicts, read_verdicts
 from gri.glossary.entries import Entry, Glossary
 from gri.glossary.writers.page import write_html
 from gri.glossary.writers.sheets import write_tsv, write_xlsx
 from gri.glossary.writers.termbase import write_tbx
+from gri.lexicon.sheets import read_verdicts
+from gri.text.normalizer import Normalizer
 
 MARKUP = '</script><img src=x onerror="document.title=1">'
 ENTRIES = [
@@ -32,7 +33,7 @@ ENTRIES = [
     Entry("مجهول", "", None),
 ]
 GLOSSARY = Glossary(ENTRIES, "ar", "en")
-ACCEPTED = Verdicts((("كتاب", "book"), ("=1+1", "@sum")))
+ACCEPTED = ("كتاب", "book"), ("=1+1", "@sum")
 
 
 def test_the_tsv_is_quoted_for_csv_and_holds_no_formula(tmp_path):
@@ -47,7 +48,7 @@ def test_the_tsv_is_quoted_for_csv_and_holds_no_formula(tmp_path):
     }
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
     assert (rows[3]["score"], rows[3]["count"]) == ("", "")
-    assert read_verdicts(path, str, str) == ACCEPTED
+    assert read_verdicts(path, Normalizer(), Normalizer()).accepted == ACCEPTED
 
 
 def test_the_workbook_has_a_frozen_header_filters_and_a_list_of_verdicts(tmp_path):
@@ -60,7 +61,7 @@ def test_the_workbook_has_a_frozen_header_filters_and_a_list_of_verdicts(tmp_pat
     assert f"{columns['verdict']}5" in choices and f"{columns['correction']}5" not in choices
     assert (sheet[f"{columns['score']}2"].value, sheet[f"{columns['count']}3"].value) == (0.5, 1200)
     assert (sheet["A4"].value, sheet["A4"].data_type) == ("=1+1", "s")
-    assert read_verdicts(path, str, str) == ACCEPTED
+    assert read_verdicts(path, Normalizer(), Normalizer()).accepted == ACCEPTED
 
 
 def test_another_tool_reads_the_termbase(tmp_path):

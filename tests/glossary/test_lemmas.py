@@ -5,9 +5,8 @@ from gri.core.errors import InputError
 from gri.data.embeddings import Embeddings
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.glossary.headwords import all_headwords, chosen, with_lemmas
+from gri.glossary.headwords import Lemmas, all_headwords, chosen, with_lemmas
 from gri.glossary.lemmas import read_lemmas
-from gri.induction.citation.choice import Citations
 
 COUNTS = {"went": 50, "go": 40, "saw": 30, "sees": 20, "leaves": 9, "goin": 5, "leaf": 2}
 WORDS = Vocabulary(COUNTS)
@@ -40,7 +39,7 @@ def test_a_table_that_says_nothing_is_refused(text, cause, tmp_path):
 def test_the_table_overrules_what_was_learnt_and_the_commoner_lemma_takes_a_shared_form():
     learnt = ["went", "go", "saw", "sees", "leaves", "went", "leaf"]
     table = {0: ["go"], 1: ["go"], 3: ["see"], 4: ["leave", "leaf"], 6: ["leaf"]}
-    assert with_lemmas(Citations(learnt, np.ones(7)), table, SOURCE).forms == [
+    assert with_lemmas(Lemmas(learnt, np.ones(7)), table, SOURCE).forms == [
         "go",
         "go",
         "saw",
@@ -61,7 +60,7 @@ def test_no_translation_of_the_users_is_hidden_among_forms():
         ("ox", "buey"),
     ]
     accepted = [("Saw", "sierra")]
-    found = all_headwords(Citations(cited, np.ones(7)), SOURCE, seeds, accepted)
+    found = all_headwords(Lemmas(cited, np.ones(7)), SOURCE, seeds, accepted)
     assert [(each.word, each.count) for each in found] == [
         *(("go", 95), ("saw", 30), ("see", 20), ("leaves", 9), ("leaf", 2), ("ox", None))
     ]
@@ -72,13 +71,13 @@ def test_no_translation_of_the_users_is_hidden_among_forms():
 def test_fixed_phrases_stand_among_the_words_by_their_counts():
     phrases = [("go on", 45), ("leaf through", 35), ("see to", 25), ("see off", 21)]
     found = all_headwords(
-        Citations(WORDS.words, np.ones(7)), SOURCE, [("Go on", "seguir")], (), (), phrases
+        Lemmas(WORDS.words, np.ones(7)), SOURCE, [("Go on", "seguir")], (), (), phrases
     )
     listed = [each.word for each in chosen(found, words=3, phrases=2, seeds=False)]
     assert listed == ["went", "go", "leaf through", "saw", "see to"]
 
 
 def test_what_looks_like_a_stray_form_gives_way_to_rarer_lemmas():
-    citations = Citations(WORDS.words, np.array([0.1, 1, 1, 1, 1, 1, 1]))
-    found = all_headwords(citations, SOURCE, [], [])
+    lemmas = Lemmas(WORDS.words, np.array([0.1, 1, 1, 1, 1, 1, 1]))
+    found = all_headwords(lemmas, SOURCE, [], [])
     assert [each.word for each in chosen(found, 3, 0, seeds=False)] == ["go", "saw", "sees"]

@@ -1,5 +1,6 @@
 import pytest
 import torch
+import yaml
 from sklearn.neighbors import kneighbors_graph
 
 from gri.core.errors import InputError
@@ -12,12 +13,22 @@ from gri.graph.convolution import AttentiveGCN
 from gri.graph.forms import GraphForm
 from gri.graph.similarity import neighbor_graph, translation_graph
 from gri.graph.stems import stem_graph
+from gri.language.language import Language
+from gri.runs.identity import CONF
+from tests.language.bantu import bantu
 
 
 @pytest.fixture
 def meanings():
     torch.manual_seed(0)
     return unit(torch.randn(30, 5))
+
+
+def form_of(**keys):
+    """With the shipped values for all other keys."""
+    shipped = yaml.safe_load((CONF / "graph" / "inductive.yaml").read_text("utf-8"))
+    del shipped["_target_"]
+    return GraphForm(**shipped | {"thr": 0.5} | keys)
 
 
 def dense(graph):
@@ -78,18 +89,11 @@ def test_too_many_edges_are_refused(meanings, monkeypatch):
         translation_graph(torch.arange(30), meanings, 0.1)
 
 
-def test_stems_join_forms_that_are_also_used_alike():
-    usage = {"вікно": 0, "вікном": 0, "вікнина": 0, "вікна": 1, "кіт": 0, "1990": 2, "1991": 2}
-    source = Vectors(Vocabulary(usage), torch.eye(3)[list(usage.values())])
-    graph = stem_graph(source, share=0.65, threshold=0.2)
-    assert graph.edges.tolist() == [[0, 1], [1, 0]]
-
-
 @pytest.mark.parametrize("transductive, nodes", [(False, [0, 1]), (True, [0, 1, 2, 3])])
 def test_only_the_transductive_graph_holds_dev_and_test_words(meanings, transductive, nodes):
     splits = Splits(*(Dictionary(tuple((w, w.upper()) for w in part)) for part in ("ab", "c", "d")))
     target = Vectors(Vocabulary("ABCD"), meanings[:4])
-    graph = GraphForm(transductive=transductive).during_training(Vocabulary("abcd"), splits, target)
+    graph = form_of(transductive=transductive).during_training(Vocabulary("abcd"), splits, target)
     assert graph.words.tolist() == nodes
 
 
@@ -100,45 +104,20 @@ def test_equal_weights_keep_the_edges(meanings):
         Splits(Dictionary(tuple((w, w) for w in words))),
     )
     weighted, equal = (
-        GraphForm(weighted=each).during_training(vectors.vocabulary, splits, vectors)
+        form_of(weighted=each).during_training(vectors.vocabulary, splits, vectors)
         for each in (True, False)
     )
     assert weighted.weights.min() < 1
     assert torch.equal(dense(equal), (dense(weighted) > 0).float())
 
 
-@pytest.mark.parametrize("targets_per_stem, strength", [(1, 1), (2, 1 / 20 / 0.2)])
+@pytest.mark.parametrize("targets_per_stem, strength", [(1, 1), (3, 1 / 20 / 0.2)])
 def test_stems_weigh_little_where_the_target_tells_forms_apart(targets_per_stem, strength):
-    words = [letter * 5 + ending for letter in "abcdefghijklmnopqr" for ending in "xy"]
-    source = Vectors(Vocabulary(words), torch.eye(18).repeat_interleave(2, dim=0))
-    rows = torch.arange(36)
-    seeds = torch.stack([rows, rows * targets_per_stem // 2], dim=1)
-    graph = GraphForm().after_training(source, None, seeds)
-    torch.testing.assert_close(graph.weights, torch.full((36,), float(strength)))
-
-
-@pytest.mark.parametrize(
-    ("affixes", "pairs"),
-    [
-        ("after", {("soma", "somaji")}),
-        ("around", {("soma", "somaji"), ("soma", "kusoma"), ("somaji", "kusoma")}),
-    ],
-)
-def test_a_stem_may_follow_a_prefix(affixes, pairs):
-    # In "walisomea" the stem is too small a share, and "msoma" is used otherwise.
-    usage = {
-        "soma": 0,
-        "somaji": 0,
-        "kusoma": 0,
-        "walisomea": 0,
-        "msoma": 1,
-        "a1990": 2,
-        "b1990": 2,
-    }
-    words = list(usage)
-    source = Vectors(Vocabulary(words), torch.eye(3)[list(usage.values())])
-    edges = stem_graph(source, 0.6, 0.2, affixes).edges.T.tolist()
-    assert {(words[one], words[other]) for one, other in edges if one < other} == pairs
+    source = bantu().source
+    language, rows = Language.learn(source), torch.arange(18)  # six stems, with 18 pairs of forms
+    seeds = torch.stack([rows, rows * targets_per_stem // 3], dim=1)
+    graph = form_of().after_training(source.vectors, language, None, seeds)
+    torch.testing.assert_close(graph.weights, strength * stem_graph(language).weights)
 
 
 @pytest.mark.parametrize("threshold", [0, 0.7])
@@ -159,7 +138,7 @@ def test_a_rare_word_has_neighbors_but_is_chosen_by_none(meanings, monkeypatch):
 
 def test_the_target_is_smoothed_over_its_own_neighbors(meanings):
     target = Vectors(Vocabulary(map(str, range(30))), meanings)
-    form = GraphForm(thr=0.3, neighbors=4, target_weight=0.1)
+    form = form_of(thr=0.3, neighbors=4, target_weight=0.1)
     a = normalized(0.1 * dense(neighbor_graph(target, 4, 0.3)))
     torch.testing.assert_close(form.smoothed_target(target).matrix, a @ unit_center_unit(meanings))
-    assert GraphForm().smoothed_target(target) is target
+    assert form_of(target_weight=0).smoothed_target(target) is target

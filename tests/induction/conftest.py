@@ -3,11 +3,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from gri.data.dictionary import Dictionary
+from gri.data.embeddings import Embeddings
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.induction.retrieval import Evidence
-from gri.mapping.orthogonal import procrustes
+from tests.induction.making import evidence_of
 
 
 @pytest.fixture(scope="session")
@@ -21,4 +20,4 @@ def evidence():
     vectors, noise = random.normal(size=(2, 200, 8)).astype(np.float32)
     pairs = tuple(zip(sources, targets, strict=True))
     sides = Vectors(Vocabulary(sources), vectors), Vectors(Vocabulary(targets), vectors + noise / 2)
-    return Evidence(*sides, procrustes, Dictionary(pairs[:100]), Dictionary(pairs[100:150]))
+    return evidence_of(*map(Embeddings, sides), pairs[:100], pairs[100:150])

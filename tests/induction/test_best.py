@@ -19,8 +19,7 @@ from experiments.ablation import Ablation, ablate
 from gri.data.dictionary import read_dictionary
 from gri.data.sources.toy import toy
 from gri.formats.lexicon import read_lexicon
-from gri.induction import reranked
-from gri.induction.reranking import Reranking
+from tests.induction.making import reranking
 from tests.runs.processes import vectors_of
 
 
@@ -79,7 +78,7 @@ def test_what_is_no_word_of_the_language_gets_no_translation(run, typed):
 
 def test_training_never_sees_the_withheld_answers(run, tmp_path):
     seeds = read_dictionary(toy().train)
-    withheld = dict(Reranking().withhold(seeds)[1].pairs)
+    withheld = dict(reranking().withhold(seeds)[1].pairs)
     wrong = dict(zip(withheld, reversed(withheld.values()), strict=True))
     path = tmp_path / "seeds.txt"
     path.write_text("".join(f"{s} {wrong.get(s, t)}\n" for s, t in seeds.pairs), "utf-8")
@@ -101,11 +100,9 @@ def test_with_a_few_seeds_it_warns_and_ranks_by_csls(run, tmp_path, caplog):
 
 def test_a_stored_run_answers_by_its_stored_numbers(run, tmp_path):
     words, copy = [each.word for each in run.outcomes["test"][:20]], tmp_path / "copy"
-    path = shutil.copytree(run.path, copy) / "model/settings/manifest.json"
+    path = shutil.copytree(run.path, copy) / "model/components/manifest.json"
     stored = json.loads(path.read_text())
-    assert stored["values"]["fitted_by"]["transliteration"]["discount"] == 0.7
-    assert stored["values"]["candidates"]["vectors"]["settings"] == {"count": 16}
-    stored["values"]["features"]["vectors"]["settings"]["sharpness"] = 1
+    stored["values"]["features"]["similarity"]["settings"]["sharpness"] = 1
     path.write_text(json.dumps(stored))
     before, after = (gri.load(each).translator.rank(words, 3) for each in (run.path, copy))
     assert before != after
@@ -135,8 +132,7 @@ def test_translate_answers_each_line_as_it_comes_and_loads_nothing_heavy(run):
 def test_answers_are_the_same_on_any_threads_and_among_any_words(run, monkeypatch):
     words = run.translator.space.source.vocabulary.words[-90:]
     together = run.translator.guess(words, 3)
-    monkeypatch.setattr(reranked, "BATCH", (40, 40))
-    monkeypatch.setattr(reranked, "PART", 17)
+    monkeypatch.setattr("gri.induction.translator.BATCH", 40)
     answers = []
     for count in (1, 3):
         with threadpool_limits(count):
@@ -147,7 +143,7 @@ def test_answers_are_the_same_on_any_threads_and_among_any_words(run, monkeypatc
 
 
 def test_the_ablation_leaves_out_each_part_in_turn(run, capsys):
-    ablate(Ablation(run=run.path, dictionaries=[toy().dev]))
+    ablate(Ablation(run=run.path, dictionaries=[toy().dev], jointly=["seeds+names"]))
     rows = pd.read_csv(StringIO(capsys.readouterr().out), index_col="without")
-    assert {"feedback", "features.meanings", "feedback and meaning"} < set(rows.index)
+    assert {"self-training", "similarity", "seeds+names"} < set(rows.index)
     assert rows.loc["nothing"].iloc[0] == pytest.approx(run.metrics["dev"]["p1_all"], abs=0.05)

@@ -6,15 +6,14 @@ import torch
 
 import gri
 from gri.core.errors import InputError
-from gri.induction.knowledge.encoder import WordEncoder
-from gri.induction.knowledge.settings import EncoderSettings
-from gri.induction.reranking import Reranking
+from gri.induction.knowledge.encoder import EncoderSettings, WordEncoder
 from gri.induction.retrieval import Translator
+from tests.induction.making import reranking
 
 transformers = pytest.importorskip("transformers")
 
 COMMIT = "0123456789abcdef0123456789abcdef01234567"
-BRIEF = {"rounds": 0, "encoder_layers": 1, "reranker": {"steps": 5}}
+BRIEF = {"rounds": 0, "encoder_layers": 1, "ranker": {"steps": 5}}
 BRIEF |= {"encoder_tuning": {"least_matched": 0}}
 
 
@@ -43,19 +42,19 @@ def hub_snapshot(tmp_path, monkeypatch):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
 def test_an_encoder_of_any_precision_is_tuned_and_stored(evidence, tmp_path, dtype):
     given = tiny_bert(tmp_path / "bert", dtype).encoder.layer[0].output.dense.weight
-    fitted = Reranking(encoder=str(tmp_path / "bert"), **BRIEF).fit(evidence)
+    fitted = reranking(encoder=str(tmp_path / "bert"), **BRIEF).fit(evidence)
     fitted.save(tmp_path / "model")
     shutil.rmtree(tmp_path / "bert")
     opened, word = Translator.load(tmp_path / "model"), evidence.source.vocabulary[-1]
     assert dict(opened.rank([word], 3)[0]) == pytest.approx(dict(fitted.rank([word], 3)[0]))
-    assert "encoder/csls" in opened.reranker.names
-    (tuned,) = opened.shortlister.knowledge.encoded.encoder.model.encoder.layer
+    assert "encoder/csls" in opened.ranker.names
+    (tuned,) = opened.model.encoded.encoder.model.encoder.layer
     assert 0 < (tuned.output.dense.weight - given).abs().max() < 1e-3
 
 
 def test_a_run_records_the_commit_of_a_hub_model(evidence, hub_snapshot, tmp_path):
     tiny_bert(hub_snapshot)
-    Reranking(encoder="maker/tiny", **BRIEF).fit(evidence).save(tmp_path / "model")
+    reranking(encoder="maker/tiny", **BRIEF).fit(evidence).save(tmp_path / "model")
     stored = json.loads((tmp_path / "model/settings/manifest.json").read_text())["values"]
     assert stored["fitted_by"]["encoder"] == "maker/tiny"
     assert stored["fitted_by"]["encoder_revision"] == COMMIT
@@ -66,7 +65,7 @@ def test_a_hub_model_without_safetensors_never_reaches_transformers(hub_snapshot
     (hub_snapshot / "model.safetensors").unlink()
     monkeypatch.setattr(transformers.AutoModel, "from_pretrained", None)
     with pytest.raises(InputError, match=r"encoder=maker/tiny: it has no model\.safetensors"):
-        Reranking(encoder="maker/tiny")
+        reranking(encoder="maker/tiny")
 
 
 @pytest.mark.parametrize("name", ["config.json", "model.safetensors"])
@@ -83,9 +82,9 @@ def test_an_encoder_that_does_not_know_the_language_changes_no_answer(evidence, 
     tiny_bert(tmp_path / "bert")
     keys = BRIEF | {"encoder_tuning": {"least_matched": 0.2}, "encoder_epochs": 0}
     words = evidence.source.vocabulary.words[-10:]
-    with_it = Reranking(encoder=str(tmp_path / "bert"), **keys).fit(evidence)
+    with_it = reranking(encoder=str(tmp_path / "bert"), **keys).fit(evidence)
     assert "does not seem to know these languages" in caplog.text
-    assert with_it.rank(words, 3) == Reranking(**keys).fit(evidence).rank(words, 3)
+    assert with_it.rank(words, 3) == reranking(**keys).fit(evidence).rank(words, 3)
 
 
 def test_a_sentence_encoder_gives_its_pooled_output(tmp_path):
@@ -98,12 +97,12 @@ def test_a_sentence_encoder_gives_its_pooled_output(tmp_path):
 def test_an_untuned_model_encodes_its_targets_once(evidence, hub_snapshot, monkeypatch, tmp_path):
     monkeypatch.setenv("GRI_CACHE", str(tmp_path / "cache"))
     tiny_bert(hub_snapshot)
-    reranking, sizes, embed = (
-        Reranking(encoder="maker/tiny", encoder_epochs=0, **BRIEF),
+    method, sizes, embed = (
+        reranking(encoder="maker/tiny", encoder_epochs=0, **BRIEF),
         [],
         WordEncoder.embed,
     )
     monkeypatch.setattr(WordEncoder, "embed", lambda e, w: sizes.append(len(w)) or embed(e, w))
-    first, second = (reranking.fit(evidence).shortlister.knowledge.encoded for _ in range(2))
+    first, second = (method.fit(evidence).model.encoded for _ in range(2))
     assert sizes.count(len(evidence.target.vocabulary)) == 1
     assert (first.matrix == second.matrix).all()

@@ -1,33 +1,25 @@
 """A made-up language pair: adjectives follow their nouns in the source, and not in the target."""
 
-from dataclasses import replace
+from copy import copy
 from itertools import product
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
 
-from gri.data.dictionary import Dictionary
-from gri.data.embeddings import Embeddings, Usage
 from gri.data.ngrams import NgramVectors
-from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.evaluation.scores import compare_with_gold, summarize
-from gri.graph.collocations import find_collocations
-from gri.graph.usage import company
-from gri.induction.phrases.choice import Example, adapted, logits, shares
-from gri.induction.phrases.weights import OF_PHRASE
-from gri.induction.reranked import RerankingTranslator
-from gri.induction.reranking import Reranking
-from gri.induction.retrieval import CslsTranslator, Evidence, Translator
-from gri.mapping.orthogonal import procrustes
+from gri.induction.phrases.model import PhraseModel
+from gri.induction.retrieval import CslsTranslator, Translator
+from gri.induction.space import SharedSpace
+from gri.lexicon.lexicon import Origin, Pair
+from tests.induction.making import embedded, evidence_of, reranking
 
 WORDS, DIM, LINES = 1200, 16, 8000
 OF = 0  # a function word
 SWAPPED = [(row, row + 1) for row in range(20, 60, 2)]
-LINKED, CLOSED, HYPHENATED, IDIOM = (60, 61), (62, 63), (64, 65), (66, 67)
-CLOSED_WORD, HYPHENATED_WORD, IDIOM_WORD = 600, 601, 602
-TERM, TERM_WORD = (603, 68), 603  # the source has a word for what the target has a phrase for
+LINKED, CLOSED, HYPHENATED = (60, 61), (62, 63), (64, 65)
+CLOSED_WORD, HYPHENATED_WORD = 600, 601
 
 random = np.random.default_rng(0)
 SOURCE, TARGET = (
@@ -61,32 +53,23 @@ def trained(words, planted, seed):
         for (middle, _), others in zip(topics, around.tolist(), strict=True)
     ]
     filler = np.tile([OF, -1], 400_000)  # beside which every other word is rare
-    ids = np.concatenate([*lines, filler]).astype(np.int32)
-    counts = np.bincount(ids[ids >= 0], minlength=WORDS)
-    noise = random.normal(size=MEANINGS.shape).astype(np.float32)
-    return Embeddings(
-        Vectors(Vocabulary(words), MEANINGS + noise / 3),
-        counts,
-        usage=Usage(*company(ids, counts), np.zeros(WORDS, dtype=np.float32)),
-        collocations=find_collocations(ids, counts, words),
-    )
+    noise = random.normal(size=MEANINGS.shape)
+    return embedded(words, MEANINGS + noise / 3, np.concatenate([*lines, filler]))
 
 
 @pytest.fixture(scope="module")
 def evidence():
-    ours = [(pair, row) for pair in SWAPPED for row in pair] + [(IDIOM, IDIOM_WORD)]
+    ours = [(pair, row) for pair in SWAPPED for row in pair]
     theirs = [(pair[::-1], row) for pair in SWAPPED for row in pair]
-    theirs += [((LINKED[0], OF, LINKED[1]), LINKED[0]), (TERM, TERM_WORD)]
+    theirs += [((LINKED[0], OF, LINKED[1]), LINKED[0])]
     sides = trained(SOURCE, ours, 1), trained(TARGET, theirs, 2)
     pairs = tuple(zip(SOURCE, TARGET, strict=True))
-    seeds = Dictionary((*pairs[:300], (source(70, 71), target(72, 73))))
-    vectors = (side.vectors for side in sides)
-    return Evidence(*vectors, procrustes, seeds, Dictionary(pairs[300:400]), trained=sides)
+    return evidence_of(*sides, (*pairs[:300], (source(70, 71), target(72, 73))), pairs[300:400])
 
 
 @pytest.fixture(scope="module")
 def translator(evidence):
-    return Reranking(rounds=0, clues=("vectors",), shortlist=16).fit(evidence)
+    return reranking(rounds=0, shortlist=16).fit(evidence)
 
 
 def best(translator, *phrases):
@@ -114,16 +97,6 @@ def test_two_words_may_become_a_compound(translator):
     assert found == [TARGET[CLOSED_WORD], TARGET[HYPHENATED_WORD]]
 
 
-def test_an_idiom_is_translated_by_its_company(translator):
-    assert TARGET[IDIOM_WORD] in dict(translator.rank([source(*IDIOM)], 3)[0])
-
-
-def test_a_word_may_translate_to_a_phrase(translator):
-    (ranked,) = translator.rank([SOURCE[TERM_WORD]], 10)
-    assert target(*TERM) in dict(ranked)
-    assert len(ranked) == 10 and ranked == sorted(ranked, key=lambda each: -each[1])
-
-
 def test_a_seed_phrase_is_certain_and_serves_inside_a_longer_one(translator):
     typed = source(70, 71).upper().replace(" ", " \u00a0")
     assert translator.rank([typed], 1) == [[(target(72, 73), 1.0)]]
@@ -131,14 +104,14 @@ def test_a_seed_phrase_is_certain_and_serves_inside_a_longer_one(translator):
 
 
 def test_the_fixed_phrases_are_listed_with_their_counts(translator):
-    counts = dict(translator.phrases.source_phrases)
+    counts = dict(translator.model.source.phrases.listed_terms())
     assert all(counts[source(*pair)] >= 40 for pair in SWAPPED)
     assert list(counts.values()) == sorted(counts.values(), reverse=True)
 
 
 def test_a_stored_translator_answers_alike_whatever_is_asked_beside(translator, tmp_path):
     translator.save(tmp_path)
-    asked = [source(*IDIOM), SOURCE[TERM_WORD], source(20, 21), "? !", source(*IDIOM)]
+    asked = [source(*CLOSED), SOURCE[603], source(20, 21), "? !", source(*CLOSED)]
     for text, together in zip(asked, Translator.load(tmp_path).rank(asked, 5), strict=True):
         assert dict(translator.rank([text], 5)[0]) == pytest.approx(dict(together), abs=1e-4)
 
@@ -148,42 +121,33 @@ def test_what_cannot_be_translated_whole_gets_no_answer(translator, typed):
     assert translator.rank([typed], 3) == [[]]
 
 
-def test_without_counted_phrases_it_answers_word_by_word(translator, evidence):
-    plain = RerankingTranslator(translator.shortlister, translator.reranker)
-    assert plain.with_phrases(replace(evidence, trained=None)).phrases is None
-    assert best(plain, source(200, 201)) == [target(200, 201)]
-
-
 def test_csls_never_spells_a_phrase_out_as_one_word(translator):
     grams = sorted({word[at : at + 3] for word in SOURCE for at in range(3)})
-    ngrams = NgramVectors(grams, MEANINGS[: len(grams)])
-    csls = CslsTranslator(replace(translator.space, ngrams=ngrams))
+    ngrams, space = NgramVectors(grams, MEANINGS[: len(grams)]), translator.space
+    csls = CslsTranslator(SharedSpace(space.source, space.target, space.projection, ngrams))
     phrase, word = csls.rank([source(20, 21), SOURCE[20] + SOURCE[21]], 1)
     assert not phrase and word
 
 
-def test_seed_phrases_adjust_the_weights(translator, evidence):
-    knowledge = translator.shortlister.knowledge
-    seeds = knowledge.seeds | {source(row, row + 1): ["other"] for row in range(100, 160, 2)}
-    shortlister = replace(translator.shortlister, knowledge=replace(knowledge, seeds=seeds))
-    taught = RerankingTranslator(shortlister, translator.reranker).with_phrases(evidence)
-    assert taught.phrases.of_phrase["bias"] < OF_PHRASE["bias"]
+def knowing(translator, pairs):
+    changed = copy(translator)
+    changed.answer_first_from(translator.lexicon.overruled_by(pairs))
+    return changed
+
+
+def test_the_lexicons_phrases_adjust_the_weights(translator):
+    taught = knowing(
+        translator, [Pair(source(row, row + 1), "other") for row in range(100, 160, 2)]
+    )
+    taught.phrases = PhraseModel.fit(taught.parts)
     before, after = (each.rank([source(80, 91)], 1)[0][0][1] for each in (translator, taught))
     assert after < before
 
 
-def test_with_one_candidate_the_choice_is_logistic_regression():
-    random = np.random.default_rng(0)
-    table = random.normal(size=(60, 2))
-    right = table @ [1, -2] + random.normal(size=60) > 0
-    examples = [
-        Example({"a": line[:1], "b": line[1:]}, np.array([hit]))
-        for line, hit in zip(table, right, strict=True)
-    ]
-    weights = adapted({"a": 0, "b": 0}, examples, stiffness=2)
-    oracle = LogisticRegression(C=1 / 2, fit_intercept=False, tol=1e-8).fit(table, right)
-    found = [shares(logits(each.features, weights))[0] for each in examples]
-    assert found == pytest.approx(oracle.predict_proba(table)[:, 1], abs=1e-3)
+def test_a_rejected_translation_of_a_word_makes_no_phrase(translator):
+    edited = knowing(translator, [Pair(source(20), target(20), Origin.REJECTED)])
+    assert target(21, 20) in dict(translator.rank([source(20, 21)], 50)[0])
+    assert target(21, 20) not in dict(edited.rank([source(20, 21)], 50)[0])
 
 
 def test_phrases_of_known_words_are_scored():

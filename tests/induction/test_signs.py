@@ -1,18 +1,18 @@
 """Transliteration from scripts whose signs are syllables or words."""
 
-import json
 from itertools import product
 
 import numpy as np
 import pytest
 from anyascii import anyascii
 
-from gri.core.arrays import MANIFEST, open_fields, save_fields
+from gri.core.arrays import open_fields, save_fields
 from gri.induction.transliteration.kernels import Beam
 from gri.induction.transliteration.settings import TransliterationSettings
-from gri.induction.transliteration.spelling import Spellings
+from gri.induction.transliteration.spelling import search
 from gri.induction.transliteration.training import fit_transliterator
 from gri.induction.transliteration.transliterator import Transliterator
+from gri.language.spellings import Spellings
 
 BEAM = Beam(64, 5e-4, 1e-5, 0.7, 100.0)
 # Their readings in Japanese surnames, none of which is like the Mandarin.
@@ -29,11 +29,11 @@ def names(readings, size=2):
     return [pairs[n] for n in np.random.default_rng(0).permutation(len(pairs))]
 
 
-def fit(pairs, signs=True):
+def fit(pairs):
     # As in a real vocabulary, most of the target's words are not spelt as these are.
     letters = np.random.default_rng(0).choice([*"abcdefghijklmnopqrstuvwxyz"], (5000, 7))
-    language = Spellings.of([*map("".join, letters)], smoothing=5).language
-    words, settings = [word for word, _ in pairs], TransliterationSettings(signs=signs)
+    language = Spellings.of([*map("".join, letters)]).trigrams
+    words, settings = [word for word, _ in pairs], TransliterationSettings()
     return fit_transliterator(pairs, language, words, settings, seed=0)
 
 
@@ -53,8 +53,8 @@ def test_word_signs_are_read_as_the_seeds_read_them(japanese):
 
 
 def test_a_sign_that_no_seed_has_may_have_any_reading(japanese):
-    targets = Spellings.of(["weather", "takata", "yamashima"], smoothing=5)
-    assert targets.search(japanese.read(["山嶋"]), 1, BEAM).tolist() == [[2]]
+    targets = Spellings.of(["weather", "takata", "yamashima"])
+    assert search(targets, japanese.read(["山嶋"]), 1, BEAM).tolist() == [[2]]
 
 
 def test_chinese_keeps_its_usual_romanisation():
@@ -80,24 +80,6 @@ def test_what_is_learnt_of_a_consonant_serves_a_syllable_that_no_seed_has(
     assert learnt.read([unseen + last]).likeliest() == [expected + readings[last]]
 
 
-def test_alphabets_are_read_the_same_either_way():
-    pairs = names({"жа": "zha", "щу": "shchu", "ко": "co", "ря": "ria"}, 3)
-    old, new = (fit(pairs, signs).read(["жук"]) for signs in (False, True))
-    assert old.chunks == new.chunks
-    assert np.array_equal(old.probabilities, new.probabilities)
-
-
 def test_readings_are_stored(japanese, tmp_path):
     save_fields(tmp_path, 1, japanese)
     assert open_fields(tmp_path, 1, Transliterator).read(["山川"]).likeliest() == ["yamakawa"]
-
-
-def test_one_that_was_stored_without_these_fields_reads_as_it_did(tmp_path):
-    old = fit(names({"ラ": "la", "カ": "ca", "ミ": "mi", "ト": "t"}, 3), signs=False)
-    save_fields(tmp_path, 1, old)
-    manifest = json.loads((tmp_path / MANIFEST).read_bytes())
-    del manifest["values"]["syllables"], manifest["values"]["signs"]
-    (tmp_path / MANIFEST).write_text(json.dumps(manifest))
-    readings = open_fields(tmp_path, 1, Transliterator).read(["ラト山"])
-    assert readings.likeliest() == ["latshan"]
-    assert len(readings.probabilities) == len("ラトshan\n")

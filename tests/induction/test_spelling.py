@@ -7,13 +7,12 @@ import pytest
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
-from gri.induction.knowledge.relatives import Relatives
 from gri.induction.transliteration import kernels, spelling
 from gri.induction.transliteration.letter_alignment import align
-from gri.induction.transliteration.letters import romanize, source_letters
+from gri.induction.transliteration.letters import source_letters
 from gri.induction.transliteration.settings import TransliterationSettings
-from gri.induction.transliteration.spelling import Spellings
 from gri.induction.transliteration.training import fit_transliterator
+from gri.language.spellings import Spellings, romanize
 
 CIPHER = dict(zip("გთმრსზბლაეიოუ", [*"ktmrs", "sh", *"plaeyou"], strict=True))
 SETTINGS, BEAM = TransliterationSettings(), kernels.Beam(64, 5e-4, 1e-5, 0.7, 100.0)
@@ -32,7 +31,7 @@ def words():
 
 @pytest.fixture(scope="module")
 def spellings(words):
-    return Spellings.of([deciphered(word) for word in words], smoothing=5)
+    return Spellings.of([deciphered(word) for word in words])
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +42,12 @@ def pairs(words):
 
 @pytest.fixture(scope="module")
 def learnt(pairs, spellings, words):
-    return fit_transliterator(pairs, spellings.language, words, SETTINGS, seed=0)
+    return fit_transliterator(pairs, spellings.trigrams, words, SETTINGS, seed=0)
 
 
 def test_loanwords_are_told_from_translations(pairs, spellings):
     sources, targets = zip(*pairs, strict=True)
-    found = align([*map(source_letters, sources)], targets, spellings.language, SETTINGS)
+    found = align([*map(source_letters, sources)], targets, spellings.trigrams, SETTINGS)
     assert sum(map(bool, found[:500])) > 490
     assert sum(map(bool, found[500:])) < 10
     assert found[0] == [*map(CIPHER.get, sources[0]), ""]
@@ -59,12 +58,12 @@ def test_unseen_words_are_spelt_as_the_seeds_taught(learnt, words, spellings):
     assert sum(romanize(word) == deciphered(word) for word in unseen) < 40
     readings = learnt.read(unseen)
     assert readings.likeliest() == [*map(deciphered, unseen)]
-    assert spellings.search(readings, 1, BEAM)[:, 0].tolist() == [*range(1300, 1500)]
+    assert spelling.search(spellings, readings, 1, BEAM)[:, 0].tolist() == [*range(1300, 1500)]
 
 
 def test_a_letter_that_no_seed_has_keeps_its_usual_sound(learnt, spellings):
     assert learnt.read(["фд"]).likeliest() == ["fd"]
-    untaught = fit_transliterator([], spellings.language, ["жук"], SETTINGS, seed=0)
+    untaught = fit_transliterator([], spellings.trigrams, ["жук"], SETTINGS, seed=0)
     assert untaught.read(["жук"]).likeliest() == ["zhuk"]
 
 
@@ -83,29 +82,22 @@ def test_a_score_is_the_sum_over_every_alignment(learnt, words, spellings):
     expected = [
         np.log(probability(readings.probabilities, deciphered(words[row]))) for row in rows[0]
     ]
-    scores = spellings.score(readings, spellings.romanized[rows])
+    scores = spelling.score(spellings, readings, spellings.romanized[rows])
     assert scores[0, :, 0] == pytest.approx(expected, rel=1e-4, abs=1e-4)
-
-
-def test_relatives_share_a_stem_and_leave_out_the_word_itself():
-    listed = ["wall", "walked", "cat", "walks", "walking"]
-    places, kinship = Relatives.of(listed, letters=24, shortest_stem=3).find(["walks"], 4)
-    assert [listed[place] for place in places[0, :3]] == ["walked", "walking", "wall"]
-    assert kinship[0] == pytest.approx([8 / 11, 8 / 12, 6 / 9, 0])
 
 
 def test_the_kernels_give_the_same_interpreted_as_compiled(learnt, words, spellings, monkeypatch):
     readings, found = learnt.read([*words[1400:1403], "ა" * 60]), []
     for interpreted in (10**9, 0):
         monkeypatch.setattr(spelling, "INTERPRETED_WORDS", interpreted)
-        rows = spellings.search(readings, 5, BEAM)
-        found.append((rows, spellings.score(readings, spellings.romanized[rows])))
+        rows = spelling.search(spellings, readings, 5, BEAM)
+        found.append((rows, spelling.score(spellings, readings, spellings.romanized[rows])))
     assert found[0][0].tolist() == found[1][0].tolist()
     assert found[0][1] == pytest.approx(found[1][1], abs=1e-5)
 
 
 def test_the_trie_holds_each_spelling_under_its_first_word():
-    trie = Spellings.of(["ab", "a", "\u200d", "áb", "b"], smoothing=5)
+    trie = Spellings.of(["ab", "a", "\u200d", "áb", "b"])
     a, b = trie.children[0, :2]
     assert trie.word_at[[0, a, trie.children[a, 1], b]].tolist() == [-1, 1, 0, 4]
     assert np.count_nonzero(trie.children) == 3

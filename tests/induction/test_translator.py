@@ -17,9 +17,16 @@ from gri.data.vocabulary import Vocabulary
 from gri.geometry.projection import Projection
 from gri.induction.retrieval import CslsTranslator, Translator
 from gri.induction.space import SharedSpace
+from gri.lexicon.lexicon import Lexicon, Pair
+from gri.runs.identity import FORMAT_VERSION
 from gri.text.normalizer import Normalizer
 
-METRICS = {"format_version": 1, "saw_test_dictionary": False, "isometry": {}, "seconds": {}}
+METRICS = {
+    "format_version": FORMAT_VERSION,
+    "saw_test_dictionary": False,
+    "isometry": {},
+    "seconds": {},
+}
 SCORES = dict.fromkeys(["p1", "p5", "p10", "mrr", "p1_all", "covered", "total"], 1)
 
 
@@ -27,7 +34,9 @@ def space_of(sources, targets, normalizer=Normalizer(), ngrams=None):  # noqa: B
     axes = torch.eye(len(sources))
     sides = Vectors(Vocabulary(sources, normalizer), axes), Vectors(Vocabulary(targets), axes)
     projection = Projection(torch.zeros(len(axes)), axes)
-    return SharedSpace(*sides, torch.zeros(len(axes)), projection, ngrams)
+    space = SharedSpace(*sides, projection, ngrams)
+    space.hubness = np.zeros(len(axes), dtype=np.float32)
+    return space
 
 
 @pytest.fixture
@@ -49,11 +58,10 @@ def translate(run, monkeypatch, capsys):
     return printed
 
 
-@pytest.mark.parametrize("place", ["space", "space.npz"])
 @pytest.mark.parametrize(("normalizer", "row"), [(Normalizer("tr"), 0), (Normalizer("tr", 1), 1)])
-def test_a_stored_space_keeps_its_normalizer(normalizer, row, place, tmp_path):
-    space_of(["ılık", "ilık"], "ab", normalizer).save(tmp_path / place)
-    assert SharedSpace.load(tmp_path / place).look_up(["Ilık"])[0].argmax() == row
+def test_a_stored_space_keeps_its_normalizer(normalizer, row, tmp_path):
+    space_of(["ılık", "ilık"], "ab", normalizer).save(tmp_path)
+    assert SharedSpace.load(tmp_path).look_up(["Ilık"])[0].argmax() == row
 
 
 def test_a_stored_vocabulary_finds_what_it_found_before(tmp_path):
@@ -73,20 +81,20 @@ def test_a_stored_space_is_mapped_and_shares_the_ngrams_file(tmp_path):
     opened = Translator.load(tmp_path)
     assert opened.rank(["XY", "a", "z"], 1) == [[("d", 2.0)], [("c", 2.0)], []]
     assert isinstance(opened.space.target.array, np.memmap)
-    assert (tmp_path / "space/ngram_vectors.npy").samefile(tmp_path / "n/vectors.npy")
+    assert (tmp_path / "space/subwords/vectors.npy").samefile(tmp_path / "n/vectors.npy")
 
 
-def test_a_translator_written_for_the_release_saves_and_opens(tmp_path, monkeypatch):
+def test_a_translator_of_the_users_own_saves_and_opens(tmp_path, monkeypatch):
     monkeypatch.setattr(Translator, "kinds", dict(Translator.kinds))
 
     class Biased(Translator):
         kind = "biased"
 
-        def rank(self, words, k):
-            queries, known = self.space.embed(words)
+        def guess(self, words, k):
+            queries, known = map(torch.from_numpy, self.space.look_up(words))
             plain = self.space.search(queries, 1)[1]
             assert known.all() and plain.is_cpu and self.space.projection(queries).equal(queries)
-            scores = queries @ self.space.target.matrix.T - self.space.hubness + self.bias
+            scores = queries @ self.space.target.matrix.T + self.bias
             return [[(self.space.target.vocabulary[row], 0.0)] for row in scores.argmax(dim=1)]
 
         def save(self, folder):
@@ -106,6 +114,17 @@ def test_a_translator_written_for_the_release_saves_and_opens(tmp_path, monkeypa
     del Translator.kinds["biased"]
     with pytest.raises(InputError, match="the translator 'biased', which is not loaded"):
         Translator.load(tmp_path)
+
+
+def test_a_translator_that_would_pass_over_the_lexicon_is_refused():
+    class Headstrong(Translator):
+        def rank(self, words, k):
+            return [[("d", 0.5)] for _ in words]
+
+    translator = Headstrong(space_of("ab", "cd"))
+    translator.answer_first_from(Lexicon())
+    with pytest.raises(InputError, match="rename its method `rank` to `guess`"):
+        translator.answer_first_from(Lexicon((Pair("a", "c"),)))
 
 
 def test_a_formula_stays_text_on_either_side(translate):

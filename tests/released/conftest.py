@@ -3,9 +3,8 @@
 - `gri/`, `best/` and `unfinished/` are runs on the toy, less their `report.html`.
 - `answers.json` has their commands and translations, and the result of resuming `unfinished/`.
 - `study/` has the index and `models.json` of `gri clir study`, and what they gave for 8 topics.
-- `modules.txt` lists the release's modules.
 
-`0.2.0.tar.xz` has the same from release 0.2.0 (9d54b02), less the list. Its `best/` was given
+`0.2.0.tar.xz` has the same from release 0.2.0 (9d54b02). Its `best/` was given
 `pairs.txt` to split, and `corrected/` is that run after `sheet.tsv`.
 """
 

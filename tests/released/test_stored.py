@@ -11,6 +11,7 @@ import pytest
 import gri
 from gri.cli import main
 from gri.core.errors import InputError
+from gri.formats.lexicon import read_lexicon
 
 every_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 
@@ -22,8 +23,10 @@ def contents(folder):
 @pytest.mark.parametrize("name", ["gri", "best"])
 @every_release
 def test_a_run_gives_its_old_translations(name, answers):
-    run = gri.load(name)
+    run, listed = gri.load(name), read_lexicon(Path(name, "lexicon.tsv"))
     for word, expected in answers["translations"][name].items():
+        if run.calibrated and word.lower() not in listed:
+            continue  # a refitted ranker answers for it
         found = run.translate(word, k=3)
         assert [each for each, _ in found] == [each for each, _ in expected], word
         assert [score for _, score in found] == pytest.approx([s for _, s in expected], abs=1e-4)
@@ -60,9 +63,9 @@ def test_an_unfinished_run_resumes_to_its_old_result(answers):
         answers["resumed"],
     )
     assert run.metrics["resumed_from_step"] == expected["from_step"] > 0
-    # Another processor rounds differently in training.
+    # The graph of forms that follows training is today's, so the scores are not the old ones.
     for word, candidates in expected["translations"].items():
-        assert run.translate(word, k=1)[0][1] == pytest.approx(candidates[0][1], abs=0.01)
+        assert run.translate(word, k=1)[0][0] == candidates[0][0]
     assert run.metrics["test"]["p1"] == pytest.approx(expected["test"]["p1"], abs=0.021)
 
 
@@ -142,11 +145,12 @@ def test_an_old_run_resumes_under_its_own_settings_when_a_preset_has_changed(ans
 
 @pytest.mark.parametrize("lost", ["lexicon.tsv", "model"])
 def test_an_old_run_that_has_lost_files_is_made_whole(lost, answers):
+    """A lost model is fitted by today's method."""
     before = pd.read_csv("gri/lexicon.tsv", sep="\t")
     shutil.move(f"gri/{lost}", "lost")
     gri.train(*answers["commands"]["gri"], "out=gri")
     after = pd.read_csv("gri/lexicon.tsv", sep="\t")
-    assert (after["target"] == before["target"]).mean() > 0.95
+    assert (after["target"] == before["target"]).mean() > (0.9 if lost == "model" else 0.999)
     assert Path("gri/model").is_dir()
 
 
@@ -188,3 +192,32 @@ def test_mapping_an_old_run_again_gives_back_the_words_that_it_set_aside(release
     assert again.translator.rank(list(pairs), 1) == [[(to, 1.0)] for to in pairs.values()]
     assert again.verdicts == old.verdicts
     assert again.metrics["test"]["p1"] == pytest.approx(old.metrics["test"]["p1"], abs=0.06)
+
+
+@every_release
+def test_an_upgraded_run_keeps_every_listed_answer_and_its_own_files(released):
+    before, listed = contents("best"), read_lexicon(Path("best/lexicon.tsv"))
+    run = gri.load("best")
+    for word, found in zip(listed, run.translator.rank(list(listed), 3), strict=True):
+        assert found == [pytest.approx(each, abs=1e-4) for each in listed[word][:3]]
+    added = contents("best").items() - before.items()
+    assert before.items() <= contents("best").items()
+    assert {path.parts[1] for path, _ in added} <= {"upgraded", "upgraded.lock"}
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_a_word_that_an_old_run_did_not_list_is_ranked_by_a_refitted_ranker(released, monkeypatch):
+    word = gri.load("best").outcomes["dev"][0].word + "ами"
+    found = gri.load("best").translate(word)
+    assert found and all(0 <= score < 1 for _, score in found)
+    monkeypatch.setattr("gri.induction.reranking.Reranking.fit", None)
+    assert gri.load("best").translate(word) == found
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_a_run_that_cannot_be_written_to_is_upgraded_in_the_cache(answers, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, mode, **_: "best" not in Path(path).parts)
+    before = contents("best")
+    word, expected = next(iter(answers["translations"]["best"].items()))
+    assert gri.load("best").translate(word, k=1)[0][0] == expected[0][0]
+    assert contents("best") == before

@@ -16,9 +16,9 @@ from gri.commands.config import compose
 from gri.core.errors import InputError
 from gri.evaluation.scores import Outcome
 from gri.reporting import sweep_figures
-from gri.reporting.publication.comparison import compare
+from gri.reporting.comparison import compare
 from gri.reporting.sweep import Sweep
-from gri.runs.folder import describe
+from gri.runs.description import describe
 from gri.runs.run import save_outcomes
 from gri.runs.settings import plain
 

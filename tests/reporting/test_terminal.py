@@ -46,8 +46,8 @@ def test_the_sample_is_the_surest_informative_words(run, tmp_path):
 
 
 def test_a_translation_that_the_dictionary_gave_is_not_shown(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(type(run), "calibrated", True)
-    copy = with_lexicon(run, tmp_path, ["грн 1 uah 1.0000", "perro 1 dog 0.9000"])
+    monkeypatch.setattr(type(run), "known_pairs", [("Source3", "uah")])
+    copy = with_lexicon(run, tmp_path, ["source3 1 uah 1.0000", "perro 1 dog 0.9000"])
     assert [each.word for each in confident_translations(copy)] == ["perro"]
 
 

@@ -73,7 +73,8 @@ def test_a_checkpoint_of_the_same_shapes_finishes_no_other_run(task, finished, t
 def test_another_runs_embeddings_are_refused(task, finished, tmp_path):
     other = gri.train(*task, "seed=2", f"out={tmp_path}").path
     shutil.rmtree(other / "model")
-    shutil.copytree(finished / "embeddings", other / "embeddings", dirs_exist_ok=True)
+    shutil.rmtree(other / "embeddings")
+    shutil.copytree(finished / "embeddings", other / "embeddings")
     with pytest.raises(InputError, match="not this run's vectors"):
         gri.train(*task, "seed=2", f"out={other}")
 

@@ -2,7 +2,6 @@
 
 import pytest
 import torch
-from gri.commands.arguments import choices
 from pytorch_lightning.accelerators import CPUAccelerator
 from pytorch_lightning.strategies import SingleDeviceStrategy
 
@@ -10,6 +9,7 @@ import gri
 from experiments import gpu_check
 from gri.commands.config import compose
 from gri.commands.sweeps.runs import Runs
+from gri.commands.system.arguments import choices
 from gri.core.errors import InputError
 from gri.data.sources.toy import toy
 from gri.skipgram.hardware import Hardware
@@ -175,7 +175,7 @@ def test_the_check_holds_tritons_kernel_to_plain_torch(check, monkeypatch, error
 
 def test_the_check_fails_if_the_device_learns_nothing(check, monkeypatch):
     monkeypatch.setattr(GpuKernel, "run", lambda *_: torch.ones(2))
-    monkeypatch.setattr(GpuKernel, "checks_itself", False)
+    monkeypatch.setattr("gri.skipgram.fused.check_kernel", lambda module: None)
     monkeypatch.setattr(gpu_check, "ExactEngine", gpu_check.WavesEngine)  # which is quicker
     status, verdicts = check("part=training", lines=10_000)
     assert (status, list(verdicts.values())) == (1, ["FAILED", "FAILED"])

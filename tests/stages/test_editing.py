@@ -2,7 +2,6 @@
 
 import csv
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,11 +13,10 @@ from gri.data.dictionary import read_dictionary
 from gri.data.sources.toy import toy
 from gri.evaluation.scores import outcomes_of, summarize
 from gri.formats.lexicon import read_lexicon
-from gri.induction.editing.examples import Examples
 from gri.induction.reranking import Reranking
 from gri.reporting.run_report import write_report
 from gri.reporting.terminal import print_run
-from gri.text.normalizer import Normalizer
+from tests.induction.making import reranking
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -50,7 +48,7 @@ def listed(run, word, **how):
 
 
 def test_withheld_seeds_foretell_the_score_on_new_words(run, capsys):
-    withheld = Reranking().withhold(read_dictionary(toy().train))[1]
+    withheld = reranking().withhold(read_dictionary(toy().train))[1]
     assert [each.word for each in run.outcomes["withheld"]] == [word for word, _ in withheld.pairs]
     assert all(each.candidates[0][1] < 1 for each in run.outcomes["withheld"])
     unseen = summarize(outcomes_of(run.translator, read_dictionary(toy().test)))
@@ -66,18 +64,20 @@ def test_verdicts_are_final_teach_and_are_listed(run, tmp_path, capsys):
     first, seed = listed(run, refused)[0], read_dictionary(toy().train).pairs[0]
     rows = [(word, to, "yes", "") for word, to in pairs[2:]]
     rows += [(refused, first, "no", ""), (added.upper(), "", "", "Brand new"), (*seed, "no", "")]
-    after = corrected(run, tmp_path, rows, "lexicon_relisted=200")
+    after = corrected(run, tmp_path, rows)
 
     assert first not in listed(after, refused)
     assert seed[1] not in listed(after, seed[0])
     assert after.translate(added, 1) == [("Brand new", 1.0)]
-    seeds = after.translator.shortlister.knowledge.seeds
-    assert seed[0] not in seeds and all(seeds[word] == [to] for word, to in pairs[2:])
+    learnt = after.translator.model.seeds
+    assert {word for word, _ in pairs[2:]} <= set(np.array(learnt.words)[~learnt.is_induced])
 
     old, new = (read_lexicon(each.path / "lexicon.tsv") for each in (run, after))
-    judged, words = {word for word, _ in (*pairs, seed)}, list(old)
+    words = list(old)
     assert list(new) == words
-    assert all(new[word] == old[word] for word in words[200:] if word not in judged)
+    for word, asked in zip(words, gri.load(after.path).translator.rank(words, 1), strict=True):
+        ((translation, score),) = asked  # no row is stale
+        assert new[word][0] == (translation.lower(), pytest.approx(score, abs=1e-4))
     assert all(new[word][0] == (to, 1.0) for word, to in pairs[2:])
     with (after.path / "changes.tsv").open(encoding="utf-8") as stream:
         changes = {row["word"]: row for row in csv.DictReader(stream, delimiter="\t")}
@@ -85,6 +85,17 @@ def test_verdicts_are_final_teach_and_are_listed(run, tmp_path, capsys):
     assert (changes[refused]["before"], changes[refused]["cause"]) == (first, "verdict")
     print_run(after)
     assert "99 pairs are accepted, and 2 rejected" in capsys.readouterr().out
+
+
+def test_the_same_sheet_twice_changes_nothing(run, tmp_path):
+    rows = [(word, to, "yes", "") for word, to in read_dictionary(toy().dev).pairs[:30]]
+    once = corrected(run, tmp_path / "1", rows)
+    twice = corrected(once, tmp_path / "2", rows[::-1])
+    before, first, second = (
+        (each.path / "lexicon.tsv").read_bytes() for each in (run, once, twice)
+    )
+    assert before != first == second
+    assert (twice.path / "changes.tsv").read_text().count("\n") == 1
 
 
 def test_verdicts_last_through_later_rounds_and_mappings(csls, tmp_path):
@@ -118,26 +129,16 @@ def test_a_bad_sheet_is_refused_before_anything_is_written(csls, tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-def test_of_a_word_that_was_only_rejected_no_other_candidate_is_labelled():
-    target = SimpleNamespace(vocabulary=SimpleNamespace(normalizer=Normalizer()))
-    shortlist = SimpleNamespace(
-        knowledge=SimpleNamespace(space=SimpleNamespace(target=target)),
-        candidates=np.array([["wolf", "bear", ""], ["summer", "autumn", "fall"]], dtype=object),
-        present=np.array([[True, True, False], [True, True, True]]),
-    )
-    examples = Examples(["ведмідь", "осінь"], [["Bear"], []], [[], ["summer"]])
-    right, judged = examples.labels(shortlist)
-    assert right.tolist() == [[False, True, False], [False, False, False]]
-    assert judged.tolist() == [[True, True, False], [True, False, False]]
-
-
-def test_the_reverse_has_probabilities_of_its_own_and_is_fitted_once(run, capsys, monkeypatch):
+def test_the_reverse_has_probabilities_of_its_own_and_is_kept_in_the_run(
+    run, capsys, monkeypatch, tmp_path
+):
     main(["evaluate", f"run={run.path}", f"dictionary={toy().test}", "reverse=true", "format=json"])
     scores = json.loads(capsys.readouterr().out)
     forward = summarize(outcomes_of(run.translator, read_dictionary(toy().test)))
     assert scores["p1"] >= 0.8 * forward["p1"]
     assert scores["calibration_error"] < 0.2
     monkeypatch.setattr(Reranking, "fit", None)
+    monkeypatch.setenv("GRI_CACHE", str(tmp_path))
     word, translation = read_dictionary(toy().train).pairs[0]
     assert gri.load(run.path).translate(translation, 1, reverse=True) == [(word, 1.0)]
 

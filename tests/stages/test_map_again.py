@@ -12,8 +12,8 @@ from gri.core.errors import InputError
 from gri.data.dictionary import read_splits
 from gri.data.embeddings import Embeddings
 from gri.data.sources.toy import toy
-from gri.induction.reranking import Reranking
-from gri.runs.derived.trained import Trained
+from gri.runs.trained import Trained
+from tests.induction.making import reranking
 from tests.runs.processes import changed, results, small_task
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -123,7 +123,7 @@ def test_a_new_test_set_loses_the_words_that_the_loss_was_given(parent, tmp_path
 
 
 def test_a_reranker_is_never_fitted_on_seeds_that_training_saw(parent, tmp_path):
-    keys = "retrieval=rerank", "retrieval.rounds=0", "+retrieval.reranker.steps=2"
+    keys = "retrieval=rerank", "retrieval.rounds=0", "+retrieval.ranker.steps=2"
     with pytest.raises(InputError, match="this run's loss saw them all"):
         map_again(parent, tmp_path / "run", *keys)
     assert not (tmp_path / "run").exists()
@@ -133,7 +133,7 @@ def test_a_reranker_is_never_fitted_on_seeds_that_training_saw(parent, tmp_path)
     (tmp_path / "test").write_text("".join(new.splitlines(True)[:5]), "utf-8")
     given = read_splits(train=tmp_path / "more", test=tmp_path / "test")
     trained = Trained.open(parent / "embeddings").with_dictionaries(given)
-    kept, withheld = trained.withhold(Reranking())
+    kept, withheld = trained.withhold(reranking())
     assert len(withheld.pairs) == 69  # a fifth
     assert {word for word, _ in withheld.pairs} <= set(new.split())
     assert sorted(kept.pairs + withheld.pairs) == sorted(trained.splits.train.pairs)
@@ -169,9 +169,8 @@ def test_a_model_with_subwords_shares_its_source_with_the_embeddings(tmp_path):
     keys = "data=toy", "experiment=baseline", "threads=1", "subwords=[3,4]", f"out={tmp_path}"
     run = gri.train(*keys)
     space, source = tmp_path / "model/space", tmp_path / "embeddings/source"
-    assert (space / "unmapped_source.npy").samefile(source / "vectors.npy")
-    assert (space / "ngram_vectors.npy").samefile(source / "subwords/vectors.npy")
-    assert not (space / "source.npy").exists()
+    assert (space / "source/vectors.npy").samefile(source / "vectors.npy")
+    assert (space / "subwords/vectors.npy").samefile(source / "subwords/vectors.npy")
     written, before = KeyedVectors.load_word2vec_format(tmp_path / "source.vec"), results(tmp_path)
     rows = np.array([[3, 0], [7, 7]])
     np.testing.assert_allclose(

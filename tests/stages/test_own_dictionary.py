@@ -14,7 +14,7 @@ from gri.reporting.sample import confident_translations
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
-BEST = "experiment=best", "sample=1e-3", "+retrieval.reranker.steps=30"
+BEST = "experiment=best", "sample=1e-3", "+retrieval.ranker.steps=30"
 ODD = [("щука", "Pike"), ("нью йорк", "New York"), ("Ґава", "hooded crow")]  # no corpus has them
 
 

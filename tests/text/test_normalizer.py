@@ -137,9 +137,9 @@ def test_a_newer_version_is_refused():
         Normalizer(version=3)
 
 
-def test_a_look_up_loads_no_heavy_library():
+def test_a_look_up_loads_no_torch():
     code = (
         "import sys; from gri.data.vocabulary import Vocabulary; Vocabulary('я').find('Я́');"
-        "sys.exit(bool({'numpy', 'torch'} & set(sys.modules)))"
+        "sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

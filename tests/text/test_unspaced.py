@@ -88,22 +88,21 @@ def test_half_a_character_is_a_gap():
 
 def test_the_cache_tells_dictionaries_apart(chinese):
     def read(*whole):
-        return load_corpus(chinese, lang="zh", segment=True, whole_words=whole)
+        return load_corpus(chinese, lang="zh", whole_words=whole)
 
     assert "自然语言" not in read().vocabulary.words
     assert "自然语言" in read("自然语言").vocabulary.words
     assert read("自然语言", "london").folder == read("自然语言").folder
 
 
-@pytest.mark.parametrize("how", [{}, {"segment": True, "normalization": 1}])
-def test_older_programs_and_runs_read_as_they_did(chinese, how):
-    assert load_corpus(chinese, lang="zh", **how).vocabulary.words == [CHINESE[:-2]]
+def test_runs_of_the_first_release_read_as_they_did(chinese):
+    assert load_corpus(chinese, lang="zh", normalization=1).vocabulary.words == [CHINESE[:-2]]
 
 
 def test_text_is_never_trained_on_unsegmented(chinese):
     chinese.write_text("A preface in English.\n" * 100 + chinese.read_text("utf-8") * 100, "utf-8")
     with pytest.raises(InputError, match=r"no spaces between its words.*data\.source_lang"):
-        load_corpus(chinese, segment=True)
+        load_corpus(chinese)
 
 
 @pytest.mark.parametrize("side", ["source", "target"])
@@ -120,7 +119,7 @@ def test_only_training_words_are_kept_whole(chinese, tmp_path, side):
         (tmp_path / name).write_text("\n".join(rows), encoding="utf-8")
     given = dict(zip(("source_text", "target_text"), (chinese, english)[::step], strict=True))
     given |= {name: tmp_path / name for name in parts} | {f"{side}_lang": "zh"}
-    corpus = getattr(Task.read(files(**given), segment=True), side)
+    corpus = getattr(Task.read(files(**given)), side)
     assert " ".join(corpus.vocabulary) == "我们 在 北京 大学 学习 自然语言 处理"
 
 

@@ -5,10 +5,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from gri.clir.collections import DATASET_PREFIX
 from gri.clir.collections.ids import some
 from gri.clir.collections.lines import heading
 from gri.clir.collections.records import BODIES, TITLES, Records, text_of
-from gri.clir.search.options import DATASET_PREFIX
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
 from gri.text.languages import base_language, find_language

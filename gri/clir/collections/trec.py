@@ -9,7 +9,7 @@ from gri.clir.collections.columns import IDS, read_columns
 from gri.clir.collections.lines import CollectionFile, Rows
 from gri.core.errors import InputError
 
-Run = dict[str, dict[str, float]]  # topic -> document -> score
+TrecRun = dict[str, dict[str, float]]  # topic -> document -> score
 _Hit = tuple[int, str, str, str, str]  # the line, the topic, the document, its number, the tag
 
 _NAMES = {
@@ -22,7 +22,7 @@ _FORMS = "a topic, Q0, a document, a rank, a score and a tag; or a topic, a docu
 _NO_RANKS = "for other columns, put a header above them, such as qid docno score"
 
 
-def read_run(path: Path, encoding: str | None = None) -> tuple[Run, str]:
+def read_run(path: Path, encoding: str | None = None) -> tuple[TrecRun, str]:
     """A run from any engine, and its tag. As in trec_eval, ranks count only if it has no scores."""
     file = CollectionFile(path, encoding)
     names, rows = read_columns(file, _NAMES)
@@ -35,7 +35,7 @@ def read_run(path: Path, encoding: str | None = None) -> tuple[Run, str]:
         hits = ((line, c[0], c[1], c[2], c[-1] if has_tag else "") for line, c in rows)
     else:
         raise InputError("the header has no column named score or rank", path)
-    run: Run = {}
+    run: TrecRun = {}
     tag = path.stem
     for line, topic, document, mark, named in hits:
         number = _number(mark)
@@ -53,7 +53,7 @@ def read_run(path: Path, encoding: str | None = None) -> tuple[Run, str]:
     return run, tag
 
 
-def format_run(run: Run, tag: str) -> str:
+def format_run(run: TrecRun, tag: str) -> str:
     """Nine digits keep float32 scores apart, so that evaluation sees the order that we made."""
     if not any(run.values()):
         return "# no hits\n"  # an empty file would be taken for a failed download
@@ -86,7 +86,7 @@ def _number(cell: str) -> float:
         return math.nan
 
 
-def _check_ranks(run: Run, path: Path) -> None:
+def _check_ranks(run: TrecRun, path: Path) -> None:
     """Whole-number scores, or grades, would be read upside down."""
     for topic, hits in run.items():
         if len(set(hits.values())) < len(hits):

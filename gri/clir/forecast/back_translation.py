@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gri.clir.search.lexicons.runs import RunQueryTranslator
+from gri.clir.search.run_lexicon import RunQueryTranslator
 from gri.clir.search.translation import QueryTranslator, Word
 
 _RIVALS = 30_000  # a run's commonest source words; the rarer ones are mostly their other forms

@@ -2,17 +2,15 @@
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
-from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
 from gri.clir.forecast.chance import ChanceModel, ChanceValidation
 from gri.clir.forecast.ridge import folds
+from gri.core.probability import calibration_error, fit_logit, probability_bins
 
 # Inverse variances of the prior. Collections differ more in how hard they are than in why.
 _INTERCEPT_PENALTY, _WEIGHT_PENALTY = 1.0, 10.0
-_BINS = 10  # of equal width, as is usual for the expected calibration error
 
 
 def fit_chance(
@@ -22,20 +20,15 @@ def fit_chance(
     scaler = StandardScaler()
     scaled = scaler.fit_transform(table[list(prior.weights)].to_numpy(float))
     inputs = np.column_stack([np.ones(len(table)), scaled])
-    hits, offset = table["hit"].to_numpy(float), prior.log_odds(table)
-    counts = np.ones(len(table)) if importance is None else importance
-    penalties = np.r_[_INTERCEPT_PENALTY, np.full(len(prior.weights), _WEIGHT_PENALTY)]
-
-    def loss_and_gradient(change: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = offset + inputs @ change
-        loss = counts @ (np.logaddexp(0, odds) - hits * odds) + penalties @ change**2 / 2
-        return loss, (counts * (expit(odds) - hits)) @ inputs + penalties * change
-
-    change = minimize(loss_and_gradient, np.zeros(len(penalties)), jac=True).x
-    slopes = change[1:] / scaler.scale_
+    slopes = np.array([*prior.weights.values()])
+    before = np.r_[prior.intercept + slopes @ scaler.mean_, slopes * scaler.scale_]
+    penalties = np.r_[_INTERCEPT_PENALTY, np.full(len(slopes), _WEIGHT_PENALTY)]
+    hits = table["hit"].to_numpy(bool)
+    after = fit_logit(inputs, np.arange(len(table)), hits, before, penalties, importance)
+    slopes = after[1:] / scaler.scale_
     return ChanceModel(
-        intercept=prior.intercept + change[0] - slopes @ scaler.mean_,
-        weights={n: w + s for (n, w), s in zip(prior.weights.items(), slopes, strict=True)},
+        intercept=after[0] - slopes @ scaler.mean_,
+        weights=dict(zip(prior.weights, slopes, strict=True)),
     )
 
 
@@ -48,18 +41,16 @@ def held_out_chances(table: pd.DataFrame, prior: ChanceModel) -> np.ndarray:
 
 
 def chance_validation(hits: np.ndarray, chances: np.ndarray) -> ChanceValidation:
-    bins = calibration(hits, chances)
     return ChanceValidation(
         rows=len(hits),
         hit_rate=hits.mean(),
         mean_chance=chances.mean(),
         auc=roc_auc_score(hits, chances) if np.ptp(hits) else None,
-        calibration_error=np.average((bins["hit"] - bins["chance"]).abs(), weights=bins["rows"]),
+        calibration_error=calibration_error(chances, hits),
     )
 
 
 def calibration(hits: np.ndarray, chances: np.ndarray) -> pd.DataFrame:
     """For each tenth of the range of chances: their mean, the share of hits, and the rows."""
-    bins = np.minimum(chances * _BINS, _BINS - 1).astype(int)
-    grouped = pd.DataFrame({"chance": chances, "hit": hits}).groupby(bins)
+    grouped = pd.DataFrame({"chance": chances, "hit": hits}).groupby(probability_bins(chances))
     return grouped.mean().assign(rows=grouped.size())

@@ -10,12 +10,11 @@ import Stemmer
 from gri.clir.search.segmentation import LongestMatch, sudachi_words
 from gri.core.errors import InputError
 from gri.text import word_breaks
-from gri.text.normalizer import Normalizer
+from gri.text.normalizer import SHORTEST_STEM, Normalizer
 
 log = logging.getLogger(__name__)
 
 UNSPACED_LANGUAGES = {"ja", "zh", "ko", "th", "lo", "km", "my"}
-_SHORTEST_STEM = 3  # letters; unrelated words often share fewer
 
 # Among bigrams, a character that may be a whole word is also counted alone, under this mark.
 CHARACTER_MARK = "*"
@@ -49,7 +48,7 @@ class AffixStemmer:
 
 
 def _first_stem(word: str, cuts: Iterable[str]) -> str:
-    return next((stem for stem in cuts if _SHORTEST_STEM <= len(stem) < len(word)), word)
+    return next((stem for stem in cuts if SHORTEST_STEM <= len(stem) < len(word)), word)
 
 
 class Analyzer:

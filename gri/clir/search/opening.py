@@ -11,8 +11,8 @@ from gri.clir.collections.documents import read_documents
 from gri.clir.collections.topics import Wanted
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
-from gri.clir.search.lexicons.runs import direction, run_affixes, run_languages
 from gri.clir.search.options import Indexing
+from gri.clir.search.run_lexicon import direction, run_affixes, run_languages
 from gri.clir.search.segmentation import read_terms
 from gri.core.console import stderr
 from gri.core.errors import InputError
@@ -85,7 +85,7 @@ def documents_normalizer(options: Indexing, saved: Path | None = None) -> Normal
     """The one that the index has or will have. A data set states its own language."""
     if saved:
         return Index.normalizer(saved)
-    return Normalizer(_stated_language(options) or options.lang, options.normalization)
+    return Normalizer(_stated_language(options) or options.lang)
 
 
 def _stated_language(options: Indexing) -> str | None:
@@ -106,7 +106,6 @@ def _check_keys(options: Indexing, made: Analyzer, saved: Path) -> None:
         "lang": made.lang,
         "tokens": made.tokens,
         "stem": bool(made.stems),
-        "normalization": made.normalizer.version,
     }
     for key, value in stored.items():
         if key in options.model_fields_set and getattr(options, key) not in (value, "auto", None):

@@ -13,10 +13,9 @@ from pydantic import (
     model_validator,
 )
 
+from gri.clir.collections import DATASET_PREFIX
 from gri.core.options import Options, Verbatim
 from gri.text import languages
-
-DATASET_PREFIX = "irds:"  # before a name of ir_datasets, wherever a file is due
 
 
 def _columns(value: object) -> object:
@@ -35,13 +34,15 @@ def _feedback(value: object, check: Callable[[object], object]) -> object:
 
 
 File = Annotated[Path, AfterValidator(Path.expanduser)]
-Language = Annotated[languages.Language, AfterValidator(languages.base_language)]
-Share = Annotated[float, Field(ge=0, le=1)]
+BaseLanguage = Annotated[languages.LanguageTag, AfterValidator(languages.base_language)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
-Columns = Annotated[list[int | str], Field(min_length=2, max_length=3), BeforeValidator(_columns)]
+ColumnChoice = Annotated[
+    list[int | str], Field(min_length=2, max_length=3), BeforeValidator(_columns)
+]
 Feedback = Annotated[bool | Literal["rm3"], WrapValidator(_feedback)]
 Translation = Literal["weighted", "best", "context", "auto"]
-Scores = Literal["probabilities", "similarities"]
+ScoreKind = Literal["probabilities", "similarities"]
 
 
 class Keys(Options):
@@ -84,7 +85,7 @@ class DatasetKeys(Keys):
 class Indexing(DatasetKeys, DictionaryEncodingKeys, EncodingKeys):
     docs: File | None = None
     """a table (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
-    lang: Language = "en"
+    lang: BaseLanguage = "en"
     """the documents' language; with a run as the lexicon, by default the run's"""
     tokens: Literal["auto", "words", "bigram", "longest", "sudachi"] = "auto"
     """words, bigram, longest or sudachi; auto: longest with terms, bigram for ja, zh, ko, th"""
@@ -98,8 +99,6 @@ class Indexing(DatasetKeys, DictionaryEncodingKeys, EncodingKeys):
     """the documents' column or key that is the id, if it has no usual name"""
     text_fields: list[str] | None = None
     """those to index, as in [title,segment]; by default all that hold words"""
-    normalization: Annotated[int, Field(ge=1, le=2)] = 2
-    """the version of the rules by which words match; 1 is that of gri 0.1"""
 
     @model_validator(mode="after")
     def _one_stemmer(self) -> Self:
@@ -111,7 +110,7 @@ class Indexing(DatasetKeys, DictionaryEncodingKeys, EncodingKeys):
 class RankingOptions(Keys):
     k1: Annotated[float, Field(ge=0, le=1000)] = 1.2
     """BM25's saturation of term frequency"""
-    b: Share = 0.75
+    b: Fraction = 0.75
     """BM25's length normalisation"""
     idf: Literal["lucene", "robertson"] = "lucene"
     """lucene (always positive) or robertson"""
@@ -143,11 +142,11 @@ class TopicKeys(Keys):
 class TranslatingKeys(Keys):
     lexicon: File | None = None
     """translates the topics: a run, its lexicon.tsv, any dictionary, or EDICT"""
-    source_lang: Language | None = None
+    source_lang: BaseLanguage | None = None
     """the topics' language; words that the lexicon lacks are then looked up by stem"""
-    dictionary_columns: Columns | None = None
+    dictionary_columns: ColumnChoice | None = None
     """the lexicon's source, target and probability: [2,1] or [word,meaning]"""
-    lexicon_scores: Scores | None = None
+    lexicon_scores: ScoreKind | None = None
     """probabilities or similarities; by default as the lexicon or its run says, else by range"""
 
 
@@ -189,7 +188,7 @@ class SearchOptions(SearchingKeys):
     """a sentence-transformers model, by its hub name or folder, to fuse with BM25"""
     dense_revision: str | None = None
     """its commit on the hub"""
-    dense_weight: Share = 0.4
+    dense_weight: Fraction = 0.4
     """its share of the say; 1 ranks by it alone"""
     tag: Annotated[str, Field(pattern=r"^\S+$")] = "gri"
     """the run's name, in its last column"""

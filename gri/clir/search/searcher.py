@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from gri.clir.collections.ids import some
-from gri.clir.collections.trec import Run
+from gri.clir.collections.trec import TrecRun
 from gri.clir.search.bm25 import BM25, Concept, Hits, Query, plain
 from gri.clir.search.context.reader import ContextReader
 from gri.clir.search.dense.fusion import Fusion
 from gri.clir.search.feedback import expand, relevance_model
 from gri.clir.search.index import Index
-from gri.clir.search.lexicons.runs import RunQueryTranslator
 from gri.clir.search.options import RankingOptions
+from gri.clir.search.run_lexicon import RunQueryTranslator
 from gri.clir.search.translation import QueryTranslator, Word
 from gri.core.errors import InputError
 
@@ -77,7 +77,7 @@ class Searcher:
             log.warning("Topics with no known term or no hits, which will score 0: %s", some(empty))
         return searches
 
-    def run(self, searches: Mapping[str, Search]) -> Run:
+    def run(self, searches: Mapping[str, Search]) -> TrecRun:
         return {topic: self.named(search.hits) for topic, search in searches.items()}
 
     def named(self, hits: Hits) -> dict[str, float]:
@@ -100,7 +100,7 @@ class Searcher:
         if kind not in ("context", "auto"):
             return None
         is_of_words = self.index.analyzer.tokens == "words"
-        if isinstance(translator, RunQueryTranslator) and translator.knowledge and is_of_words:
+        if isinstance(translator, RunQueryTranslator) and is_of_words and translator.model:
             if translator not in self._readers:
                 reader = ContextReader(translator, self.bm25, self.ranking.candidates)
                 self._readers[translator] = reader

@@ -9,7 +9,7 @@ from typing import Any
 import regex
 from marisa_trie import Trie
 
-from gri.clir.search.lexicons import edict
+from gri.formats import edict
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
 from gri.core.files import read_lines

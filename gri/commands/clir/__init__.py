@@ -13,7 +13,8 @@ from gri.clir.options import (
 from gri.clir.search.options import IndexOptions, SearchOptions
 from gri.commands.clir.predicting import predict
 from gri.commands.clir.searching import index, search
-from gri.commands.system import Command, CommandGroup, Outputs
+from gri.commands.command import Command, CommandGroup
+from gri.commands.system.outputs import Outputs
 
 if TYPE_CHECKING:
     from gri.clir.study import Study

@@ -13,7 +13,7 @@ from threading import Thread
 from gri.commands.sweeps import jobs
 from gri.core.console import stderr
 
-Launch = Callable[[Sequence[Sequence[str]], int], object]
+LaunchFunction = Callable[[Sequence[Sequence[str]], int], object]
 
 _MOST_WORKERS = 8  # each comes to hold a few hundred megabytes of its own
 
@@ -29,7 +29,7 @@ def worker_count(job_count: int) -> int:
 
 
 def launch_in_forks(
-    launch: Launch, batch: Sequence[Sequence[str]], first_number: int, workers: int
+    launch: LaunchFunction, batch: Sequence[Sequence[str]], first_number: int, workers: int
 ) -> None:
     """Each worker launches its share of the batch. The results are on disk, so none comes back."""
     context = multiprocessing.get_context("fork")
@@ -51,7 +51,7 @@ def launch_in_forks(
             worker.join()
 
 
-def _work(launch: Launch, share: Sequence[Sequence[str]], first_number: int) -> None:
+def _work(launch: LaunchFunction, share: Sequence[Sequence[str]], first_number: int) -> None:
     from gri.skipgram.hardware import Hardware
 
     Thread(target=_end_with_parent, daemon=True).start()

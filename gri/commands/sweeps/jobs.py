@@ -10,7 +10,6 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from gri.commands.system import Outputs
 from gri.commands.system.composer import (
     Composer,
     checked,
@@ -18,6 +17,7 @@ from gri.commands.system.composer import (
     resolved,
     task_overrides,
 )
+from gri.commands.system.outputs import Outputs
 from gri.commands.system.streams import set_up_streams
 from gri.core.cache import keeping_inputs
 from gri.core.errors import InputError

@@ -133,7 +133,7 @@ def _is_small(values: dict[str, Any]) -> bool:
 def _home(described: dict[str, Any], named: Path, taken: Collection[Path]) -> Path:
     """The folder that has this run already, whichever keys were swept then, or a free one."""
     from gri.runs.identity import decisive, differences
-    from gri.runs.older import with_stored_settings
+    from gri.runs.upgrade import with_stored_settings
 
     others = {path.parent for path in named.parent.glob("*/config.yaml")} - set(taken)
     for path in sorted(others, key=lambda path: (path != named, path)):

@@ -14,9 +14,9 @@ from omegaconf import DictConfig
 
 from gri.commands.sweeps.ledger import Ledger, is_search
 from gri.commands.sweeps.loader import JobLoader
-from gri.commands.system import Outputs
 from gri.commands.system.composer import Composer, default_out, task_overrides
 from gri.commands.system.mistakes import MISTAKES, explain, first_line
+from gri.commands.system.outputs import Outputs
 from gri.commands.system.overrides import quote, single_values
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hydra import initialize
 from hydra.core.config_loader import ConfigLoader
@@ -13,26 +13,28 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from gri.commands.sweeps import slurm_keys
-from gri.commands.system import keys
+from gri.commands.system import keys, slurm_keys
 from gri.commands.system.arguments import Arguments
+from gri.commands.system.definition import Definition
 from gri.commands.system.mistakes import MISTAKES, explain, first_line
 from gri.commands.system.overrides import as_typed, in_grammar, parsed, quote, single_values
 from gri.core.errors import InputError
 from gri.core.interpolation import literally
-
-if TYPE_CHECKING:
-    from gri.commands.system.command import Command
 
 _INCIDENTAL = re.compile(r"threads=|\+*(logger|trainer|hydra)[=./]")
 _OF_LAUNCHES = re.compile(r"hydra[./](launcher|sweeper|callbacks|job\.(env_\w+|name))\b")
 _SEARCH_PATH = "hydra.searchpath="
 
 
+OmegaConf.register_new_resolver(
+    "if", lambda given, then, other: then if given else other, replace=True
+)
+
+
 class Composer:
     """Hydra's loader over one command's config, gri's folders and the user's."""
 
-    def __init__(self, command: "Command[Any]", arguments: Arguments) -> None:
+    def __init__(self, command: Definition[Any], arguments: Arguments) -> None:
         self.command, self.arguments = command, arguments
         for key in arguments.keys:
             if cause := _why_idle(key, arguments) or command.why_idle(key):
@@ -98,7 +100,7 @@ class Composer:
 
 
 def resolved(
-    command: "Command[Any]", arguments: Arguments, config: DictConfig, hydra: DictConfig
+    command: Definition[Any], arguments: Arguments, config: DictConfig, hydra: DictConfig
 ) -> dict[str, Any]:
     """A job's config as plain values, with a record of what was chosen and typed."""
     try:
@@ -121,7 +123,7 @@ def resolved(
     return values | {key: records[key] for key in records if key in command.settings.model_fields}
 
 
-def checked(command: "Command[Any]", values: dict[str, Any], overrides: Sequence[str]) -> Any:
+def checked(command: Definition[Any], values: dict[str, Any], overrides: Sequence[str]) -> Any:
     return command.checked(values, {each.lstrip("+").partition("=")[0] for each in overrides})
 
 
@@ -155,7 +157,7 @@ def default_out(name: str, overrides: Sequence[str]) -> str:
 
 def _why_idle(key: str, arguments: Arguments) -> str | None:
     """Hydra takes these keys, and nothing here would read them."""
-    if key.partition(".")[0] in (*keys.RECORDS, "settings_from"):
+    if key.partition(".")[0] in (*keys.RECORDS, "settings_from", "normalization"):
         return f"there is no key '{key}'; gri records that by itself"
     if not re.match(r"hydra[./]", key) or key in ("hydra.searchpath", "hydra.mode"):
         return None
@@ -180,7 +182,7 @@ def _loader() -> ConfigLoader:
         shared.hydra = callers
 
 
-def _register(command: "Command[Any]") -> str:
+def _register(command: Definition[Any]) -> str:
     """Store the primary config: the settings' defaults, and over them the command's file."""
     path = keys.config_file(command.name)
     node = {"defaults": ["_self_", *([path.stem] if path else [])]}

@@ -4,15 +4,13 @@ import inspect
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import yaml
 
 from gri.commands.system import keys
 from gri.commands.system.arguments import choices
-
-if TYPE_CHECKING:
-    from gri.commands.system.command import Command
+from gri.commands.system.definition import Definition
 
 _SWEEPS = "sweep over lists of values; add hydra/launcher=slurm for a cluster"
 _SEARCHES = "or hydra/sweeper=search for Optuna"
@@ -23,7 +21,7 @@ _FLAGS = [
 _LAUNCHER = "--cfg hydra", "print the launcher's keys"
 
 
-def command_help(command: "Command[Any]", folders: Sequence[Path], with_flags: bool) -> str:
+def command_help(command: Definition[Any], folders: Sequence[Path], with_flags: bool) -> str:
     groups = [f"  {group}={'|'.join(choices(group, folders))}" for group in command.groups]
     flags = _FLAGS if with_flags else []
     if with_flags and command.outputs:
@@ -38,6 +36,13 @@ def command_help(command: "Command[Any]", folders: Sequence[Path], with_flags: b
     return "\n\n".join("\n".join(part) for part in ([about], groups, *tables) if part)
 
 
+def file_help(path: Path) -> str:
+    """The keys of one config file, with their comments."""
+    keys = [(f"{key}=", note) for key, _, note in _written(path, []) if not key.startswith("_")]
+    width = max(len(key) for key, _ in keys)
+    return "\n".join(f"  {key:{width}}  {note}".rstrip() for key, note in keys)
+
+
 def group_help(prefix: str, summaries: Mapping[str, str], example: str) -> str:
     width = max(map(len, summaries))
     lines = [f"  {name:{width}}  {summary}" for name, summary in summaries.items()]
@@ -45,7 +50,7 @@ def group_help(prefix: str, summaries: Mapping[str, str], example: str) -> str:
     return "\n".join([f"usage: {prefix} COMMAND [key=value ...]", "", *lines, "", closing])
 
 
-def _keys(command: "Command[Any]", folders: Sequence[Path]) -> list[tuple[str, str]]:
+def _keys(command: Definition[Any], folders: Sequence[Path]) -> list[tuple[str, str]]:
     """A key is described by its field's docstring, or by the comment beside it in YAML."""
     fields, path = command.settings.model_fields, keys.config_file(command.name)
     values = {key: _shown(value) for key, value in keys.defaults(command.settings).items()}

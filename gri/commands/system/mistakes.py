@@ -2,25 +2,34 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import yaml
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from gri.commands.system.arguments import Arguments
+from gri.commands.system.definition import Definition
 from gri.commands.system.keys import RECORDS
 from gri.commands.system.overrides import GROUP_PATH, as_typed, parsed
 from gri.core.options import unknown_key, unquote
 
-if TYPE_CHECKING:
-    from gri.commands.system.composer import Composer
-
 MISTAKES = HydraException, OmegaConfBaseException, yaml.YAMLError
 
 
+class Loader(Protocol):
+    """What is needed of a `Composer`."""
+
+    command: Definition[Any]
+    arguments: Arguments
+
+    def attempt(self, overrides: Sequence[str]) -> DictConfig: ...
+    def options(self, group: str) -> list[str]: ...
+
+
 def explain(
-    composer: "Composer", typed: Sequence[str], error: Exception, inherited: Sequence[str] = ()
+    composer: Loader, typed: Sequence[str], error: Exception, inherited: Sequence[str] = ()
 ) -> str:
     if isinstance(error, yaml.YAMLError):
         return "a config file is not YAML: " + " ".join(str(error).split())
@@ -37,9 +46,7 @@ def first_line(error: BaseException) -> str:
     return str(inner).strip().partition("\n")[0]
 
 
-def _wrong_override(
-    composer: "Composer", typed: Sequence[str], inherited: Sequence[str]
-) -> str | None:
+def _wrong_override(composer: Loader, typed: Sequence[str], inherited: Sequence[str]) -> str | None:
     options = {override: _options(composer, override) for override in typed}
     for override in typed:
         if cause := _wrong_by_itself(composer, override, options[override]):
@@ -61,12 +68,12 @@ def _wrong_override(
     return None
 
 
-def _options(composer: "Composer", override: str) -> list[str]:
+def _options(composer: Loader, override: str) -> list[str]:
     group = override.partition("=")[0]
     return composer.options(group.lstrip("+")) if re.fullmatch(r"\+?\w+([/.]\w+)*", group) else []
 
 
-def _wrong_by_itself(composer: "Composer", override: str, options: list[str]) -> str | None:
+def _wrong_by_itself(composer: Loader, override: str, options: list[str]) -> str | None:
     key, _, value = override.partition("=")
     if not parsed(f"{key}=0"):
         return _no_such_key(composer, composer.attempt([]), key)
@@ -81,7 +88,7 @@ def _wrong_by_itself(composer: "Composer", override: str, options: list[str]) ->
     return None
 
 
-def _no_such_key(composer: "Composer", config: DictConfig, key: str) -> str:
+def _no_such_key(composer: Loader, config: DictConfig, key: str) -> str:
     values: Any = OmegaConf.to_container(config)
     hydra = values.pop("hydra")
     if composer.command.outputs:

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -11,12 +11,10 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 
 from gri.commands.system import keys
+from gri.commands.system.definition import Definition
 from gri.core.errors import InputError
 from gri.core.interpolation import literal
 from gri.core.options import Options, unquote
-
-if TYPE_CHECKING:
-    from gri.commands.system.command import Command
 
 # The files that config groups name. A settings class shows its own by their type.
 GROUP_PATH = re.compile(
@@ -28,7 +26,7 @@ _SWEEP_FUNCTION = re.compile(r"(choice|range|glob|sort|shuffle|tag)\(.*\)")
 _HEXADECIMAL = "_hex_"  # marks an entry's name that Hydra would not take for a key
 
 
-def in_grammar(argument: str, command: "Command[Any]", sweep: bool = False) -> str:
+def in_grammar(argument: str, command: Definition[Any], sweep: bool = False) -> str:
     """One argument as Hydra should read it.
 
     In a sweep commas part the values, unless they are in `out`, a query or the name of a file.

@@ -1,8 +1,7 @@
 """The GoogleNews word2vec vectors, on which the GRI paper builds its graph."""
 
+import hashlib
 from pathlib import Path
-
-import pooch
 
 from gri.core.cache import cached
 from gri.core.errors import InputError
@@ -19,13 +18,10 @@ _NAME = "word2vec-google-news-300.bin.gz"
 def download(url: str = _URL) -> Path:
     """The path of the vectors (1.7 GB), which are fetched into the cache at first use."""
 
-    def fetch(address: str, draft: str, _: object) -> None:
-        download_file(address, Path(draft))
-
     def build(folder: Path) -> None:
-        try:
-            pooch.retrieve(url, _CHECKSUM, _NAME, folder, downloader=fetch)
-        except ValueError:
-            raise InputError(f"the download does not have the checksum {_CHECKSUM}", url) from None
+        download_file(url, folder / _NAME)
+        with (folder / _NAME).open("rb") as stream:
+            if f"md5:{hashlib.file_digest(stream, 'md5').hexdigest()}" != _CHECKSUM:
+                raise InputError(f"the download does not have the checksum {_CHECKSUM}", url)
 
     return cached("downloads", _CHECKSUM, build) / _NAME

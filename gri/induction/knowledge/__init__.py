@@ -1,1 +1,1 @@
-"""What candidate sources and feature groups share: tables for a run, and values for a batch."""
+"""What some pairs teach of two languages, and what that says of a batch of source words."""

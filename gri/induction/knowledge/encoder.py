@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
@@ -16,14 +17,27 @@ from gri.core.cache import cached
 from gri.core.console import progress_bar
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
+from gri.core.options import Hyperparameters
 from gri.geometry.neighbors import hubness, nearest
 from gri.geometry.normalize import unit
-from gri.induction.knowledge.settings import EncoderSettings
-from gri.induction.space import FORMAT_VERSION
 
+FORMAT_VERSION = 3
 _WEIGHTS = "model*.safetensors"
 _NO_WEIGHTS = "it has no model.safetensors, and weights in a pickle could run code"
 _HUB_FILES = [_WEIGHTS, "*.json", "*.txt", "*.model"]  # with the config, and any tokenizer's
+
+
+class EncoderSettings(Hyperparameters):
+    batch: PositiveInt = 128  # pairs, each of which is a negative for the others
+    rate: PositiveFloat = 1e-4  # above BERT's usual, as there are only some dozens of steps
+    temperature: PositiveFloat = 0.05  # of InfoNCE, as is usual for sentence encoders
+    tokens: PositiveInt = 12  # the rest of a longer word is cut off
+    # The share of withheld words that it must match with their translations, or it is left out.
+    # Chance is under 0.01.
+    least_matched: NonNegativeFloat = 0.05
+    pooler: bool = (
+        False  # take the model's own pooled output, as a sentence encoder's is made to be
+    )
 
 
 @dataclass(frozen=True)
@@ -152,11 +166,18 @@ class EncodedTargets:
     def save(self, folder: Path) -> None:
         self.encoder.model.save_pretrained(folder)
         self.encoder.tokenizer.save_pretrained(folder)
-        save_folder(folder / "targets", FORMAT_VERSION, keys=self.matrix, hubness=self.hubness)
+        save_folder(
+            folder / "targets",
+            FORMAT_VERSION,
+            keys=self.matrix,
+            hubness=self.hubness,
+            settings=self.encoder.settings.model_dump(),
+        )
 
     @classmethod
-    def open(cls, folder: Path, settings: EncoderSettings) -> Self:
+    def open(cls, folder: Path) -> Self:
         parts = open_folder(folder / "targets", FORMAT_VERSION)
+        settings = EncoderSettings.model_validate(parts["settings"])
         return cls(WordEncoder.open(folder, settings), parts["keys"], parts["hubness"])
 
 

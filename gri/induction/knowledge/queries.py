@@ -1,84 +1,90 @@
 """A batch of source words. Each thing about them is computed once, when it is first needed."""
 
 from collections.abc import Sequence
-from copy import copy
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from gri.geometry.normalize import unit
-from gri.induction.knowledge.precedents import FoundPrecedents
-from gri.induction.knowledge.tables import Knowledge
-from gri.induction.meaning.language import Families
-from gri.induction.meaning.meanings import Senses
-from gri.induction.space import rows_in
+from gri.geometry.sparse import heaviest
+from gri.induction.knowledge.model import BilingualModel
+from gri.induction.knowledge.similarity import Similarities
 from gri.induction.transliteration.transliterator import Readings
+
+KNOWN_FORMS = 8  # seeds that are other forms of a word are read
+FUNCTION_WORDS, FUNCTION_LETTERS = 500, 3  # the commonest words, if they are this short
+
+
+class KnownForms(NamedTuple):
+    targets: np.ndarray  # (words, KNOWN_FORMS): the rows of their translations, or -1
+    weights: np.ndarray  # how surely each is a form of the word, times its own weight
 
 
 class Queries:
-    def __init__(self, words: Sequence[str], knowledge: Knowledge) -> None:
-        self.words, self.knowledge = words, knowledge
-        self.normalized = knowledge.space.source.vocabulary.normalizer.each(words)
-        self.vectors, self.has_vector = knowledge.space.look_up(words)
+    """Source words, as they were typed (`words`) and as they are matched (`normalized`)."""
+
+    def __init__(self, words: Sequence[str], model: BilingualModel) -> None:
+        self.words, self.model = words, model
+        self.normalized = model.source.vocabulary.normalizer.each(words)
+        self.rows = model.source.vocabulary.rows(words)  # -1 for a word that the corpus lacks
         self.proposed: dict[str, np.ndarray] = {}  # the target rows from each source so far
 
     def __len__(self) -> int:
         return len(self.words)
 
-    def __getitem__(self, span: slice) -> Self:
-        """Some of the words, with all that has been computed of them."""
-        part = copy(self)
-        part.proposed = {name: rows[span] for name, rows in self.proposed.items()}
-        for name, value in vars(self).items():
-            if name not in ("knowledge", "proposed") and value is not None:
-                vars(part)[name] = value[span]
-        return part
+    @cached_property
+    def lexemes(self) -> csr_array:
+        return self.model.source.lexemes_of(self.normalized, self.rows)
 
     @cached_property
-    def rows(self) -> np.ndarray:
-        """In the source's vocabulary, or -1."""
-        return rows_in(self.knowledge.space.source.vocabulary, self.words)
+    def forms(self) -> csr_array:
+        return self.model.source.forms(self.lexemes, self.rows)
 
     @cached_property
-    def log_ranks(self) -> np.ndarray:
-        """(n, 1). A word that the corpus lacks counts as its rarest."""
-        rarest = len(self.knowledge.space.source.vocabulary)
-        return self.knowledge.log_rank(np.where(self.rows < 0, rarest, self.rows))[:, None]
+    def is_lemma(self) -> np.ndarray:
+        """(n, 1): the probability. A word that the corpus lacks is judged by its length."""
+        source, lengths = self.model.source, np.array([*map(len, self.normalized)])
+        commonest = heaviest(self.lexemes, 1)[0][:, 0]
+        is_short = lengths <= [len(source.vocabulary[row]) for row in commonest.tolist()]
+        unseen = is_short | (commonest < 0)
+        return np.where(self.rows < 0, unseen, source.morphology.is_lemma[self.rows])[:, None]
 
     @cached_property
-    def is_native(self) -> np.ndarray:
+    def similarities(self) -> Similarities:
+        return self.model.similarity.of_forms(self.forms, self.model.source, self.model.target)
+
+    @cached_property
+    def has_forms(self) -> np.ndarray:
+        """(n, 1): whether the corpus has the word in any form."""
+        return np.diff(self.forms.indptr)[:, None] > 0
+
+    @cached_property
+    def own_vectors(self) -> np.ndarray:
+        """(n, dim), in the run's space; 0 for a word that has none."""
+        return self.model.space.look_up(self.words)[0]
+
+    @cached_property
+    def known_forms(self) -> KnownForms:
+        seeds = self.model.seeds
+        places, weights = heaviest(seeds.of_other_forms(self.normalized, self.lexemes), KNOWN_FORMS)
+        return KnownForms(np.where(places < 0, -1, seeds.targets[places]), weights)
+
+    @cached_property
+    def is_function_word(self) -> np.ndarray:
         """(n, 1): the commonest short words, whose likeness to a target word is chance."""
-        settings = self.knowledge.settings
-        fits = [word.isalpha() and len(word) <= settings.native_letters for word in self.normalized]
-        return (fits & (self.rows >= 0) & (self.rows < settings.native_words))[:, None]
+        fits = [word.isalpha() and len(word) <= FUNCTION_LETTERS for word in self.normalized]
+        return (fits & (self.rows >= 0) & (self.rows < FUNCTION_WORDS))[:, None]
 
     @cached_property
     def copies(self) -> list[str]:
         """Each word, unchanged but for the target's rules of spelling."""
-        space = self.knowledge.space
-        spelt = space.source.vocabulary.normalizer.spellings(self.words)
-        return space.target.vocabulary.normalizer.spellings(spelt)
-
-    @cached_property
-    def relatives(self) -> Families:
-        """The words that begin like each word, weighted by how far they are also used like it."""
-        knowledge, settings = self.knowledge, self.knowledge.settings
-        relatives = knowledge.orthographies.source_relatives
-        rows, kinship = relatives.find(self.normalized, settings.relatives)
-        cosines = np.vecdot(knowledge.space.source.at(rows), self.vectors[:, None]).clip(0)
-        agreement = np.where(self.vectors.any(axis=1, keepdims=True), cosines, 1)
-        return Families(rows, kinship**settings.pooling_power * agreement)
-
-    @cached_property
-    def pooled_vectors(self) -> np.ndarray:
-        """Each word's vector pooled with those of its relatives, as a rare form's is noisy."""
-        theirs = self.knowledge.space.source.at(self.relatives.rows)
-        return unit(self.vectors + (self.relatives.weights[:, None] @ theirs)[:, 0])
+        spelt = self.model.source.vocabulary.normalizer.spellings(self.words)
+        return self.model.target.vocabulary.normalizer.spellings(spelt)
 
     @cached_property
     def readings(self) -> Readings:
-        return self.knowledge.transliterator.read(self.normalized)
+        return self.model.transliterator.read(self.normalized)
 
     @cached_property
     def letters(self) -> np.ndarray:
@@ -90,26 +96,6 @@ class Queries:
         return self.readings.likeliest()
 
     @cached_property
-    def precedents(self) -> FoundPrecedents:
-        settings = self.knowledge.settings
-        counts = settings.precedents_by_stem, settings.precedents_by_meaning
-        return self.knowledge.precedents.find(self.normalized, self.pooled_vectors, *counts)
-
-    @cached_property
-    def senses(self) -> Senses | None:
-        meanings = self.knowledge.meanings
-        return meanings.senses(self.normalized, self.rows, self.relatives) if meanings else None
-
-    @cached_property
-    def known_forms(self) -> FoundPrecedents | None:
-        """The known pairs whose words are a regular alternation away; its strength is `kinship`."""
-        meanings, known = self.knowledge.meanings, self.knowledge.precedents
-        if not meanings or not self.senses:
-            return None
-        return meanings.known_forms(self.normalized, self.senses.vectors, known)
-
-    @cached_property
     def encoder_csls(self) -> np.ndarray | None:
         """(n, the most frequent target words), if the run has an encoder."""
-        encoded = self.knowledge.encoded
-        return encoded.csls(self.normalized) if encoded else None
+        return self.model.encoded.csls(self.normalized) if self.model.encoded else None

@@ -1,1 +1,1 @@
-"""Phrases: their vectors, and their translation as a whole or word by word."""
+"""Phrases, which are composed from the translations of their words."""

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gri.induction.transliteration.letters import LONGEST_CHUNK, OTHER, SYMBOLS
+from gri.induction.transliteration.letters import LONGEST_CHUNK
+from gri.language.spellings import OTHER, SYMBOLS
 
 FLOOR = 1e-30  # stands for a probability of 0, which has no logarithm
 

@@ -15,14 +15,12 @@ from numba import njit
 from gri.induction.transliteration.letters import (
     CHUNK_CODES,
     LONGEST_CHUNK,
-    SYMBOLS,
-    LetterTrigrams,
     chunk_codes,
     chunk_numbers,
-    encode,
     sound,
 )
 from gri.induction.transliteration.settings import TransliterationSettings
+from gri.language.spellings import SYMBOLS, LetterTrigrams, encode
 
 
 def align(

@@ -2,10 +2,10 @@
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from gri.induction.tuning import Share, Tuned
+from gri.core.options import Hyperparameters, Share
 
 
-class TransliterationSettings(Tuned):
+class TransliterationSettings(Hyperparameters):
     alignment_rounds: PositiveInt = 8  # of EM, which settles fast as it starts from romanisation
     share_alike: Share = 0.3  # EM's first guess at the share of pairs that are spelt alike
     discount: NonNegativeFloat = 0.7  # taken off every count, so that no pair can explain itself
@@ -15,7 +15,6 @@ class TransliterationSettings(Tuned):
     prior_by_size: tuple[Share, Share, Share, Share] = (0.1, 0.25, 0.12, 0.03)
 
     # Scripts whose signs are syllables or words get rules of their own. Alphabets are not affected.
-    signs: bool = False
     sign_rounds: PositiveInt = 12  # of EM for the readings of word signs, which starts from nothing
     sign_discount: NonNegativeFloat = 1  # a whole count, since any one pair fits some readings
     sign_prior_counts: PositiveFloat = 2  # the weight, for one sign, of the readings of all

@@ -12,13 +12,9 @@ import numpy as np
 import pandas as pd
 
 from gri.induction.transliteration.letter_alignment import Lattices
-from gri.induction.transliteration.letters import (
-    ANY_SIGN,
-    LONGEST_READING,
-    LetterTrigrams,
-    is_word_sign,
-)
+from gri.induction.transliteration.letters import ANY_SIGN, LONGEST_READING, is_word_sign
 from gri.induction.transliteration.settings import TransliterationSettings
+from gri.language.spellings import LetterTrigrams
 
 _LETTERS = 26  # a reading that nothing supports yet is any run of these
 _SHARED_PRIOR = 100  # counts: it takes some dozens of names to show what readings look like

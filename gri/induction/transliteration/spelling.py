@@ -1,58 +1,36 @@
 """Searching and scoring the target's words by how a transliterator reads a source word."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from gri.induction.transliteration import kernels
 from gri.induction.transliteration.kernels import Beam
-from gri.induction.transliteration.letters import (
-    CHUNK_CODES,
-    SYMBOLS,
-    LetterTrigrams,
-    chunk_numbers,
-    encode,
-    romanize,
-    romanized_array,
-)
+from gri.induction.transliteration.letters import CHUNK_CODES, chunk_numbers
 from gri.induction.transliteration.transliterator import Readings
+from gri.language.spellings import SYMBOLS, Spellings, encode
 
 INTERPRETED_WORDS = 16  # take Python about as long as numba takes to load compiled code
 
 
-@dataclass(frozen=True)
-class Spellings:
-    """The target's words, romanised, in a trie."""
+def search(spellings: Spellings, readings: Readings, k: int, beam: Beam) -> np.ndarray:
+    """The rows (n, k) of the words likeliest to be spelt so; -1 where there are few."""
+    trie = np.asarray(spellings.children), np.asarray(spellings.word_at)
+    letters = readings.starts, readings.probabilities
+    return _search(len(readings), *letters, *encode(readings.chunks), *trie, k, beam)
 
-    romanized: np.ndarray  # byte strings
-    language: LetterTrigrams
-    children: np.ndarray  # (nodes, SYMBOLS): each node's child by letter, or 0
-    word_at: np.ndarray  # (nodes,): the first word that ends there, or -1
 
-    @classmethod
-    def of(cls, normalized: Sequence[str], smoothing: float) -> Self:
-        romanized = romanized_array([*map(romanize, normalized)])
-        codes, lengths = encode(romanized)
-        return cls(romanized, LetterTrigrams.fit(codes, lengths, smoothing), *_trie(codes, lengths))
-
-    def search(self, readings: Readings, k: int, beam: Beam) -> np.ndarray:
-        """The rows (n, k) of the words likeliest to be spelt so; -1 where there are few."""
-        trie = np.asarray(self.children), np.asarray(self.word_at)
-        letters = readings.starts, readings.probabilities
-        return _search(len(readings), *letters, *encode(readings.chunks), *trie, k, beam)
-
-    def score(self, readings: Readings, romanized: np.ndarray) -> np.ndarray:
-        """`kernels.score` of each word's spellings (n, k), which need not be target words."""
-        columns = np.full(CHUNK_CODES, -1, dtype=np.int32)
-        columns[chunk_numbers(readings.chunks)] = np.arange(len(readings.chunks))
-        codes, lengths = encode(romanized.ravel())
-        codes, lengths = codes.reshape(*romanized.shape, -1), lengths.reshape(romanized.shape)
-        trigrams = np.array(self.language.log_probabilities).reshape(SYMBOLS, SYMBOLS, SYMBOLS)
-        letters = readings.starts, readings.probabilities
-        return _score(len(readings), *letters, columns, codes, lengths, trigrams)
+def score(spellings: Spellings, readings: Readings, romanized: np.ndarray) -> np.ndarray:
+    """`kernels.score` of each word's spellings (n, k), which need not be target words."""
+    columns = np.full(CHUNK_CODES, -1, dtype=np.int32)
+    columns[chunk_numbers(readings.chunks)] = np.arange(len(readings.chunks))
+    codes, lengths = encode(romanized.ravel())
+    codes, lengths = codes.reshape(*romanized.shape, -1), lengths.reshape(romanized.shape)
+    trigrams = np.array(spellings.trigrams.log_probabilities).reshape(SYMBOLS, SYMBOLS, SYMBOLS)
+    letters = readings.starts, readings.probabilities
+    return _score(len(readings), *letters, columns, codes, lengths, trigrams)
 
 
 def similarities(words: np.ndarray, candidates: np.ndarray, ignored: str = "") -> np.ndarray:
@@ -96,22 +74,3 @@ def compiled(kernel: Callable[..., np.ndarray]) -> Callable[..., np.ndarray]:
     elif kernel is kernels.score:
         register_jitable(_nrt=False)(kernels.write)
     return njit(cache=True, nogil=True, boundscheck=is_search)(kernel)
-
-
-def _trie(codes: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A level at a time. An edge is parent · SYMBOLS + letter, and edge i ends at node i + 1."""
-    node_of, edges = np.zeros(len(codes), dtype=np.int64), np.zeros(0, dtype=np.int64)
-    for depth in range(lengths.max()):
-        longer = lengths > depth
-        new, which = np.unique(
-            node_of[longer] * SYMBOLS + codes[longer, depth], return_inverse=True
-        )
-        node_of[longer] = len(edges) + 1 + which
-        edges = np.concatenate([edges, new])
-    children = np.zeros((len(edges) + 1, SYMBOLS), dtype=np.int32)
-    children.flat[edges] = np.arange(1, len(children))
-    word_at = np.full(len(children), -1, dtype=np.int32)
-    ends, first_words = np.unique(node_of, return_index=True)
-    word_at[ends] = first_words
-    word_at[0] = -1  # a word that romanises to nothing is not found by spelling
-    return children, word_at

@@ -13,12 +13,9 @@ from gri.core.torch_threads import tiny_steps
 from gri.induction.network import Network
 from gri.induction.transliteration.letter_alignment import align
 from gri.induction.transliteration.letters import (
-    ALPHABET,
     ANY_SIGN,
     REST,
-    LetterTrigrams,
     is_word_sign,
-    romanize,
     sound,
     source_letters,
 )
@@ -30,6 +27,7 @@ from gri.induction.transliteration.transliterator import (
     two_chunks,
     windows,
 )
+from gri.language.spellings import ALPHABET, LetterTrigrams, romanize
 
 FEWEST_CLASSES = 3  # pairs that show fewer teach less than the usual romanisation
 # Pairs that can be read sign by sign, and their share. By chance, 4% of translations can.
@@ -47,9 +45,8 @@ def fit_transliterator(
 ) -> Transliterator:
     """Learn from the normalised pairs that are spelt alike. `words` show the other letters."""
     romanized = list(dict.fromkeys((source, romanize(target)) for source, target in pairs))
-    signs = _sign_readings(romanized, language, settings) if settings.signs else {}
-    how = settings.signs, bool(signs)
-    spelt = list(dict.fromkeys((source_letters(s, *how), t) for s, t in romanized))
+    signs = _sign_readings(romanized, language, settings)
+    spelt = list(dict.fromkeys((source_letters(s, bool(signs)), t) for s, t in romanized))
     if signs:
         spelt = [(source, target) for source, target in spelt if REST not in source]
     sources = [source for source, _ in spelt]
@@ -58,11 +55,11 @@ def fit_transliterator(
     written = [chunk for found in alignments if found for chunk in found]
     counts = Counter(chunk for chunk in written if set(chunk) <= set(ALPHABET))
     classes = {c: n for n, c in enumerate(sorted(c for c in counts if counts[c] > 1))}
-    others = {letter for c in set("".join(words)) for letter in source_letters(c, *how)}
+    others = {letter for c in set("".join(words)) for letter in source_letters(c, bool(signs))}
     sounds = sorted({sound(letter) for letter in others if not (signs and is_word_sign(letter))})
     readings = [chunk for reading in signs.get(ANY_SIGN, ()) for chunk in two_chunks(reading)]
     chunks = list(dict.fromkeys([*classes, "", *ALPHABET, *sounds, *readings]))
-    rest = settings.reach, settings.stray, settings.signs, signs
+    rest = settings.reach, settings.stray, signs
     if len(classes) < FEWEST_CLASSES:
         return Transliterator(chunks, {}, Network.empty(), *rest)
 
@@ -82,7 +79,7 @@ def _sign_readings(
     pairs = [pair for pair in romanized if is_in_signs(*pair)]
     words = [word for word, _ in pairs]
     own = align_signs(pairs, language, settings)
-    spelt = [source_letters(word, syllables=True) for word in words]
+    spelt = [source_letters(word) for word in words]
     usual = align(spelt, [target for _, target in pairs], language, settings)
     explained, as_usual = (sum(map(bool, each)) for each in (own, usual))
     if explained < max(

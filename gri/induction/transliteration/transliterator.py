@@ -54,12 +54,11 @@ class Transliterator:
     network: Network
     reach: int
     stray: float
-    syllables: bool = False  # whether their signs are spelt out
     # How often each word sign had each reading; empty if they are read as usually romanised.
     signs: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def read(self, normalized: Sequence[str]) -> Readings:
-        spelt = [source_letters(word, self.syllables, bool(self.signs)) for word in normalized]
+        spelt = [source_letters(word, bool(self.signs)) for word in normalized]
         text = "".join(spelt)
         column = {chunk: n for n, chunk in enumerate(self.chunks)}
         doubt = np.array([1 / (1 + self.letters.get(c, 0)) for c in text], dtype=np.float32)

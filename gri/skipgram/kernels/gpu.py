@@ -29,7 +29,7 @@ CURVATURE = 0.1  # of one labelled pair's loss, along the direction in which it 
 LIMIT = Model._field_defaults["limit"]
 
 
-class Plan(NamedTuple):
+class TilePlan(NamedTuple):
     """A slab, ready for the kernel. Wave i takes the tiles i, i + waves, i + 2 · waves…"""
 
     words: Tensor  # (length,)
@@ -49,13 +49,7 @@ def successive_share(stiffness: Tensor) -> Tensor:
 
 
 class GpuKernel:
-    checks_itself = True  # on a card, against plain torch, before it trains
-
     def __init__(self, module: SkipGramModule, most_tiles: int = MOST_TILES) -> None:
-        if self.checks_itself and module.inputs.is_cuda:
-            from gri.skipgram.kernels.startup import check_kernel  # which builds on this class
-
-            check_kernel(module)
         self.module, self.sampler, self.most_tiles = module, Sampler(module), most_tiles
         settings, pieces = module.settings, module.pieces
         self.piece_starts = torch.from_numpy(pieces.starts).to(module.device)
@@ -84,7 +78,7 @@ class GpuKernel:
 
     def plan(
         self, words: Tensor, lines: Tensor, waves: int, rate: float, random: torch.Generator
-    ) -> Plan:
+    ) -> TilePlan:
         window, negatives = self.module.settings.window, self.module.settings.negatives
         places = torch.arange(len(words), device=words.device)
         before = (places - torch.searchsorted(lines, lines)).clamp(max=window)
@@ -98,7 +92,7 @@ class GpuKernel:
 
         # A tile alone needs no damping, as on the CPU.
         stiffness = CURVATURE * rate * TILE * (ceil(tiles / waves) - 1)
-        return Plan(
+        return TilePlan(
             words,
             before.int(),
             after.int(),
@@ -109,7 +103,7 @@ class GpuKernel:
             successive_share(stiffness * self.context_pairs) * ~self.module.held,
         )
 
-    def run(self, plan: Plan, rate: float) -> Tensor:
+    def run(self, plan: TilePlan, rate: float) -> Tensor:
         """Update the tables in place. Returns the summed loss, and the labelled pairs."""
         # Triton comes with torch's CUDA builds, and the CPU builds do without it.
         from gri.skipgram.kernels.triton_kernel import score, update

@@ -18,9 +18,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from gri.core.arrays import aligned_zeros
 from gri.skipgram.kernels.simd import (
     BLOCK,
-    ROW_MULTIPLE,
     add_row,
     score_block,
     step_block,
@@ -64,13 +64,6 @@ class Workspace(NamedTuple):
     total: np.ndarray  # the same, plus its weight as a negative
     scores: np.ndarray
     steps: np.ndarray
-
-
-def aligned_zeros(rows: int, width: int) -> np.ndarray:
-    """Rows that start on a cache line. NumPy asks for huge pages too, which torch does not."""
-    memory = np.zeros(rows * width + ROW_MULTIPLE, dtype=np.float32)
-    start = -memory.ctypes.data // 4 % ROW_MULTIPLE
-    return memory[start : start + rows * width].reshape(rows, width)
 
 
 def workspace(model: Model) -> Workspace:

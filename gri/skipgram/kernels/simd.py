@@ -15,7 +15,6 @@ from numba.core import cgutils, codegen
 from numba.extending import intrinsic
 
 BLOCK = 4
-ROW_MULTIPLE = 16  # floats in a cache line
 
 _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4

@@ -21,10 +21,6 @@ _IDS, _LINE, _WAVE = 90, 11, 3  # two waves of three tiles, with lines that cros
 _RATE = 0.05
 
 
-class _Unchecked(GpuKernel):
-    checks_itself = False
-
-
 def check_kernel(module: SkipGramModule) -> None:
     """Raise unless the kernel works here, compiled as this module will need it.
 
@@ -62,7 +58,7 @@ def relative_errors(module: SkipGramModule, slab: Slab, rate: float, tiles: int)
     """How far the kernel's change of each table is from plain torch's, in waves of `tiles`."""
     tables = [table.detach() for table in (module.inputs, module.contexts)]
     starts, moves = [table.clone() for table in tables], []
-    for kind in (_Unchecked, TorchWaves):
+    for kind in (GpuKernel, TorchWaves):
         kind(module, tiles)(slab, rate)
         moves.append([table - start for table, start in zip(tables, starts, strict=True)])
         for table, start in zip(tables, starts, strict=True):

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gri.skipgram.kernels.gpu import BLOCK, LIMIT, TILE, GpuKernel, Plan
+from gri.skipgram.kernels.gpu import BLOCK, LIMIT, TILE, GpuKernel, TilePlan
 from gri.skipgram.module import SkipGramModule
 
 GROUP = 12  # tiles at a time, so that their rows stay in a CPU's cache
@@ -14,7 +14,7 @@ class TorchWaves(GpuKernel):
     checks_itself = False
 
     @torch.no_grad()
-    def run(self, plan: Plan, rate: float) -> Tensor:
+    def run(self, plan: TilePlan, rate: float) -> Tensor:
         inputs, contexts = self.module.inputs.detach(), self.module.contexts.detach()
         words, before, after = (
             functional.pad(each, (0, len(plan.outputs) * TILE - len(each))).view(-1, TILE)
@@ -55,7 +55,7 @@ def _add_to_pieces(module: SkipGramModule, words: Tensor, changes: Tensor, share
         module.inputs.index_add_(0, row, changes.index_select(0, owner).mul_(share))
 
 
-def _weights(window: int, plan: Plan) -> tuple[Tensor, Tensor]:
+def _weights(window: int, plan: TilePlan) -> tuple[Tensor, Tensor]:
     """Each output's weight as a neighbour, and that plus its weight as a negative.
 
     Both are indexed by a word's neighbours to the left, to the right, and its place in the tile.

@@ -10,7 +10,7 @@ from gri.clir.forecast.predictors import predictors
 from gri.clir.forecast.relevance import cluster_precision, lead, reciprocal_rank
 from gri.clir.forecast.sampling import agreement, sampled_queries
 from gri.clir.search.bm25 import BM25, Hits, plain
-from gri.clir.search.lexicons.runs import RunQueryTranslator
+from gri.clir.search.run_lexicon import RunQueryTranslator
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.translation import QueryTranslator, Word
 from gri.data.vectors import Vectors
@@ -76,8 +76,8 @@ def test_a_runs_space_is_searched_backwards(tmp_path):
         Vocabulary(["uingereza", "kenya", "mji"]), torch.tensor([[1, 0], [0.8, 0.6], [0, 1]])
     )
     target = Vectors(Vocabulary(["british", "city"]), torch.eye(2))
-    CslsTranslator(SharedSpace(source, target, torch.zeros(2))).save(tmp_path / "model")
-    metrics = {"format_version": 1, "saw_test_dictionary": False, "isometry": {}, "seconds": {}}
+    CslsTranslator(SharedSpace(source, target, np.zeros(2))).save(tmp_path / "model")
+    metrics = {"format_version": 3, "saw_test_dictionary": False, "isometry": {}, "seconds": {}}
     (tmp_path / "metrics.json").write_text(json.dumps(metrics))
     pairs = ("kenya", "british"), ("mji", "city"), ("mji", "unlisted")
     words = [Word(word, [(translation, 1.0)], True, 1.0) for word, translation in pairs]

@@ -20,7 +20,7 @@ def runs(tmp_path_factory):
 @pytest.fixture(scope="session")
 def best_run(task, tmp_path_factory):
     """Today's `best` on the toy, whose two languages are named as ones that Snowball lacks."""
-    keys = "experiment=best", "retrieval.rounds=0", "+retrieval.reranker.steps=2"
+    keys = "experiment=best", "retrieval.rounds=0", "+retrieval.ranker.steps=2"
     languages = "data.source_lang=uk", "data.target_lang=sw"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("gri.pipeline.write_report", lambda run: None)

@@ -11,19 +11,20 @@ from gri.clir.search.bm25 import BM25
 from gri.clir.search.context import together, weights
 from gri.clir.search.context.names import base_forms
 from gri.clir.search.context.related import RelatedTerms
-from gri.clir.search.lexicons.runs import RunQueryTranslator
 from gri.clir.search.options import RankingOptions
+from gri.clir.search.run_lexicon import RunQueryTranslator
 from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
-from gri.formats.verdicts import Verdicts
-from gri.induction.meaning.morphology import Morphology
+from gri.language.alternations import Alternations
+from gri.lexicon.lexicon import Origin, Pair
 
 
 @pytest.fixture
 def searched(best_run, index_of):
     def searched(query, *texts, translation="context", rejected=()):
         translator = RunQueryTranslator(best_run.path)
-        translator.verdicts = Verdicts(rejected=tuple(rejected))
+        verdicts = [Pair(*pair, Origin.REJECTED) for pair in rejected]
+        translator.lexicon = translator.lexicon.overruled_by(verdicts)
         searcher = Searcher(index_of(*texts), RankingOptions(translation=translation))
         return searcher.search(query, translator)
 
@@ -32,8 +33,7 @@ def searched(best_run, index_of):
 
 @pytest.fixture(scope="module")
 def seed(best_run):
-    word, (translation, *_) = next(iter(best_run.translator.shortlister.knowledge.seeds.items()))
-    return word, translation
+    return best_run.lexicon.given[0]
 
 
 def test_a_name_is_found_among_the_collections_words(searched):
@@ -95,10 +95,10 @@ def test_a_long_capitalised_word_that_the_run_doubts_is_kept():
 
 def test_base_forms_are_the_shorter_alternants():
     strengths = np.array([[0, 0.5, 0.2], [0.5, 0, 0.9], [0.2, 0.9, 0]])
-    morphology = Morphology(["", "", ""], ["", "a", "ami"], strengths, shortest_stem=3)
-    assert base_forms("sovami", morphology) == ["sova", "sov"]
-    assert base_forms("sova", morphology) == ["sov"]
-    assert base_forms("ami", morphology) == []
+    alternations = Alternations(["", "", ""], ["", "a", "ami"], strengths)
+    assert base_forms("sovami", alternations) == ["sova", "sov"]
+    assert base_forms("sova", alternations) == ["sov"]
+    assert base_forms("ami", alternations) == []
 
 
 def test_related_terms_are_the_nearest_by_csls(monkeypatch):
@@ -119,7 +119,7 @@ def test_search_uses_context_wherever_it_can(best_run, runs, write, ranked):
 
 def test_a_phrase_of_the_seeds_is_translated_whole(best_run, index_of):
     translator = RunQueryTranslator(best_run.path)
-    translator.knowledge.seeds["головне місто"] = ["capital"]
+    translator.lexicon = translator.lexicon.overruled_by([Pair("головне місто", "capital")])
     searcher = Searcher(index_of("port", "the capital"), RankingOptions(translation="context"))
     found = searcher.search("Яке Головне  місто?", translator)
     assert (found.words[-1].source, found.words[-1].best) == ("головне місто", "capital")

@@ -92,12 +92,14 @@ def test_the_key_the_header_or_the_run_says_what_scores_are(write, shares):
     assert shares(path) == as_probabilities
     assert shares(path, scores="similarities") == as_similarities
     assert shares(write("headed", lexicon([0.6, 0.5], "similarity"))) == as_similarities
+    metrics = {"format_version": 3, "saw_test_dictionary": False, "isometry": {}, "seconds": {}}
+    write("run/metrics.json", json.dumps(metrics))
     for manifest, expected in [
         ({"kind": "nn"}, as_similarities),
         ({"kind": "rerank"}, as_probabilities),
         ({"kind": "mine", "calibrated": True}, as_probabilities),
     ]:
-        write("run/model/translator.json", json.dumps(manifest))
+        write("run/model/translator.json", json.dumps(manifest | {"format_version": 3}))
         assert shares(path) == expected
 
 

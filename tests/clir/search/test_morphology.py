@@ -7,9 +7,13 @@ import pytest
 
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
-from gri.clir.search.lexicons.affixes import learn_morphology, regular_affixes
-from gri.clir.search.lexicons.runs import run_affixes
+from gri.clir.search.lexicons.affixes import regular_affixes
+from gri.clir.search.run_lexicon import run_affixes
 from gri.core.errors import InputError
+from gri.data.embeddings import Embeddings
+from gri.data.vectors import Vectors
+from gri.data.vocabulary import Vocabulary
+from gri.language.language import Language
 
 
 @pytest.mark.parametrize(
@@ -24,7 +28,8 @@ def test_affixes_are_learnt_from_forms_that_are_used_alike(forms, affixes):
     stems = ["".join(random.choice([*"bcdfghjklmnpqrstvz"], 7)) for _ in range(40)]
     words = [form.format(stem) for stem, form in product(stems, forms)]
     vectors = random.normal(size=(len(stems), 8)).repeat(len(forms), axis=0)
-    assert regular_affixes(learn_morphology(words, vectors)) == affixes
+    language = Language.learn(Embeddings(Vectors(Vocabulary(words), vectors.astype(np.float32))))
+    assert regular_affixes(language.morphology.alternations) == affixes
 
 
 def test_a_prefix_and_a_suffix_are_stripped_but_a_stem_is_left():

@@ -8,7 +8,7 @@ import pytest
 
 import gri
 from gri.clir.search.analysis import Analyzer
-from gri.clir.search.lexicons.runs import RunQueryTranslator
+from gri.clir.search.run_lexicon import RunQueryTranslator
 from gri.clir.search.snippets import snippet
 from gri.core.errors import InputError
 
@@ -101,6 +101,6 @@ def test_searching_through_a_run_loads_no_torch(best_run, write):
     ids=["plain", "capital", "unspaced"],
 )
 def test_a_word_over_the_limit_is_passed_over(best_run, index_of, word):
-    index, (seed, _) = index_of("some words"), best_run.given_pairs[0]
+    index, (seed, _) = index_of("some words"), best_run.lexicon.given[0]
     words = RunQueryTranslator(best_run.path).translate(f"{seed} {word}", index)
     assert [each.source for each in words] == [seed]

@@ -77,7 +77,7 @@ def test_a_run_with_no_languages_is_not_used_the_wrong_way_round(mapped, ranked,
 
 
 def test_a_best_run_searches_in_reverse_too(best_run, write, clir):
-    word, translation = best_run.given_pairs[0]
+    word, translation = best_run.lexicon.given[0]
     docs = write("d", f"d1\tщось інше\nd2\t{word}")
     printed = clir("search", docs=docs, lang="uk", lexicon=best_run.path, query=translation)
     assert printed.startswith(f"# {translation} → {word} ")

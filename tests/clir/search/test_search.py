@@ -4,6 +4,7 @@ import math
 import numpy as np
 import pytest
 
+from gri.clir.collections.documents import read_documents
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.bm25 import Hits, plain
 from gri.clir.search.feedback import SCORE_SCALE, expand, relevance_model, selection_weights
@@ -59,8 +60,9 @@ def test_map_matches_the_reference(data, clir, tmp_path, normalization):
     assert len(references) == 6
     for row in references:
         files = {name: data / "ntrex" / f"{name}.{row['lang']}.tsv" for name in ("docs", "topics")}
-        keys = {"lang": row["lang"], "idf": "robertson", "stem": False}
-        clir("search", **files, **keys, normalization=normalization, out=tmp_path / "r")
+        analyzer = Analyzer(row["lang"], stem=False, normalization=normalization)
+        Index.build(read_documents(files["docs"]), analyzer).save(index := tmp_path / "index")
+        clir("search", index=index, topics=files["topics"], idf="robertson", out=tmp_path / "r")
         lines = clir("eval", run=tmp_path / "r", qrels=data / "ntrex/qrels.txt", per_topic=False)
         found = dict(line.split()[::2] for line in lines.splitlines())
         gain = float(found["map"]) - float(row["map"])

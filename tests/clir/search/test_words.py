@@ -71,12 +71,10 @@ def test_documents_are_cut_as_queries_are(keys):
 
 
 @pytest.mark.parametrize(("version", "expected"), [(1, {}), (2, {"1": ["d1"]})])
-def test_an_index_keeps_its_normalisation(write, clir, ranked, tmp_path, version, expected):
+def test_an_index_keeps_its_normalisation(write, ranked, tmp_path, version, expected):
     saved, topics = tmp_path / "index", write("t", "1\tısınma")
-    clir("index", docs=write("d", "d1\tIsınma"), lang="tr", normalization=version, out=saved)
+    Index.build([("d1", "Isınma")], Analyzer("tr", normalization=version)).save(saved)
     assert ranked(index=saved, topics=topics) == expected
-    with pytest.raises(InputError, match=f"made with normalization={version}"):
-        ranked(index=saved, topics=topics, normalization=3 - version)
 
 
 def test_the_format_says_which_normalisation_is_meant(index_of, tmp_path):

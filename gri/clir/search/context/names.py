@@ -8,9 +8,11 @@ import numpy as np
 from rapidfuzz.distance import Prefix
 
 from gri.clir.search.index import Index
-from gri.induction.meaning.morphology import Morphology
-from gri.induction.transliteration.spelling import Beam, Spellings
-from gri.induction.transliteration.transliterator import Transliterator
+from gri.induction.knowledge.model import BilingualModel
+from gri.induction.transliteration import spelling
+from gri.induction.transliteration.kernels import Beam
+from gri.language.alternations import Alternations
+from gri.language.spellings import Spellings
 
 SPELLINGS = 12  # that are kept for each form of a word
 BASE_FORMS = 4  # of a word, that are tried beside it
@@ -28,52 +30,42 @@ class Match(NamedTuple):
 
 
 class NameFinder:
-    """`known` are the target language's words, and `language` their spellings."""
+    """`known` are the target language's words, with their terms."""
 
-    def __init__(
-        self,
-        index: Index,
-        known: dict[str, int],
-        language: Spellings,
-        transliterator: Transliterator,
-        morphology: Morphology | None,
-    ) -> None:
-        self._language, self._transliterator = language, transliterator
-        self._morphology = morphology
+    def __init__(self, index: Index, known: dict[str, int], model: BilingualModel) -> None:
+        self._model = model
         self._terms = _unstemmed(index, known) | known
         self._words = list(self._terms)
-        self._spellings = Spellings.of(self._words, smoothing=1)  # only its trie is used
+        self._spellings = Spellings.of(self._words)  # only its trie is used
 
     def find(self, words: Sequence[str]) -> list[list[Match]]:
         forms = [
             (place, form)
             for place, word in enumerate(words)
-            for form in (word, *(base_forms(word, self._morphology) if self._morphology else ()))
+            for form in (word, *base_forms(word, self._model.source.morphology.alternations))
         ]
-        readings = self._transliterator.read([form for _, form in forms])
-        rows = self._spellings.search(readings, SPELLINGS, _BEAM)
-        odds = self._language.score(readings, self._spellings.romanized[rows])[..., 1]
+        readings = self._model.transliterator.read([form for _, form in forms])
+        rows = spelling.search(self._spellings, readings, SPELLINGS, _BEAM)
+        odds = spelling.score(
+            self._model.target.spellings, readings, self._spellings.romanized[rows]
+        )[..., 1]
         found: list[list[Match]] = [[] for _ in words]
         for line, column in np.argwhere((rows >= 0) & (odds >= LEAST_LOG_ODDS)).tolist():
-            (place, form), spelling = forms[line], self._words[rows[line, column]]
+            (place, form), found_word = forms[line], self._words[rows[line, column]]
             log_odds, is_of_base = float(odds[line, column]), form != words[place]
-            found[place].append(Match(self._terms[spelling], log_odds, is_of_base))
+            found[place].append(Match(self._terms[found_word], log_odds, is_of_base))
         return found
 
 
-def base_forms(word: str, morphology: Morphology) -> list[str]:
+def base_forms(word: str, alternations: Alternations) -> list[str]:
     """The shorter words that one alternation makes of it, the most regular first."""
-    affixes, strengths = list(zip(morphology.prefixes, morphology.suffixes, strict=True)), {"": 0.0}
-    for row, (prefix, suffix) in enumerate(affixes):
-        if word.endswith(suffix) and word.startswith(prefix):
-            stem = word[len(prefix) : len(word) - len(suffix)]
-            if len(stem) < morphology.shortest_stem:
-                continue
-            for other in np.flatnonzero(morphology.strengths[row]).tolist():
-                if len(base := stem.join(affixes[other])) < len(word):
-                    strength = float(morphology.strengths[row, other])
-                    strengths[base] = max(strengths.get(base, 0), strength)
-    del strengths[""]
+    strengths: dict[str, float] = {}
+    for stem, affix in alternations.cuts(word):
+        for other in np.flatnonzero(alternations.strengths[affix]).tolist():
+            base = alternations.prefixes[other] + stem + alternations.suffixes[other]
+            if len(base) < len(word):
+                strength = float(alternations.strengths[affix, other])
+                strengths[base] = max(strengths.get(base, 0), strength)
     return sorted(strengths, key=strengths.__getitem__, reverse=True)[:BASE_FORMS]
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from gri.clir.search.bm25 import BM25, Concept, Query
 from gri.clir.search.context import weights
-from gri.clir.search.context.senses import SenseFinder, Senses
+from gri.clir.search.context.senses import TermCandidates, TermFinder
 from gri.clir.search.context.together import support
-from gri.clir.search.lexicons.runs import RunQueryTranslator
+from gri.clir.search.run_lexicon import RunQueryTranslator
 from gri.clir.search.translation import Word
 from gri.core.threads import spans
 
@@ -21,8 +21,8 @@ class ContextReader:
 
     def __init__(self, translator: RunQueryTranslator, bm25: BM25, candidates: int) -> None:
         self._translator, self._bm25, self._candidates = translator, bm25, candidates
-        self._finder = SenseFinder(translator, bm25.index)
-        self._senses: dict[str, Senses] = {}
+        self._finder = TermFinder(translator, bm25.index)
+        self._senses: dict[str, TermCandidates] = {}
 
     def prepare(self, texts: Iterable[str]) -> None:
         """Words are looked up far faster together."""
@@ -61,7 +61,7 @@ class ContextReader:
                     words += self._translator.translate(part, index, self._candidates)
         return words + self._translator.seed_phrases(text)
 
-    def _concept(self, senses: Senses, evidence: np.ndarray) -> tuple[Concept, float]:
+    def _concept(self, senses: TermCandidates, evidence: np.ndarray) -> tuple[Concept, float]:
         """The word's terms, of which the best counts as far as the word is sure; and its weight."""
         index, sure = self._bm25.index, weights.sureness(senses.evidence)
         shares = evidence * weights.rarity(index.document_frequency[senses.terms] / len(index))
@@ -69,7 +69,7 @@ class ContextReader:
         concept = tuple(zip(senses.terms.tolist(), shares.tolist(), strict=True))
         return concept, weights.of_word(senses.rank)
 
-    def _reported(self, word: Word, senses: Senses, evidence: np.ndarray) -> Word:
+    def _reported(self, word: Word, senses: TermCandidates, evidence: np.ndarray) -> Word:
         """With its best terms, whose evidence is put back on the scale of probabilities."""
         best = (-evidence).argsort(kind="stable")[: self._candidates].tolist()
         odds = evidence[best] ** (1 / weights.FLATTENING)

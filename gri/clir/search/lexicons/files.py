@@ -1,18 +1,15 @@
 """A lexicon or a dictionary in any form, as each word's scored candidates."""
 
-import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gri.clir.search.lexicons import edict
-from gri.core.errors import InputError
+from gri.formats import edict
 from gri.formats.lexicon import has_probabilities, is_lexicon, read_lexicon
 from gri.formats.pairs import read_entries
+from gri.lexicon.lexicon import Candidates
 from gri.text.normalizer import Normalizer
-
-Candidates = list[tuple[str, float]]  # (translation, score), best first
 
 _SEVERAL_WORDS = re.compile(r"[\s']")
 
@@ -72,11 +69,9 @@ def _add_tokenized(entries: dict[str, Candidates], source: Normalizer) -> None:
 
 def _stated_by_run(lexicon: Path) -> bool | None:
     """A run's lexicon heads its scores `score`, whatever they are; the run itself knows."""
-    manifest = lexicon.resolve().with_name("model") / "translator.json"
-    if lexicon.resolve().name != "lexicon.tsv" or not manifest.is_file():
+    if lexicon.resolve().name != "lexicon.tsv":
         return None
-    try:
-        stated = json.loads(manifest.read_bytes())
-        return bool(stated.get("calibrated", stated["kind"] == "rerank"))
-    except (OSError, ValueError, KeyError, AttributeError):
-        raise InputError("the file is damaged", manifest) from None
+    from gri.runs.run import run_beside  # late, since other files need none of this
+
+    run = run_beside(lexicon, "lexicon.tsv")
+    return run.calibrated if run else None

@@ -1,0 +1,263 @@
+"""What the ranker reads of a candidate. `conf/retrieval/rerank.yaml` lists the groups in use.
+
+Arrays have a line for each word and a column for each candidate, unless a comment says otherwise.
+"""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+from scipy.special import softmax
+
+from gri.core.options import Share
+from gri.geometry.normalize import unit
+from gri.induction.components import FeatureGroup, Features, Learnt
+from gri.induction.knowledge.model import BilingualModel
+from gri.induction.shortlist import Shortlist
+from gri.induction.transliteration import spelling
+from gri.induction.transliteration.spelling import similarities
+from gri.language.spellings import romanize, romanized_array
+
+
+class SimilarityFeatures(FeatureGroup):
+    """How near a candidate is in meaning, beside rival candidates and rival source words."""
+
+    sharpness: PositiveFloat = 8  # of the softmax over CSLS: a lead of 0.09 doubles a share
+    least_margin: float = -1.5  # a candidate that trails by more is simply unrelated
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        queries, compared, floor = shortlist.queries, shortlist.is_compared, self.least_margin
+        cosines = (shortlist.vectors @ queries.similarities.vectors[..., None])[..., 0]
+        measures = {
+            "cosine": cosines,
+            "context": shortlist.scores - cosines,
+            "csls": shortlist.csls,
+            "reverse": shortlist.scores - _best_rival_scores(shortlist),
+        }
+        features = {"compared": compared}
+        for name, values in measures.items():
+            best = np.where(compared, values, floor).max(axis=1, keepdims=True)
+            features[name] = values * compared
+            features[f"{name}_margin"] = np.where(compared, values - best, floor / 2).clip(floor)
+            features[f"{name}_best"] = best
+        margins = np.where(compared, features["csls_margin"], floor)
+        shares = softmax(self.sharpness * margins, axis=1)
+        lemmas = shortlist.lemmas
+        same_lexeme = (lemmas[..., None] == lemmas[:, None]) & compared[:, None]  # (n, k, k)
+        centroid = shares[:, None] @ shortlist.vectors  # (n, 1, dim)
+        return features | {
+            "rank": np.log1p((-margins).argsort(axis=1, kind="stable").argsort(axis=1)),
+            "lexeme_margin": np.where(same_lexeme, margins[:, None], floor).max(axis=-1),
+            "lexeme_share": np.sqrt((same_lexeme @ shares[..., None])[..., 0]),
+            "centrality": (shortlist.vectors @ centroid.mT)[..., 0] * compared,
+        }
+
+
+def _best_rival_scores(shortlist: Shortlist) -> np.ndarray:
+    """Each candidate's similarity to its nearest source word that is no form of the word."""
+    similarity, rows = shortlist.model.similarity, shortlist.compared_rows
+    rivals, scores = similarity.rivals[rows], similarity.rival_scores[rows]  # (n, k, rivals)
+    lines = np.arange(len(rows)).repeat(rivals[0].size)
+    is_own = shortlist.queries.forms[lines, rivals.ravel()].reshape(rivals.shape) > 0
+    return np.where(is_own, scores[..., -1:], scores).max(axis=-1)
+
+
+class VectorFeatures(FeatureGroup):
+    """The two forms' own vectors, as the run's graph and mapping have them."""
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        space = shortlist.model.space
+        cosines = np.vecdot(space.target.at(shortlist.rows), shortlist.queries.own_vectors[:, None])
+        return {"cosine": cosines, "cosine_margin": shortlist.margin(cosines)}
+
+
+class FrequencyFeatures(FeatureGroup):
+    """A word and its translation tend to be about as frequent, and both lemmas or both not."""
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        queries, rows = shortlist.queries, shortlist.rows
+        source, target = shortlist.model.source, shortlist.model.target
+        own = (source.counts[queries.rows] * (queries.rows >= 0))[:, None]
+        count = (queries.forms @ source.counts)[:, None] + 1
+        counts = np.maximum(target.lexeme_counts[rows], target.counts[rows]) + 1
+        is_lemma = target.morphology.is_lemma[rows]
+        letters = np.strings.str_len(shortlist.romanized) + 1
+        return {
+            "word_unseen": queries.rows[:, None] < 0,
+            "word_length": np.log(queries.letters),
+            "word_count": np.log(count),
+            "word_share": own / count,
+            "word_lemma": queries.is_lemma,
+            "count": np.log(counts),
+            "count_gap": np.abs(np.log(counts / count)),
+            "share": target.counts[rows] / counts,
+            "lemma": is_lemma,
+            "lemma_agreement": (2 * is_lemma - 1) * (2 * queries.is_lemma - 1),
+            "length": np.log(letters),
+            "length_gap": np.abs(np.log(letters / queries.letters)),
+        }
+
+
+class SeedFeatures(FeatureGroup):
+    """What the word's other forms are translated as, and how many words claim each candidate."""
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        model, (targets, weights) = shortlist.model, shortlist.queries.known_forms
+        is_compared = (targets >= 0) & (targets < len(model.similarity.targets))
+        vectors = model.similarity.targets[targets * is_compared] * is_compared[..., None]
+        lemmas = model.target.morphology.lemmas[targets]
+        relations = {  # of each form's translation to each candidate: (n, forms, k)
+            "same": targets[..., None] == shortlist.rows[:, None],
+            "lexeme": lemmas[..., None] == shortlist.lemmas[:, None],
+            "near": (vectors @ shortlist.vectors.mT) * shortlist.is_compared[:, None],
+        }
+        fertility = model.seeds.fertility(shortlist.queries.normalized, shortlist.rows)
+        return {
+            "fertility": np.log1p(fertility),
+            "best": weights.max(axis=1, keepdims=True),
+            **{name: (weights[..., None] * holds).max(axis=1) for name, holds in relations.items()},
+            "votes": np.sqrt(weights[:, None] @ relations["lexeme"])[:, 0],
+        }
+
+
+class SpellingFeatures(FeatureGroup):
+    """How likely a candidate is as a transliteration, and how alike the two words are spelt."""
+
+    # Below these floors a candidate is simply no transliteration, and how far below is noise.
+    least_log_probability: float = -25
+    least_per_letter: float = -4
+    least_log_odds: float = -8
+    vowels: str = "aeiouyh'"  # the letters on which romanisations most often disagree
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        queries, romanized = shortlist.queries, shortlist.romanized
+        spellings = shortlist.model.target.spellings
+        scores = spelling.score(spellings, queries.readings, romanized)
+        nothing = self.least_log_probability, self.least_log_odds, 0
+        scores[queries.is_function_word[:, 0]] = nothing
+        log_probability, log_odds, stem_odds = np.moveaxis(scores, 2, 0)
+        may_match = ~queries.is_function_word
+
+        transliterated = romanized_array(queries.transliterations)
+        plain = romanized_array([*map(romanize, queries.normalized)])
+        compared = {
+            "log_probability": log_probability.clip(self.least_log_probability),
+            "odds": log_odds.clip(self.least_log_odds),
+            "stem_odds": stem_odds,
+            "edits": shortlist.spelt_alike,
+        }
+        places = np.broadcast_to(np.arange(romanized.shape[1]), romanized.shape)
+        return {
+            **compared,
+            **{f"{name}_margin": shortlist.margin(values) for name, values in compared.items()},
+            "per_letter": (log_probability / queries.letters).clip(self.least_per_letter),
+            "stem_odds_per_letter": stem_odds / (np.strings.str_len(romanized) + 1),
+            "romanized_edits": similarities(plain, romanized) * may_match,
+            "consonant_edits": similarities(transliterated, romanized, self.vowels) * may_match,
+            "outside_vocabulary": places >= shortlist.rows.shape[1],
+            "copied": shortlist.candidates == np.array(queries.copies, dtype=object)[:, None],
+        }
+
+
+class EndingFeatures(FeatureGroup):
+    """So that a plural gets a plural, and an adjective an adjective, by the known pairs.
+
+    `last_n` is log P(candidate's ending | word's ending) / P(candidate's ending). `usage` is the
+    candidate's cosine with the translations of words that end like the word.
+    """
+
+    target_sizes: tuple[PositiveInt, ...] = (1, 3)  # letters, as in -s and -ing
+    longest_source_ending: PositiveInt = 4  # longer ones are too rare to count
+    classes: PositiveInt = 200  # the commonest target endings; all others make one more class
+    smoothing: PositiveFloat = 12  # pairs lent by the source ending of one letter less
+
+    def fit(self, model: BilingualModel) -> Learnt:
+        pairs, row_of = model.seeds, dict[str, int]()  # row 0 is for unseen endings
+        rows = [
+            [row_of.setdefault(ending, len(row_of) + 1) for ending in self._endings(word)]
+            for word in pairs.words
+        ]
+        learnt: dict[str, Any] = {"row_of": row_of}
+        translations = model.target.vectors_at(pairs.targets)
+        sums = np.zeros((len(row_of) + 1, translations.shape[1]), dtype=np.float32)
+        for ending_rows in np.array(rows).T:
+            np.add.at(sums, ending_rows, translations - translations.mean(axis=0))
+        learnt["vectors"] = sums / (np.bincount(np.ravel(rows))[:, None] + self.smoothing)
+        for size in self.target_sizes:
+            endings = [word[-size:] for word in model.target.vocabulary.normalized]
+            common = Counter(endings[row] for row in pairs.targets).most_common(self.classes)
+            number = {ending: n for n, (ending, _) in enumerate(common, 1)}
+            class_of = np.array([number.get(ending, 0) for ending in endings], dtype=np.int32)
+            counts = np.zeros((len(row_of) + 1, len(number) + 1), dtype=np.float32)
+            np.add.at(counts, (np.array(rows), class_of[pairs.targets, None]), 1)
+            totals = counts.sum(axis=0) + self.longest_source_ending  # one more pair in each class
+            learnt[f"class_of_{size}"], learnt[f"counts_{size}"] = class_of, counts
+            learnt[f"prior_{size}"] = totals / totals.sum()
+        return learnt
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        words, row_of = shortlist.queries.normalized, learnt["row_of"]
+        rows = np.array([[row_of.get(end, 0) for end in self._endings(word)] for word in words])
+        expected = unit(learnt["vectors"][rows].sum(axis=1))
+        usage = np.vecdot(shortlist.model.target.vectors_at(shortlist.rows), expected[:, None])
+        features = {"usage": usage, "usage_margin": shortlist.margin(usage)}
+        for size in self.target_sizes:
+            probabilities = prior = learnt[f"prior_{size}"]
+            for counts in learnt[f"counts_{size}"][rows.T]:
+                total = counts.sum(axis=1, keepdims=True) + self.smoothing
+                probabilities = (counts + self.smoothing * probabilities) / total
+            classes = learnt[f"class_of_{size}"][shortlist.rows]
+            features[f"last_{size}"] = np.log(np.take_along_axis(probabilities / prior, classes, 1))
+        return features
+
+    def _endings(self, word: str) -> list[str]:
+        padded = word.rjust(self.longest_source_ending)
+        return [padded[-size:] for size in range(1, self.longest_source_ending + 1)]
+
+
+class EncoderFeatures(FeatureGroup):
+    """How near a candidate is by a pretrained encoder. None without `retrieval.encoder`."""
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        csls = shortlist.queries.encoder_csls
+        if csls is None:
+            return {}
+        known = shortlist.rows < csls.shape[1]
+        scores = np.take_along_axis(csls, shortlist.rows * known, axis=1)
+        best = csls.max(axis=1, keepdims=True)
+        ranks = np.where(known, -scores, np.inf).argsort(axis=1, kind="stable").argsort(axis=1)
+        return {
+            "known": known,
+            "csls": scores * known,
+            "margin": (scores - best) * known,
+            "best": best,
+            "rank": known / (1 + ranks),
+        }
+
+
+class NameFeatures(FeatureGroup):
+    """Whether the word is a name, by capitals on both sides. A name keeps its spelling."""
+
+    likeness: Share = 0.6  # a candidate that is so like the transliteration is spelt alike
+    sharpness: PositiveFloat = 8  # of the softmax over the candidates' CSLS
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        queries, model = shortlist.queries, shortlist.model
+        alike = shortlist.spelt_alike >= self.likeness
+        capitals = model.target.cooccurrence.capitals[shortlist.rows]
+        own = (model.source.cooccurrence.capitals[queries.rows] * (queries.rows >= 0))[:, None]
+        # A script may have no capitals, but a name is used like the target's names.
+        shares = softmax(self.sharpness * shortlist.csls, axis=1) * shortlist.is_compared
+        shares /= shares.sum(axis=1, keepdims=True).clip(1e-9)
+        expected = (shares * capitals).sum(axis=1, keepdims=True)
+        return {
+            "alike": alike,
+            "capitals": capitals,
+            "word_capitals": own,
+            "expected_capitals": expected,
+            "capitals_gap": np.abs(capitals - own),
+            "expected_gap": np.abs(capitals - expected),
+            "capitals_if_alike": own * alike,
+            "expected_if_alike": expected * alike,
+        }

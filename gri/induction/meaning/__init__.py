@@ -1,1 +1,0 @@
-"""What words mean, from the vectors and the company of all their forms."""

@@ -1,0 +1,1 @@
+"""All that one corpus teaches of its language. `language.py` puts it together."""

@@ -1,0 +1,108 @@
+"""Context profiles, by which words of two languages are compared (Rapp, 1999).
+
+Both languages count their neighbours in the same classes, which are the target's lexemes. A word's
+profile is its positive pointwise mutual information (PPMI) with each class, at unit length.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from gri.geometry.neighbors import FEW_QUERIES
+from gri.geometry.normalize import SHORTEST
+from gri.geometry.sparse import pruned, ranges, scaled_rows
+
+SMOOTHING_POWER = 0.75  # of a class's frequency, as in skip-gram's negatives
+HALF_COUNT = 5  # a class that was met once, as the next word, counts half
+WORDS_OF_A_CLASS = 1000  # that the index keeps; a class says little of the rest
+MOST_WORDS = 1 << 16  # in an index: as many as 16 bits can number
+STEPS = MOST_WORDS - 1  # in which a value from 0 to 1 is kept
+
+
+def ppmi(met: csr_array, frequencies: np.ndarray, size: int) -> csr_array:
+    """Profiles of `size` classes, from how often some words `met` each, and their frequencies."""
+    expected = (frequencies + 1) ** SMOOTHING_POWER
+    expected = (expected / expected.sum()).astype(np.float32)
+    shares = scaled_rows(met, 1 / met.sum(axis=1).clip(SHORTEST))
+    information = np.log(shares.data / expected[met.indices]).clip(0)
+    shares.data = information * met.data / (met.data + HALF_COUNT)
+    kept = pruned(shares, size)
+    squares = csr_array((kept.data**2, kept.indices, kept.indptr), kept.shape)
+    return scaled_rows(kept, 1 / np.sqrt(squares.sum(axis=1)).clip(SHORTEST))
+
+
+@dataclass(frozen=True)
+class ProfileIndex:
+    """An inverted index. A class's entries are `starts[class] : starts[class + 1]`.
+
+    Memory sets the speed of a search, so an entry takes 4 bytes, against 8 in SciPy.
+    """
+
+    starts: np.ndarray
+    words: np.ndarray
+    steps: np.ndarray
+
+    @classmethod
+    def of(cls, profiles: csr_array) -> Self:
+        by_class = pruned(profiles.T.tocsr(), WORDS_OF_A_CLASS)
+        steps = np.rint(by_class.data * STEPS).astype(np.uint16)
+        return cls(by_class.indptr.astype(np.int64), by_class.indices.astype(np.uint16), steps)
+
+    def add_products(self, queries: csr_array, scores: np.ndarray) -> None:
+        """Add each query's product with each indexed profile to `scores` (queries, words)."""
+        # Few words are answered before numba could be imported. The sums are the same.
+        add = _add_by_numpy if len(scores) <= FEW_QUERIES else _compiled()
+        entries = [np.asarray(each, dtype=np.uint16) for each in (self.words, self.steps)]
+        starts = np.asarray(self.starts).clip(0, min(map(len, entries)))  # a file may be damaged
+        firsts, ends = starts[queries.indices], starts[queries.indices + 1]
+        weights = (queries.data / STEPS).astype(np.float32)
+        add(scores, queries.indptr.astype(np.int64), weights, firsts, ends, *entries)
+
+
+def _add_by_numpy(
+    scores: np.ndarray,
+    queries: np.ndarray,
+    weights: np.ndarray,
+    firsts: np.ndarray,
+    ends: np.ndarray,
+    words: np.ndarray,
+    steps: np.ndarray,
+) -> None:
+    sizes = (ends - firsts).clip(0)
+    lines, entries = np.arange(len(scores)).repeat(np.diff(queries)), ranges(firsts, sizes)
+    sums = np.zeros(len(scores) * MOST_WORDS, dtype=np.float32)
+    places = (lines * MOST_WORDS).repeat(sizes) + words[entries]
+    np.add.at(sums, places, weights.repeat(sizes) * steps[entries])
+    scores += sums.reshape(-1, MOST_WORDS)[:, : scores.shape[1]]
+
+
+def _add_in_loops(
+    scores: np.ndarray,
+    queries: np.ndarray,
+    weights: np.ndarray,
+    firsts: np.ndarray,
+    ends: np.ndarray,
+    words: np.ndarray,
+    steps: np.ndarray,
+) -> None:
+    sums = np.zeros(MOST_WORDS, dtype=np.float32)  # no word can fall outside it
+    for query in range(len(scores)):
+        for place in range(queries[query], queries[query + 1]):
+            weight = weights[place]
+            for entry in range(np.uint64(firsts[place]), np.uint64(ends[place])):
+                sums[words[entry]] += weight * np.float32(steps[entry])
+        line = scores[query]
+        for word in range(len(line)):
+            line[word] += sums[word]
+            sums[word] = 0
+
+
+@cache
+def _compiled() -> Callable[..., None]:
+    from numba import njit
+
+    return njit(cache=True, nogil=True)(_add_in_loops)

@@ -1,0 +1,137 @@
+"""`Lexicon`: the pairs that people have given, accepted and rejected. No guess is stored here."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from gri.core.arrays import open_folder, save_folder
+from gri.text.normalizer import Normalizer
+
+FORMAT_VERSION = 1
+
+Candidates = list[tuple[str, float]]  # (translation, score), the best first
+WordPairs = tuple[tuple[str, str], ...]  # (word, translation), as they were typed
+
+
+class Origin(StrEnum):
+    GIVEN = "given"  # in a dictionary
+    ACCEPTED = "accepted"  # by an editor
+    REJECTED = "rejected"
+
+
+class Pair(NamedTuple):
+    word: str
+    translation: str
+    origin: Origin = Origin.GIVEN
+    file: str = ""  # the name of the one that says so
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """A word's accepted translations are in the editor's order of preference."""
+
+    pairs: tuple[Pair, ...] = ()
+    source: Normalizer = field(default=Normalizer(), compare=False)
+    target: Normalizer = field(default=Normalizer(), compare=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.pairs)
+
+    @property
+    def given(self) -> WordPairs:
+        return self._of_origin(Origin.GIVEN)
+
+    @property
+    def accepted(self) -> WordPairs:
+        return self._of_origin(Origin.ACCEPTED)
+
+    @property
+    def rejected(self) -> WordPairs:
+        return self._of_origin(Origin.REJECTED)
+
+    @property
+    def words(self) -> list[str]:
+        return list(dict.fromkeys(pair.word for pair in self.pairs))
+
+    @property
+    def verdicts(self) -> Self:
+        """The part that editors have judged."""
+        return self.where(lambda pair: pair.origin is not Origin.GIVEN)
+
+    def where(self, keeps: Callable[[Pair], bool]) -> Self:
+        return replace(self, pairs=tuple(filter(keeps, self.pairs)))
+
+    def reversed(self) -> Self:
+        pairs = tuple(Pair(to, word, origin, file) for word, to, origin, file in self.pairs)
+        return type(self)(pairs, self.target, self.source)
+
+    def overruled_by(self, later: Iterable[Pair]) -> Self:
+        """What is said later of a pair replaces what was said of it, and comes first."""
+        added = replace(self, pairs=tuple(later))
+        kept = self.where(lambda pair: not added.origin(pair.word, pair.translation))
+        return replace(self, pairs=added.pairs + kept.pairs)
+
+    def says_the_same_as(self, other: "Lexicon") -> bool:
+        """Whether every word would get the same answers."""
+        return self._opinions() == other._opinions()
+
+    def origin(self, word: str, translation: str) -> Origin | None:
+        pair = self.pairs_of(word).get(_key(translation, self.target))
+        return pair and pair.origin
+
+    def pairs_of(self, word: str) -> dict[str, Pair]:
+        """By the normalised translation."""
+        return self._by_word.get(_key(word, self.source), {}) if self.pairs else {}
+
+    def translations(self, word: str) -> list[str]:
+        """The accepted ones, and then the given."""
+        pairs = self.pairs_of(word).values()
+        origins = Origin.ACCEPTED, Origin.GIVEN
+        return [pair.translation for origin in origins for pair in pairs if pair.origin is origin]
+
+    def applied(self, word: str, guesses: Candidates) -> Candidates:
+        """Accepted translations come first, and then given ones in the order of the guesses.
+
+        They score 1, or as much as the best guess if that is more. Rejected ones never come.
+        """
+        if not (said := self.pairs_of(word)):
+            return guesses
+        keys = [_key(guess, self.target) for guess, _ in guesses]
+        others = [guess for guess, key in zip(guesses, keys, strict=True) if key not in said]
+        accepted = [pair for pair in said.values() if pair.origin is Origin.ACCEPTED]
+        in_order = (said[key] for key in dict.fromkeys([*keys, *said]) if key in said)
+        given = [pair for pair in in_order if pair.origin is Origin.GIVEN]
+        certain = max([1.0, *(score for _, score in others)])
+        return [(pair.translation, certain) for pair in accepted + given] + others
+
+    def save(self, folder: Path) -> None:
+        rules = {"source": asdict(self.source), "target": asdict(self.target)}
+        save_folder(folder, FORMAT_VERSION, pairs=self.pairs, **rules)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        stored = open_folder(folder, FORMAT_VERSION)
+        pairs = (Pair(word, to, Origin(origin), file) for word, to, origin, file in stored["pairs"])
+        return cls(tuple(pairs), Normalizer(**stored["source"]), Normalizer(**stored["target"]))
+
+    def _of_origin(self, origin: Origin) -> WordPairs:
+        return tuple((pair.word, pair.translation) for pair in self.pairs if pair.origin is origin)
+
+    def _opinions(self) -> dict[str, tuple[list[str], set[str]]]:
+        return {word: (self.translations(word), set(said)) for word, said in self._by_word.items()}
+
+    @cached_property
+    def _by_word(self) -> dict[str, dict[str, Pair]]:
+        words = self.source.each([pair.word for pair in self.pairs])
+        keys = self.target.each([pair.translation for pair in self.pairs])
+        found: dict[str, dict[str, Pair]] = {}
+        for word, key, pair in zip(words, keys, self.pairs, strict=True):
+            found.setdefault(" ".join(word.split()), {}).setdefault(" ".join(key.split()), pair)
+        return found
+
+
+def _key(text: str, normalizer: Normalizer) -> str:
+    return " ".join(normalizer(text).split())

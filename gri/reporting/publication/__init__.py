@@ -1,1 +1,0 @@
-"""What a paper needs of a sweep: tests between settings, and tables and figures as files."""

@@ -1,1 +1,0 @@
-"""What gri shows in wandb."""

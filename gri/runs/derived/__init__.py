@@ -1,1 +1,0 @@
-"""Making more from a finished run: its unmapped vectors, and its other direction."""

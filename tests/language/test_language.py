@@ -1,0 +1,114 @@
+"""A language's forms and context profiles."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, random_array
+
+from gri.data.embeddings import Embeddings
+from gri.data.vectors import Vectors
+from gri.data.vocabulary import Vocabulary
+from gri.graph.stems import stem_graph
+from gri.language.alternations import Alternations
+from gri.language.language import Language
+from gri.language.profiles import ProfileIndex, ppmi
+from tests.language.bantu import PREFIXES, bantu, made_up
+
+
+@pytest.fixture(scope="module")
+def language():
+    return Language.learn(bantu().source)
+
+
+def forms_of(language, word):
+    rows = language.vocabulary.rows([word])
+    forms = language.forms(language.lexemes_of([word], rows), rows)
+    return {language.vocabulary[row] for row in forms.indices[forms.data > 0]}
+
+
+@pytest.mark.parametrize("turn", [str, lambda word: word[::-1]])
+def test_the_forms_of_a_word_are_found_whichever_end_its_affixes_are_at(turn):
+    stems, _, source, _ = bantu()
+    words = Vocabulary(map(turn, source.vocabulary))
+    language = Language.learn(replace(source, vectors=Vectors(words, source.vectors.array)))
+    for row in range(30):
+        assert forms_of(language, words[row]) == {turn(p + stems[row // 3]) for p in PREFIXES}
+
+
+def test_a_word_that_is_spelt_like_a_form_but_used_otherwise_is_none():
+    source = bantu().source
+    vectors, words = source.vectors.array.copy(), source.vocabulary
+    vectors[1] *= -1
+    language = Language.learn(replace(source, vectors=Vectors(words, vectors)))
+    assert forms_of(language, words[0]) == {words[0], words[2]}
+
+
+def test_a_form_that_the_corpus_lacks_has_the_lexeme_of_the_others():
+    stems, _, source, _ = bantu()
+    words = Vocabulary(["other", *source.vocabulary.words[1:]])
+    language = Language.learn(replace(source, vectors=Vectors(words, source.vectors.array)))
+    assert forms_of(language, "wana" + stems[0]) == {"ali" + stems[0], "ku" + stems[0]}
+    assert forms_of(language, "zzz") == set()
+
+
+def test_each_forms_probabilities_sum_to_one(language):
+    assert language.morphology.lexemes.sum(axis=1) == pytest.approx(1, abs=0.05)
+
+
+def test_a_bare_stem_is_the_lemma_of_its_rarer_suffixed_forms():
+    random = np.random.default_rng(0)
+    stems = made_up("bcdfghj", random)
+    words = [stem + suffix for suffix in ("", "s", "ed") for stem in stems]
+    vectors = np.tile(random.normal(size=(200, 32)), (3, 1)) + random.normal(size=(600, 32)) / 2
+    trained = Embeddings(
+        Vectors(Vocabulary(words), vectors.astype(np.float32)), np.repeat([90, 30, 20], 200)
+    )
+    assert Language.learn(trained).morphology.lemmas.tolist() == [*range(200)] * 3
+
+
+def test_the_graph_joins_the_same_forms(language):
+    graph, words = stem_graph(language), language.vocabulary
+    joined = {words[other] for one, other in graph.edges.T.tolist() if one == 4}
+    assert joined | {words[4]} == forms_of(language, words[4]) and len(joined) == 2
+
+
+def test_a_stored_language_is_shared_and_not_copied(language, tmp_path):
+    language.save(tmp_path / "once")
+    Language.open(tmp_path / "once").save(tmp_path / "twice")
+    assert (tmp_path / "once/vectors.npy").samefile(tmp_path / "twice/vectors.npy")
+    word = language.vocabulary[7]
+    assert forms_of(Language.open(tmp_path / "twice"), word) == forms_of(language, word)
+
+
+def test_an_alternation_is_as_strong_as_it_is_common():
+    stems = [f"{a}{b}x" for a, b in product("bcdfghjklm", repeat=2)]
+    pairs = [(s, s + "s") for s in stems] + [(s, "un" + s) for s in stems[:6]] + [("bbx", "bbxo")]
+    learnt, listed = Alternations.learn(pairs), ["cato", "uncat", "cats"]
+    found = learnt.alternants(learnt.stems(["cat"]), learnt.stems(listed))
+    strengths = {listed[at]: each for at, each in zip(found.others, found.strengths, strict=True)}
+    assert strengths == pytest.approx({"cats": 100 / 102, "uncat": 6 / 8}, abs=1e-3)
+
+
+def test_a_language_without_affixes_has_words_without_forms():
+    language = Language.learn(Embeddings(Vectors(Vocabulary("猫犬"), np.eye(2, dtype=np.float32))))
+    assert [forms_of(language, word) for word in ("猫", "鳥", "")] == [{"猫"}, set(), set()]
+
+
+def test_a_profile_is_the_shrunken_positive_mutual_information():
+    met, frequencies = csr_array([[5.0, 15, 5]]), np.array([15.0, 80, 624])
+    expected = np.array([np.log(0.2 / (8 / 160)) * 5 / 10, np.log(0.6 / (27 / 160)) * 15 / 20, 0])
+    found = ppmi(met, frequencies, 3).toarray()[0]
+    assert found == pytest.approx(expected / np.linalg.norm(expected), abs=1e-6)
+    assert ppmi(met, frequencies, 1).toarray()[0] == pytest.approx([0, 1, 0])
+
+
+@pytest.mark.parametrize("words", [3, 40])
+def test_the_index_gives_the_dense_product_with_and_without_numba(words):
+    targets, queries = (
+        random_array((n, 50), density=0.2, rng=n, format="csr") for n in (70, words)
+    )
+    scores = np.ones((words, 70), dtype=np.float32)
+    ProfileIndex.of(targets).add_products(queries, scores)
+    assert scores == pytest.approx(1 + (queries @ targets.T).toarray(), abs=1e-4)
