@@ -26,6 +26,7 @@ features:
   spelling: {_target_: gri.induction.features.SpellingFeatures}
   names: {_target_: gri.induction.features.NameFeatures}
   endings: {_target_: gri.induction.features.EndingFeatures}
+  syntax: {_target_: gri.induction.features.SyntaxFeatures}
   encoder: {_target_: gri.induction.features.EncoderFeatures}
 
 encoder: null  # a pretrained model, as in experiment=best_pretrained

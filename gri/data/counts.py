@@ -84,6 +84,11 @@ class Sequences:
             rest[is_longer], column[is_longer] = np.divmod(keys, 1 << ROW_BITS)
         return rows
 
+    def bigrams(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows of the first and second words of each sequence of two, and its count."""
+        keys = self.keys[: self.keys.searchsorted(self.words << ROW_BITS)]
+        return *np.divmod(keys, 1 << ROW_BITS), self.counts[self.words :][: len(keys)]
+
     def count(self, nodes: np.ndarray) -> np.ndarray:
         """0 for the node -1."""
         return self.counts[nodes] * (nodes >= 0)

@@ -60,7 +60,7 @@ def of_vectors(
     """Two vector files that share a space, ranked by CSLS."""
     source = read_vectors(source_path, max_words, encoding, langs[0])
     target = read_vectors(target_path, max_words, encoding, langs[1])
-    require_same_dimensions(source.matrix.shape[1], target.matrix.shape[1])
+    require_same_dimensions(source.dim, target.dim)
     check_pairs(dictionary, "test", source.vocabulary, target.vocabulary)
     return score(CslsTranslator(SharedSpace.of_mapped(source, target)), dictionary)[0]
 

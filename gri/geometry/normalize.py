@@ -26,6 +26,8 @@ def unit_center_unit(rows: Rows) -> Rows:
     return unit(rows - rows.mean(0))
 
 
-def unit_center(rows: "Tensor") -> "Tensor":
+def unit_center(rows: Rows) -> Rows:
     """The mean of the unit rows, with no copy of them all."""
+    if isinstance(rows, np.ndarray):
+        return (1 / np.sqrt(np.vecdot(rows, rows)).clip(SHORTEST)) @ rows / len(rows)
     return (1 / rows.norm(dim=1).clamp(min=SHORTEST)) @ rows / len(rows)

@@ -1,35 +1,15 @@
 """The paper's attentive graph convolution. Its attention is the cosine, and is never trained."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
-from gri.graph.similarity import Graph
-
-
-class _SymmetricProduct(torch.autograd.Function):
-    """A X. As A is its own transpose, the gradient needs none, which takes longer than the rest."""
-
-    @staticmethod
-    def forward(context: Any, adjacency: Tensor, rows: Tensor) -> Tensor:
-        context.adjacency = adjacency
-        return adjacency @ rows
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
-        return None, context.adjacency @ gradients[0].contiguous()
-
-
-def smooth(rows: Tensor, graph: Graph) -> Tensor:
-    """A U."""
-    return _SymmetricProduct.apply(graph.adjacency.to(rows.device), rows)
+from gri.graph.similarity import Graph, SymmetricProduct
 
 
 class _SymmetricConv(GCNConv):
     def message_and_aggregate(self, adj_t: Tensor, x: Tensor) -> Tensor:
-        return _SymmetricProduct.apply(adj_t, x)
+        return SymmetricProduct.apply(adj_t, x)
 
 
 class AttentiveGCN(nn.Module):

@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
@@ -14,10 +14,12 @@ from gri.data.dictionary import Dictionary, Splits
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit_center_unit
-from gri.graph.convolution import AttentiveGCN, smooth
 from gri.graph.similarity import Graph, neighbor_graph, translation_graph
 from gri.graph.stems import agreement, stem_graph
 from gri.language.language import Language
+
+if TYPE_CHECKING:
+    from gri.graph.convolution import AttentiveGCN
 
 log = logging.getLogger(__name__)
 
@@ -76,18 +78,18 @@ class GraphForm:
             return target
         rows = unit_center_unit(target.matrix)
         graph = self._neighbors("Target", target, self.target_weight)
-        return Vectors(target.vocabulary, smooth(rows, graph))
+        return Vectors(target.vocabulary, graph.smoothed(rows))
 
     @torch.no_grad()
-    def apply(self, source: Vectors, graph: Graph, convolution: AttentiveGCN) -> Vectors:
+    def apply(self, source: Vectors, graph: Graph, convolution: "AttentiveGCN") -> Vectors:
         if self.output == "plain":
             return source
         rows = self.convolved(unit_center_unit(source.matrix), graph, convolution)
         return Vectors(source.vocabulary, rows)
 
-    def convolved(self, rows: Tensor, graph: Graph, convolution: AttentiveGCN) -> Tensor:
+    def convolved(self, rows: Tensor, graph: Graph, convolution: "AttentiveGCN") -> Tensor:
         if self.output == "smoothed":
-            return smooth(rows, graph)
+            return graph.smoothed(rows)
         return convolution.to(rows.device)(rows, graph)
 
     def _neighbors(self, name: str, vectors: Vectors, weight: float) -> Graph:

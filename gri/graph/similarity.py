@@ -1,13 +1,15 @@
-"""Weighted graphs over words: by the likeness of their translations, or of their own vectors."""
+"""Weighted graphs over words: by the likeness of their translations, or of their own vectors.
+
+torch-geometric takes seconds to import, so a run with no graph does not.
+"""
 
 import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import torch
 from torch import Tensor
-from torch_geometric.nn.conv.gcn_conv import gcn_norm
-from torch_geometric.utils import coalesce, to_torch_csr_tensor, to_undirected
 
 from gri.core.errors import InputError
 from gri.data.vectors import Vectors
@@ -19,6 +21,19 @@ BLOCK = 1 << 22  # cosines held at once
 NEIGHBOR_WORDS = 20_000  # the most frequent may be neighbours; a rarer word's vector is noisy
 
 
+class SymmetricProduct(torch.autograd.Function):
+    """A X. As A is its own transpose, the gradient needs none, which takes longer than the rest."""
+
+    @staticmethod
+    def forward(context: Any, adjacency: Tensor, rows: Tensor) -> Tensor:
+        context.adjacency = adjacency
+        return adjacency @ rows
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
+        return None, context.adjacency @ gradients[0].contiguous()
+
+
 @dataclass(frozen=True)
 class Graph:
     words: Tensor  # (nodes,), ascending rows of the source vocabulary
@@ -28,16 +43,25 @@ class Graph:
     @classmethod
     def undirected(cls, words: Tensor, edges: Tensor, weights: Tensor) -> "Graph":
         """From edges in either direction. One that is given twice has the higher weight."""
+        from torch_geometric.utils import coalesce, to_undirected
+
         edges, weights = coalesce(edges, weights, len(words), reduce="max")
         return cls(words, *to_undirected(edges, weights, len(words), reduce="max"))
 
     @cached_property
     def adjacency(self) -> Tensor:
         """D^-1/2 (Γ + I) D^-1/2 as CSR. D is the degree of Γ + I, so a lone node keeps itself."""
+        from torch_geometric.nn.conv.gcn_conv import gcn_norm
+        from torch_geometric.utils import to_torch_csr_tensor
+
         edges, weights = gcn_norm(self.edges, self.weights, len(self.words))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
             return to_torch_csr_tensor(edges, weights, size=(len(self.words), len(self.words)))
+
+    def smoothed(self, rows: Tensor) -> Tensor:
+        """A U."""
+        return SymmetricProduct.apply(self.adjacency.to(rows.device), rows)
 
     def to(self, device: torch.device) -> "Graph":
         return Graph(self.words.to(device), self.edges.to(device), self.weights.to(device))
@@ -50,6 +74,8 @@ class Graph:
 
     def joined(self, other: "Graph") -> "Graph":
         """The edges of two graphs over the same words."""
+        from torch_geometric.utils import coalesce
+
         edges, weights = (
             torch.cat([self.edges, other.edges], 1),
             torch.cat([self.weights, other.weights]),

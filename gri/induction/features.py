@@ -4,6 +4,8 @@ Arrays have a line for each word and a column for each candidate, unless a comme
 """
 
 from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,6 @@ from pydantic import PositiveFloat, PositiveInt
 from scipy.special import softmax
 
 from gri.core.options import Share
-from gri.geometry.normalize import unit
 from gri.induction.components import FeatureGroup, Features, Learnt
 from gri.induction.knowledge.model import BilingualModel
 from gri.induction.shortlist import Shortlist
@@ -163,8 +164,7 @@ class SpellingFeatures(FeatureGroup):
 class EndingFeatures(FeatureGroup):
     """So that a plural gets a plural, and an adjective an adjective, by the known pairs.
 
-    `last_n` is log P(candidate's ending | word's ending) / P(candidate's ending). `usage` is the
-    candidate's cosine with the translations of words that end like the word.
+    `last_n` is log P(candidate's ending | word's ending) / P(candidate's ending).
     """
 
     target_sizes: tuple[PositiveInt, ...] = (1, 3)  # letters, as in -s and -ing
@@ -179,11 +179,6 @@ class EndingFeatures(FeatureGroup):
             for word in pairs.words
         ]
         learnt: dict[str, Any] = {"row_of": row_of}
-        translations = model.target.vectors_at(pairs.targets)
-        sums = np.zeros((len(row_of) + 1, translations.shape[1]), dtype=np.float32)
-        for ending_rows in np.array(rows).T:
-            np.add.at(sums, ending_rows, translations - translations.mean(axis=0))
-        learnt["vectors"] = sums / (np.bincount(np.ravel(rows))[:, None] + self.smoothing)
         for size in self.target_sizes:
             endings = [word[-size:] for word in model.target.vocabulary.normalized]
             common = Counter(endings[row] for row in pairs.targets).most_common(self.classes)
@@ -199,9 +194,7 @@ class EndingFeatures(FeatureGroup):
     def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
         words, row_of = shortlist.queries.normalized, learnt["row_of"]
         rows = np.array([[row_of.get(end, 0) for end in self._endings(word)] for word in words])
-        expected = unit(learnt["vectors"][rows].sum(axis=1))
-        usage = np.vecdot(shortlist.model.target.vectors_at(shortlist.rows), expected[:, None])
-        features = {"usage": usage, "usage_margin": shortlist.margin(usage)}
+        features = {}
         for size in self.target_sizes:
             probabilities = prior = learnt[f"prior_{size}"]
             for counts in learnt[f"counts_{size}"][rows.T]:
@@ -214,6 +207,55 @@ class EndingFeatures(FeatureGroup):
     def _endings(self, word: str) -> list[str]:
         padded = word.rjust(self.longest_source_ending)
         return [padded[-size:] for size in range(1, self.longest_source_ending + 1)]
+
+
+class SyntaxFeatures(FeatureGroup):
+    """Whether a candidate is of the word's part of speech, which pooling over forms has blurred.
+
+    A ridge regression on the known pairs predicts the translation's frames, such as `the _` and
+    `_ of`, from the word's own frames and its first and last letters.
+    """
+
+    affixes: PositiveInt = 600  # the commonest among the known words
+    affix_weight: PositiveFloat = 0.5  # of each, beside frames of unit length
+    ridge: PositiveFloat = 10
+
+    def fit(self, model: BilingualModel) -> Learnt:
+        pairs = model.seeds
+        common = Counter(chain.from_iterable(map(_affixes, pairs.words))).most_common(self.affixes)
+        columns = {affix: column for column, (affix, _) in enumerate(common)}
+        frames = model.target.frames[pairs.targets].toarray()
+        is_seen = frames.any(axis=1)
+        inputs = self._inputs(pairs.words, pairs.rows, model, columns)[is_seen]
+        mean = frames.sum(axis=0) / max(is_seen.sum(), 1)
+        penalty = self.ridge * np.eye(inputs.shape[1], dtype=np.float32)
+        weights = np.linalg.solve(inputs.T @ inputs + penalty, inputs.T @ (frames[is_seen] - mean))
+        return {"columns": columns, "mean": mean.astype(np.float32), "weights": weights}
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        queries, rows, mean = shortlist.queries, shortlist.rows, learnt["mean"]
+        inputs = self._inputs(queries.normalized, queries.rows, shortlist.model, learnt["columns"])
+        expected = (inputs @ learnt["weights"]).astype(np.float32)
+        frames = shortlist.model.target.frames[rows.ravel()]
+        is_seen = np.diff(frames.indptr).reshape(rows.shape) > 0
+        centered = frames.toarray().reshape(*rows.shape, -1) - mean
+        products = (centered @ expected[..., None])[..., 0] * is_seen
+        lengths = np.sqrt(np.vecdot(centered, centered) * np.vecdot(expected, expected)[:, None])
+        cosines = products / lengths.clip(1e-9)
+        return {"product": products, "cosine": cosines, "margin": shortlist.margin(cosines)}
+
+    def _inputs(
+        self, words: Sequence[str], rows: np.ndarray, model: BilingualModel, columns: dict[str, int]
+    ) -> np.ndarray:
+        affixes = np.zeros((len(words), len(columns)), dtype=np.float32)
+        for line, word in zip(affixes, words, strict=True):
+            line[[columns[each] for each in _affixes(word) if each in columns]] = self.affix_weight
+        frames = model.source.frames[rows].toarray() * (rows >= 0)[:, None]
+        return np.hstack([affixes, frames, np.ones((len(words), 1), dtype=np.float32)])
+
+
+def _affixes(word: str) -> list[str]:
+    return [f"{word[:size]}-" for size in (1, 2, 3)] + [f"-{word[-size:]}" for size in (1, 2, 3, 4)]
 
 
 class EncoderFeatures(FeatureGroup):

@@ -98,6 +98,7 @@ def fit(
     induced: list[Seed] = []
     for _ in range(settings.rounds if _is_worth_trusting(trial, settings) else 0):
         induced = _induced(trial, seeds, settings)
+        del trial  # with its tables, before the next are made
         trial = with_ranker(join(seeds + induced, fair_links), examples, settings)
 
     # A pretrained encoder is too slow to read all those words, so it joins only now.
@@ -111,11 +112,12 @@ def fit(
         for pair in induced
         if lexicon.source(pair.word) not in answered and not lexicon.origin(*pair[:2])
     ]
+    ranker, withheld_guesses = trial.ranker, trial.withheld_guesses
+    del trial
     model = replace(join(known + induced, links), encoded=encoded)
-    translator = RerankingTranslator(
-        model, _components(model, settings), trial.ranker, trial.phrases
-    )
-    translator.withheld_guesses, translator.lexicon = trial.withheld_guesses, lexicon
+    components = _components(model, settings)
+    translator = RerankingTranslator(model, components, ranker, PhraseModel.shipped())
+    translator.withheld_guesses, translator.lexicon = withheld_guesses, lexicon
     translator.phrases = PhraseModel.fit(translator.parts)
     return translator
 

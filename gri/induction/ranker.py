@@ -57,7 +57,7 @@ def adjusted(
     linked = shortlist.model.links.shares[words.repeat(rows.shape[1]), rows.ravel()]
     linked = shortlist.padded(linked.reshape(rows.shape) * (words >= 0)[:, None])
     either = (1 - (1 - probabilities) * (1 - linked)) * shortlist.present
-    shares = lemma_preference * shortlist.queries.is_lemma**2
+    shares = lemma_preference * shortlist.queries.is_lemma
     listed = either[:, : rows.shape[1]]
     listed[:] = with_lemmas_preferred(listed, rows, shortlist.lemmas, shares)
     return either * shortlist.present

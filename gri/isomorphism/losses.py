@@ -12,7 +12,6 @@ import torch
 from pydantic import Field, PositiveInt
 from pytorch_lightning import Callback, LightningModule, Trainer
 from torch import Tensor
-from torch_geometric.utils import scatter
 
 from gri.data.vectors import Vectors
 from gri.geometry.normalize import unit_center_unit
@@ -108,7 +107,9 @@ class IsomorphismLoss(Callback, ABC):
         """Set each seed word's row to the mean of its translations' rows. Returns the words."""
         sources, targets = self.reference.seeds.to(table.device).T
         words, place = sources.unique(return_inverse=True)
-        means = scatter(target_rows.to(table.device)[targets], place, reduce="mean")
+        rows = target_rows.to(table.device)[targets]
+        sums = rows.new_zeros(len(words), rows.shape[1]).index_add_(0, place, rows)
+        means = sums / place.bincount()[:, None]
         table[words, : means.shape[1]] = means
         return words
 

@@ -11,7 +11,7 @@ from torch import Tensor
 from gri.core.arrays import Array, as_tensor
 from gri.data.vectors import Vectors
 from gri.geometry.neighbors import nearest
-from gri.geometry.normalize import unit, unit_center
+from gri.geometry.normalize import unit
 
 SEEDS = 1_000
 SPECTRUM_WORDS = 10_000
@@ -26,7 +26,7 @@ def measure(source: Vectors, target: Vectors, seeds: Array) -> dict[str, float]:
     pairs = one_to_one(as_tensor(seeds))[:SEEDS]
     if len(pairs) < 3:
         return {}
-    x, y = normalized_rows(source, pairs[:, 0]), normalized_rows(target, pairs[:, 1])
+    x, y = source.normalized(pairs[:, 0]), target.normalized(pairs[:, 1])
     return {
         "pearson": pearson(x, y),
         "eigenvector_similarity": eigenvector_similarity(x, y),
@@ -39,7 +39,7 @@ def measure(source: Vectors, target: Vectors, seeds: Array) -> dict[str, float]:
 def measure_frequent(source: Vectors, target: Vectors) -> dict[str, float]:
     """The two measures that need no dictionary, on the most frequent words of each space."""
     words = slice(min(SPECTRUM_WORDS, len(source.matrix), len(target.matrix)))
-    x, y = normalized_rows(source, words), normalized_rows(target, words)
+    x, y = source.normalized(words), target.normalized(words)
     return {
         "eigenvector_similarity": eigenvector_similarity(x, y, inclusive=True),
         "gromov_hausdorff": gromov_hausdorff(x[:BOTTLENECK_WORDS], y[:BOTTLENECK_WORDS]),
@@ -144,11 +144,6 @@ def neighbor_overlap(source: Array, target: Array, k: int = 10) -> float:
     """The share of a row's k nearest rows that both sides agree on. Higher is closer."""
     x, y = _neighbors(source, k), _neighbors(target, k)
     return float((x[:, :, None] == y[:, None, :]).any(dim=2).float().mean())
-
-
-def normalized_rows(vectors: Vectors, rows: Tensor | slice) -> Tensor:
-    """Unit, centre, unit; the centre is that of the whole vocabulary."""
-    return unit(unit(vectors.matrix[rows]) - unit_center(vectors.matrix))
 
 
 def _unit_rows(rows: Array) -> Tensor:

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, vstack
 
 from gri.core.arrays import link_folder, open_fields, save_fields
 from gri.core.threads import in_threads, spans
-from gri.data.counts import Collocations, Cooccurrence
+from gri.data.counts import Collocations, Cooccurrence, Sequences
 from gri.data.embeddings import Embeddings
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit
@@ -19,7 +19,7 @@ from gri.geometry.sparse import row_of_entries, scaled_rows, used_columns
 from gri.language.lemmatizer import sureness_of
 from gri.language.morphology import Morphology
 from gri.language.phrases import Phrases
-from gri.language.profiles import ProfileIndex, ppmi
+from gri.language.profiles import ProfileIndex, classes_met, ppmi
 from gri.language.spellings import Spellings
 
 FORMAT_VERSION = 1
@@ -28,6 +28,7 @@ CONTEXT_CLASSES = 10_000  # the most frequent lexemes, in which neighbours are c
 PROFILE_SIZE = 300  # classes, the most telling
 CONTEXT_VECTORS = 0.7  # the weight of skip-gram's second table, added to its first
 FORM_COSINE = 0.2  # below it, a word that looks like a form is another word
+FRAME_WORDS = 64  # the commonest; beside a word, they show its part of speech
 RAREST_COUNT = 10  # from which Zipf's law gives counts to the words of a vector file
 BLOCK = 1024  # words
 
@@ -41,6 +42,7 @@ class Language:
     collocations: Collocations
     morphology: Morphology
     spellings: Spellings
+    frames: csr_array  # (words, 2 · FRAME_WORDS): which function words stand on each side of it
     frequent_vectors: np.ndarray  # of the `FREQUENT` words, each pooled over its forms
     frequent_profiles: ProfileIndex  # likewise
     folder: Path | None = None  # where it is stored, if it is
@@ -53,14 +55,16 @@ class Language:
         morphology = Morphology.learn(
             vocabulary.normalized, counts, vectors, seeds_by_row(seeds, vocabulary)
         )
+        collocations = trained.collocations or Collocations.unknown(size)
         language = cls(
             vocabulary,
             counts,
             vectors.astype(np.float16),
             trained.cooccurrence or Cooccurrence.unknown(size),
-            trained.collocations or Collocations.unknown(size),
+            collocations,
             morphology,
             Spellings.of(vocabulary.normalized),
+            frames_of(collocations.sequences),
             vectors[:0],
             ProfileIndex.of(csr_array((1, 1))),
         )
@@ -125,10 +129,7 @@ class Language:
 
     def profiles(self, forms: csr_array, classes: csr_array, size: int) -> csr_array:
         """(n, classes), pooled over `forms`. `classes` (words, classes) sorts the neighbours."""
-        weights, rows = used_columns(forms)
-        return ppmi(
-            weights @ (self.cooccurrence.of_words(rows) @ classes), self.counts @ classes, size
-        )
+        return ppmi(classes_met(forms, self.cooccurrence, classes), self.counts @ classes, size)
 
     @cached_property
     def lexeme_counts(self) -> np.ndarray:
@@ -183,6 +184,20 @@ def vectors_of(trained: Embeddings) -> np.ndarray:
     for block in spans(len(words), BLOCK):
         joined[block] = unit(joined[block] - center)
     return joined
+
+
+def frames_of(sequences: Sequences) -> csr_array:
+    """The roots of the counts of each common word just before a word, then just after it.
+
+    Each row has unit length, or is empty.
+    """
+    lefts, rights, counts = sequences.bigrams()
+    before, after = lefts < FRAME_WORDS, rights < FRAME_WORDS
+    words = np.append(rights[before], lefts[after]).astype(np.int32)
+    columns = np.append(lefts[before], FRAME_WORDS + rights[after]).astype(np.int32)
+    entries = np.append(counts[before], counts[after]).astype(np.float32), (words, columns)
+    frames = csr_array(entries, (sequences.words, 2 * FRAME_WORDS))
+    return scaled_rows(frames, 1 / frames.sum(axis=1).clip(1)).sqrt()
 
 
 def seeds_by_row(seeds: Iterable[tuple[str, str]], vocabulary: Vocabulary) -> dict[int, list[str]]:

@@ -7,20 +7,63 @@ profile is its positive pointwise mutual information (PPMI) with each class, at 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from gri.data.counts import Cooccurrence
 from gri.geometry.neighbors import FEW_QUERIES
 from gri.geometry.normalize import SHORTEST
-from gri.geometry.sparse import pruned, ranges, scaled_rows
+from gri.geometry.sparse import pruned, ranges, scaled_rows, used_columns
 
 SMOOTHING_POWER = 0.75  # of a class's frequency, as in skip-gram's negatives
 HALF_COUNT = 5  # a class that was met once, as the next word, counts half
 WORDS_OF_A_CLASS = 1000  # that the index keeps; a class says little of the rest
 MOST_WORDS = 1 << 16  # in an index: as many as 16 bits can number
 STEPS = MOST_WORDS - 1  # in which a value from 0 to 1 is kept
+
+Parts = tuple[np.ndarray, np.ndarray, np.ndarray]  # of a sparse matrix
+
+
+def classes_met(forms: csr_array, cooccurrence: Cooccurrence, classes: csr_array) -> csr_array:
+    """`forms @ cooccurrence @ classes`: how often some words, in any form, met each class."""
+    if forms.shape[0] <= FEW_QUERIES:  # they are answered before numba could be imported
+        weights, rows = used_columns(forms)
+        return weights @ (cooccurrence.of_words(rows) @ classes)
+    counted = map(np.asarray, (cooccurrence.starts, cooccurrence.neighbors, cooccurrence.closeness))
+    parts = _compiled(_multiply_in_loops, boundscheck=True)(
+        _parts_of(forms), tuple(counted), _parts_of(classes), classes.shape[1]
+    )
+    return csr_array(parts, (forms.shape[0], classes.shape[1]))
+
+
+def _parts_of(matrix: csr_array) -> Parts:
+    starts, columns = (each.astype(np.int32) for each in (matrix.indptr, matrix.indices))
+    return starts, columns, matrix.data.astype(np.float32)
+
+
+def _multiply_in_loops(forms: Parts, cooccurrence: Parts, classes: Parts, width: int) -> Parts:
+    """In one pass, where SciPy would copy the forms' rows and then go through them twice."""
+    first_forms, rows, weights = forms
+    first_neighbors, neighbors, closeness = cooccurrence
+    first_classes, numbers, shares = classes
+    lines, sums = len(first_forms) - 1, np.zeros(width, np.float32)
+    starts, end = np.zeros(lines + 1, np.int32), 0
+    columns, values = np.empty(lines * width + 1, np.int32), np.empty(lines * width + 1, np.float32)
+    for line in range(lines):
+        for form in range(first_forms[line], first_forms[line + 1]):
+            row, weight = rows[form], weights[form]
+            for entry in range(first_neighbors[row], first_neighbors[row + 1]):
+                neighbor, count = neighbors[entry], weight * np.float32(closeness[entry])
+                for place in range(first_classes[neighbor], first_classes[neighbor + 1]):
+                    sums[numbers[place]] += count * shares[place]
+        for column in range(width):
+            columns[end], values[end] = column, sums[column]
+            end += sums[column] > 0
+        sums[:] = 0
+        starts[line + 1] = end
+    return values[:end], columns[:end], starts
 
 
 def ppmi(met: csr_array, frequencies: np.ndarray, size: int) -> csr_array:
@@ -55,7 +98,7 @@ class ProfileIndex:
     def add_products(self, queries: csr_array, scores: np.ndarray) -> None:
         """Add each query's product with each indexed profile to `scores` (queries, words)."""
         # Few words are answered before numba could be imported. The sums are the same.
-        add = _add_by_numpy if len(scores) <= FEW_QUERIES else _compiled()
+        add = _add_by_numpy if len(scores) <= FEW_QUERIES else _compiled(_add_in_loops)
         entries = [np.asarray(each, dtype=np.uint16) for each in (self.words, self.steps)]
         starts = np.asarray(self.starts).clip(0, min(map(len, entries)))  # a file may be damaged
         firsts, ends = starts[queries.indices], starts[queries.indices + 1]
@@ -102,7 +145,7 @@ def _add_in_loops(
 
 
 @cache
-def _compiled() -> Callable[..., None]:
+def _compiled(kernel: Callable[..., Any], boundscheck: bool = False) -> Callable[..., Any]:
     from numba import njit
 
-    return njit(cache=True, nogil=True)(_add_in_loops)
+    return njit(cache=True, nogil=True, boundscheck=boundscheck)(kernel)

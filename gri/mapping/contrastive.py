@@ -39,7 +39,7 @@ def contrastive(
     require_rates(at_most=1, decay=decay)
     require_seeds(seeds)
     x, z = spaces(source, target)
-    warn_of_few_seeds(seeds, source.matrix.shape[1])
+    warn_of_few_seeds(seeds, source.dim)
     seeds = seeds.to(source.matrix.device)
     loss = ContrastiveLoss(x[seeds[:, 0]], z[seeds[:, 1]], x[:words], z[:words], seeds, negatives)
     alignment = vecmap.fit(x, z, seeds)

@@ -29,7 +29,7 @@ def rcsls(
     require_rates(rate=rate)
     require_seeds(seeds)
     x, z = spaces(source, target)
-    warn_of_few_seeds(seeds, source.matrix.shape[1])
+    warn_of_few_seeds(seeds, source.dim)
     a, b, sources, targets = x[seeds[:, 0]], z[seeds[:, 1]], x[:words], z[:words]
 
     def loss_and_gradient(w: Tensor) -> tuple[Tensor, Tensor]:

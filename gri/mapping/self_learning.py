@@ -28,7 +28,7 @@ def self_learning(
     require_counts(rounds=rounds, words=words, added=added)
     require_seeds(seeds)
     x, z = spaces(source, target)
-    warn_of_few_seeds(seeds, source.matrix.shape[1])
+    warn_of_few_seeds(seeds, source.dim)
     alignment = vecmap.fit(x, z, seeds)
     for _ in range(rounds):
         pairs = extend_seeds(source, target, seeds, alignment, words, added)

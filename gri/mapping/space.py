@@ -3,7 +3,6 @@
 from torch import Tensor
 
 from gri.data.vectors import Vectors
-from gri.geometry.normalize import unit, unit_center
 from gri.geometry.projection import Projection
 from gri.mapping.checks import require_same_dimensions
 
@@ -12,16 +11,15 @@ class Space:
     """Normalises rows as they are asked for, so that no second copy of the vectors is kept."""
 
     def __init__(self, vectors: Vectors) -> None:
-        self._matrix = vectors.matrix.detach()
-        self._center = unit_center(self._matrix)
+        self._vectors, self._center = vectors, vectors.center()
 
     def __getitem__(self, rows: Tensor | slice) -> Tensor:
-        return unit(unit(self._matrix[rows]) - self._center)
+        return self._vectors.normalized(rows, self._center)
 
     def projection(self, matrix: Tensor) -> Projection:
         return Projection(self._center, matrix.to(self._center).contiguous())
 
 
 def spaces(source: Vectors, target: Vectors) -> tuple[Space, Space]:
-    require_same_dimensions(source.matrix.shape[1], target.matrix.shape[1])
+    require_same_dimensions(source.dim, target.dim)
     return Space(source), Space(target)

@@ -19,7 +19,7 @@ def supervised(
         require_counts(dim=dim)
     require_seeds(seeds)
     x, z = spaces(source, target)
-    warn_of_few_seeds(seeds, source.matrix.shape[1])
+    warn_of_few_seeds(seeds, source.dim)
     return fit(x, z, seeds, dim)
 
 

@@ -287,15 +287,15 @@ def save_shape(
     folder: Path, source: Vectors, target: Vectors, seeds: "Tensor", graphs: dict[str, "Graph"]
 ) -> None:
     """Keep what the reports need of the spaces before mapping, and of the graphs."""
-    from gri.isomorphism.measures import SEEDS, normalized_rows, one_to_one
+    from gri.isomorphism.measures import SEEDS, one_to_one
 
     measured = one_to_one(seeds)[:SEEDS]
     save_arrays(
         folder / "model" / "shape.npz",
         FORMAT_VERSION,
         seeds=seeds,
-        source=normalized_rows(source, measured[:, 0]),
-        target=normalized_rows(target, measured[:, 1]),
+        source=source.normalized(measured[:, 0]),
+        target=target.normalized(measured[:, 1]),
         graphs=list(graphs),
         **{
             f"{name}_{part}": value

@@ -421,12 +421,12 @@ def _from_checkpoint(run: Path, keys: dict[str, Any]) -> "Trained":
 def _compare_with_kept_rows(trained: "Trained", run: Path, convolved: bool) -> None:
     """The run kept some seeds' unmapped rows for its report. They show if these are its own."""
     from gri.core.arrays import load_arrays
-    from gri.isomorphism.measures import SEEDS, normalized_rows, one_to_one
+    from gri.isomorphism.measures import SEEDS, one_to_one
 
     kept = load_arrays(run / "model" / "shape.npz", 1)
     pairs = one_to_one(kept["seeds"])[:SEEDS]
     source, target = (
-        (normalized_rows(side.vectors, rows) * kept[name]).sum(dim=1).mean()
+        (side.vectors.normalized(rows) * kept[name]).sum(dim=1).mean()
         for name, side, rows in zip(SIDES, (trained.source, trained.target), pairs.T, strict=True)
     )
     if source < _SAME_VECTORS and not convolved:

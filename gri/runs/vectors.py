@@ -9,7 +9,6 @@ from gri.core.arrays import as_numpy
 from gri.data.corpus import Corpus
 from gri.data.embeddings import Embeddings
 from gri.data.vectors import Vectors
-from gri.graph.convolution import AttentiveGCN
 from gri.runs.settings import SkipGramSettings, TrainSettings
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import Engine, SkipGramModule
@@ -35,13 +34,17 @@ def new_module(
     alpha: float = 1,
     convolved: bool = False,
 ) -> SkipGramModule:
-    sizes = settings.subwords
+    sizes, convolution = settings.subwords, None
+    if convolved:
+        from gri.graph.convolution import AttentiveGCN
+
+        convolution = AttentiveGCN(settings.dim)
     return SkipGramModule(
         corpus.counts,
         settings.skipgram(settings.seed),
         copy(engine),
         alpha,
-        AttentiveGCN(settings.dim) if convolved else None,
+        convolution,
         Pieces.with_ngrams(corpus.vocabulary.normalized, *sizes) if sizes else None,
     )
 

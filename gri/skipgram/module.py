@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from hashlib import sha256
 from math import ceil, isfinite
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -17,9 +17,11 @@ from gri.core.arrays import ROW_MULTIPLE, aligned_zeros
 from gri.core.errors import Diverged
 from gri.data.ngrams import NgramVectors
 from gri.data.slabs import Slab
-from gri.graph.convolution import AttentiveGCN
 from gri.skipgram.descent import MAX_MOVE
 from gri.skipgram.subwords import Pieces
+
+if TYPE_CHECKING:
+    from gri.graph.convolution import AttentiveGCN
 
 CHECKPOINT_VERSION = 2
 
@@ -67,7 +69,7 @@ class SkipGramModule(LightningModule):
         settings: SkipGram,
         engine: Engine,
         alpha: float = 1.0,
-        convolution: AttentiveGCN | None = None,
+        convolution: "AttentiveGCN | None" = None,
         pieces: Pieces | None = None,
     ) -> None:
         super().__init__()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
@@ -11,13 +12,15 @@ from gri.data.dictionary import Dictionary, Splits
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit_center_unit
-from gri.graph.convolution import AttentiveGCN
 from gri.graph.forms import GraphForm
 from gri.graph.similarity import Graph
 from gri.isomorphism.pulling import pulled
 from gri.language.language import Language
 from gri.mapping.self_learning import confident_pairs
 from gri.runs.trained import Trained
+
+if TYPE_CHECKING:
+    from gri.graph.convolution import AttentiveGCN
 
 
 def dictionary_graph(
@@ -38,7 +41,9 @@ def convolve(
     """Both sides' vectors as they are to be mapped, and the graph that the source is taken over."""
     source, weights = trained.source.vectors.to(device), trained.source.convolution
     target = form.smoothed_target(trained.target.vectors.to(device))
-    convolution = AttentiveGCN(source.matrix.shape[1])
+    from gri.graph.convolution import AttentiveGCN
+
+    convolution = AttentiveGCN(source.dim)
     # Weights that were fitted to the seeds' graph serve no other word, so the rounds start anew.
     if weights and not form.rounds:
         convolution.load_state_dict({name: as_tensor(each) for name, each in weights.items()})
@@ -54,7 +59,7 @@ def _self_trained(
     source: Vectors,
     target: Vectors,
     graph: Graph,
-    convolution: AttentiveGCN,
+    convolution: "AttentiveGCN",
     seeds: Tensor,
 ) -> Vectors:
     """Induce pairs, and train the source's rows and the convolution on them."""

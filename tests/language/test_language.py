@@ -13,7 +13,8 @@ from gri.data.vocabulary import Vocabulary
 from gri.graph.stems import stem_graph
 from gri.language.alternations import Alternations
 from gri.language.language import Language
-from gri.language.profiles import ProfileIndex, ppmi
+from gri.language.profiles import ProfileIndex, classes_met, ppmi
+from tests.induction.making import embedded
 from tests.language.bantu import PREFIXES, bantu, made_up
 
 
@@ -112,3 +113,27 @@ def test_the_index_gives_the_dense_product_with_and_without_numba(words):
     scores = np.ones((words, 70), dtype=np.float32)
     ProfileIndex.of(targets).add_products(queries, scores)
     assert scores == pytest.approx(1 + (queries @ targets.T).toarray(), abs=1e-4)
+
+
+def test_frames_are_the_roots_of_the_shares_of_common_neighbors(monkeypatch):
+    monkeypatch.setattr("gri.language.language.FRAME_WORDS", 2)
+    the, of, cat, ran = range(4)
+    ids = [the, cat, of, -1] * 4 + [the, cat, ran, -1] * 8
+    side = embedded(["the", "of", "cat", "ran"], np.eye(4), ids)
+    frames = Language.learn(side).frames.toarray()
+    np.testing.assert_allclose(frames[cat], np.sqrt([12 / 16, 0, 0, 4 / 16]))
+    assert not frames[ran].any()
+
+
+@pytest.mark.parametrize("words", [3, 40])
+def test_classes_are_met_as_the_dense_product_says_with_and_without_numba(words):
+    cooccurrence = bantu().source.cooccurrence
+    size = len(cooccurrence.capitals)
+    forms, classes = (
+        random_array(shape, density=0.05, rng=1, format="csr")
+        for shape in ((words, size), (size, 9))
+    )
+    expected = (
+        forms.toarray() @ cooccurrence.of_words(np.arange(size)).toarray() @ classes.toarray()
+    )
+    assert classes_met(forms, cooccurrence, classes).toarray() == pytest.approx(expected, rel=1e-4)

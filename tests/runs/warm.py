@@ -6,6 +6,7 @@ from pathlib import Path
 
 import gri
 import gri.commands.sweeps.sweep
+import gri.graph.convolution
 from gri.core.console import stderr
 from tests.runs.processes import small_task
 
