@@ -17,7 +17,8 @@ def stem_graph(source: Language) -> Graph:
     forms = vstack(blocks).tocoo()
     others = (forms.row != forms.col) & (forms.data > 0)
     edges = torch.from_numpy(np.stack(forms.coords)[:, others]).long()
-    return Graph.undirected(torch.from_numpy(rows), edges, torch.from_numpy(forms.data[others]))
+    weights = torch.from_numpy(forms.data[others]).sqrt()  # doubtful forms help here too
+    return Graph.undirected(torch.from_numpy(rows), edges, weights)
 
 
 def agreement(graph: Graph, seeds: Tensor) -> float:

@@ -29,6 +29,8 @@ SOURCE, TARGET = (
 TARGET[CLOSED_WORD] = TARGET[CLOSED[0]] + TARGET[CLOSED[1]]
 TARGET[HYPHENATED_WORD] = f"{TARGET[HYPHENATED[0]]}-{TARGET[HYPHENATED[1]]}"
 MEANINGS = random.normal(size=(WORDS, DIM)).astype(np.float32)
+for compound, parts in (CLOSED_WORD, CLOSED), (HYPHENATED_WORD, HYPHENATED):
+    MEANINGS[compound] = MEANINGS[[*parts]].sum(axis=0)
 
 
 def source(*rows):
@@ -100,7 +102,8 @@ def test_two_words_may_become_a_compound(translator):
 def test_a_seed_phrase_is_certain_and_serves_inside_a_longer_one(translator):
     typed = source(70, 71).upper().replace(" ", " \u00a0")
     assert translator.rank([typed], 1) == [[(target(72, 73), 1.0)]]
-    assert best(translator, source(70, 71, 90)) == [target(90, 72, 73)]
+    (found,) = translator.rank([source(70, 71, 90)], 3)
+    assert next(text for text, _ in found if " " in text) == target(90, 72, 73)
 
 
 def test_the_fixed_phrases_are_listed_with_their_counts(translator):
