@@ -12,6 +12,7 @@ from mkdocs.plugins import event_priority
 CONF = Path(__file__).parents[1] / "conf"
 MARK = "<!-- conf -->"
 DOCTEST = re.compile(r"^>>> .*(\n.+)*", re.MULTILINE)
+WIRING = re.compile(r"^(_target_|_partial_|# @package).*\n", re.MULTILINE)  # no user sets these
 BEFORE_OTHERS = 50  # a priority: mkdocstrings copies the extensions, and fences are read at 25
 
 
@@ -39,5 +40,7 @@ def reference() -> str:
     for folder, paths in groupby(files, key=lambda path: path.parent):
         group = folder.relative_to(CONF).as_posix()
         sections.append("## Commands" if folder == CONF else f"## {group}")
-        sections += [f"### {path.stem}\n\n```yaml\n{path.read_text('utf-8')}```" for path in paths]
+        for path in paths:
+            keys = WIRING.sub("", path.read_text("utf-8"))
+            sections.append(f"### {path.stem}\n\n```yaml\n{keys}```")
     return "\n\n".join(sections)

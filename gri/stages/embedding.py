@@ -22,6 +22,8 @@ from gri.runs.vectors import embeddings_of, new_module, plain_embeddings
 from gri.skipgram.training import fit
 from gri.stages.plan import TrainingPlan
 
+LARGE = 1 << 22  # bytes of vectors; for fewer, a full garbage collection is not worth its time
+
 
 def embed_target(task: Task, plan: TrainingPlan) -> Embeddings:
     train = partial(plain_embeddings, task.target, plan.settings, plan.engine, plan.hardware)
@@ -69,7 +71,8 @@ def _stored(
     folder = plan.folder.embeddings / side
     if not (Embeddings.are_saved(folder) and plan.folder.has_embeddings(plan.described)):
         embeddings = train()
-        gc.collect()  # Lightning's trainer and the module hold each other, and all their tables
+        if embeddings.vectors.array.nbytes > LARGE:
+            gc.collect()  # Lightning's trainer and the module hold each other, and their tables
         if not plan.hardware.is_leader:
             return embeddings
         if plan.retrieval.reads_languages and isinstance(corpus := getattr(task, side), Corpus):
