@@ -109,9 +109,9 @@ def induce(
     language = languages = None
     if plan.retrieval.reads_languages or (form and form.stems):
         with stage("languages"), stderr.status("Learning the words' forms"):
-            language = trained.source_language(seeds)
-            if plan.retrieval.reads_languages:
-                languages = language, trained.target_language()
+            target_language = trained.target_language()
+            language = trained.source_language(seeds, target_language)
+            languages = language, target_language
 
     source, target, graphs = (
         trained.source.vectors.to(device),

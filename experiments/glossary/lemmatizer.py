@@ -18,7 +18,7 @@ from gri.core.probability import fit_logit
 from gri.data.embeddings import Embeddings
 from gri.formats.pairs import read_pairs
 from gri.glossary.lemmas import read_lemmas
-from gri.language.language import counts_of, seeds_by_row, vectors_of
+from gri.language.language import Language, counts_of, seeds_by_row, vectors_of
 from gri.language.lemmatizer import WEIGHTS, EdgeFeatures, Lemmatizer, sureness_of
 from gri.language.morphology import lemmatizer_of
 
@@ -67,27 +67,31 @@ class Lesson:
 
 
 def lessons_of(
-    side: Embeddings, lemmas: dict[int, list[str]], *seed_lists: Sequence[tuple[str, str]]
+    side: Embeddings,
+    lemmas: dict[int, list[str]],
+    other: Language | None,
+    *seed_lists: Sequence[tuple[str, str]],
 ) -> Iterator[Lesson]:
     words = side.vocabulary
     bare, _ = lemmatizer_of(words.normalized, counts_of(side), vectors_of(side), {})
     for seeds in seed_lists:
-        yield Lesson.of(replace(bare, seeds=seeds_by_row(seeds, words)), words.words, lemmas)
+        yield Lesson.of(replace(bare, seeds=seeds_by_row(seeds, words, other)), words.words, lemmas)
 
 
 def all_lessons(options: LemmatizerWeights) -> Iterator[Lesson]:
     files = options.runs, options.tables, options.seeds, options.dictionaries
+    english = Embeddings.open(options.runs[0] / "embeddings" / "target")
+    target = Language.open(options.runs[0] / "model" / "target")
     for run, table, seeds, dictionary in zip(*files, strict=True):
         source = Embeddings.open(run / "embeddings" / "source")
         is_used = in_part("dev" if source.vocabulary.normalizer.lang in options.halved else "all")
         listed = read_lemmas(table, source.vocabulary).items()
         lemmas = {row: each for row, each in listed if all(map(is_used, each))}
         cited = [pair for pair in read_pairs(dictionary) if is_used(pair[0])]
-        yield from lessons_of(source, lemmas, read_pairs(seeds), cited, ())
-    english = Embeddings.open(options.runs[0] / "embeddings" / "target")
+        yield from lessons_of(source, lemmas, target, read_pairs(seeds), cited, ())
     found = (getAllLemmas(word).values() for word in english.vocabulary)
     lemmas = {row: [lemma for part in each for lemma in part] for row, each in enumerate(found)}
-    yield from lessons_of(english, lemmas, (), (), ())
+    yield from lessons_of(english, lemmas, None, (), (), ())
 
 
 def fit(lessons: Sequence[Lesson], features: Sequence[EdgeFeatures]) -> dict[str, float]:

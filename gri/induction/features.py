@@ -157,7 +157,7 @@ class SpellingFeatures(FeatureGroup):
             "romanized_edits": similarities(plain, romanized) * may_match,
             "consonant_edits": similarities(transliterated, romanized, self.vowels) * may_match,
             "outside_vocabulary": places >= shortlist.rows.shape[1],
-            "copied": shortlist.candidates == np.array(queries.copies, dtype=object)[:, None],
+            "copied": shortlist.is_copy,
         }
 
 

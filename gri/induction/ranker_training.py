@@ -77,7 +77,8 @@ def fit_ranker(
     best = judged & ((-unseen[..., 1]).argsort(axis=1).argsort(axis=1) < settings.calibrated)
     joint = _logistic_regression(unseen[best], right[best], JOINT_PRIOR, JOINT_PRECISION)
     network, as_it_is = merged(networks, mean, spread), np.array([1.0, 0.0])
-    ranker = Ranker(list(features), network, joint, settings.lemma_preference, as_it_is)
+    ranges = np.stack([table.min(axis=0), table.max(axis=0)])
+    ranker = Ranker(list(features), ranges, network, joint, settings.lemma_preference, as_it_is)
     probabilities = adjust(ranker.joined(unseen) * present)
     # Platt's scaling of the first candidates, which the joint regression draws to the middle.
     words = np.flatnonzero((probabilities * judged).any(axis=1))

@@ -68,6 +68,12 @@ class Shortlist:
         alike = similarities(romanized_array(self.queries.transliterations), self.romanized)
         return alike * ~self.queries.is_function_word
 
+    @cached_property
+    def is_copy(self) -> np.ndarray:
+        """(n, k): whether the candidate is the word itself."""
+        copies = np.array(self.queries.copies, dtype=object)[:, None]
+        return (self.candidates == copies) & self.present
+
     def padded(self, values: np.ndarray) -> np.ndarray:
         """From the shape of `rows` to that of `candidates`."""
         padded = np.zeros(self.present.shape, dtype=values.dtype)

@@ -57,13 +57,16 @@ class SharedSpace:
         self,
         source: Vectors,
         target: Vectors,
+        hubness: "Array | None" = None,
         projection: Projection | None = None,
         ngrams: NgramVectors | None = None,
         hub_rows: slice = slice(None),
     ) -> None:
-        """Hubness is measured from the source's `hub_rows`."""
+        """A `hubness` that is not given is measured from the source's `hub_rows`."""
         self.source, self.target, self._hub_rows = source, target, hub_rows
         self.projection, self.ngrams = projection, ngrams
+        if hubness is not None:
+            self.hubness = as_numpy(hubness)
 
     @classmethod
     def of_mapped(cls, source: Vectors, target: Vectors) -> Self:
@@ -82,7 +85,7 @@ class SharedSpace:
     ) -> Self:
         """Hubness is measured from every `hub_sample`-th of the first `hub_words` source words."""
         mapped = MappedVectors(source, alignment.source), MappedVectors(target, alignment.target)
-        return cls(*mapped, alignment.source, ngrams, slice(0, hub_words, hub_sample))
+        return cls(*mapped, None, alignment.source, ngrams, slice(0, hub_words, hub_sample))
 
     @cached_property
     def hubness(self) -> np.ndarray:
@@ -133,11 +136,10 @@ class SharedSpace:
     @classmethod
     def load(cls, folder: Path) -> Self:
         parts = open_folder(folder, FORMAT_VERSION)
-        space = cls(_open_side(folder / "source"), _open_side(folder / "target"))
+        space = cls(_open_side(folder / "source"), _open_side(folder / "target"), parts["hubness"])
         if "projection" in parts:
             space.projection = Projection(parts["center"], parts["projection"])
             space.ngrams = NgramVectors.open(folder / "subwords")
-        space.hubness = parts["hubness"]
         return space
 
 

@@ -16,7 +16,7 @@ from gri.data.embeddings import Embeddings
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit
 from gri.geometry.sparse import row_of_entries, scaled_rows, used_columns
-from gri.language.lemmatizer import sureness_of
+from gri.language.lemmatizer import Listed, sureness_of
 from gri.language.morphology import Morphology
 from gri.language.phrases import Phrases
 from gri.language.profiles import ProfileIndex, classes_met, ppmi
@@ -48,12 +48,17 @@ class Language:
     folder: Path | None = None  # where it is stored, if it is
 
     @classmethod
-    def learn(cls, trained: Embeddings, seeds: Iterable[tuple[str, str]] = ()) -> Self:
-        """`seeds` show which forms a dictionary of this language lists."""
+    def learn(
+        cls,
+        trained: Embeddings,
+        seeds: Iterable[tuple[str, str]] = (),
+        other: "Language | None" = None,
+    ) -> Self:
+        """`seeds`, with translations in the `other` language, show which forms are lemmas."""
         vocabulary, size = trained.vocabulary, len(trained.vocabulary)
         counts, vectors = counts_of(trained), vectors_of(trained)
         morphology = Morphology.learn(
-            vocabulary.normalized, counts, vectors, seeds_by_row(seeds, vocabulary)
+            vocabulary.normalized, counts, vectors, seeds_by_row(seeds, vocabulary, other)
         )
         collocations = trained.collocations or Collocations.unknown(size)
         language = cls(
@@ -200,12 +205,20 @@ def frames_of(sequences: Sequences) -> csr_array:
     return scaled_rows(frames, 1 / frames.sum(axis=1).clip(1)).sqrt()
 
 
-def seeds_by_row(seeds: Iterable[tuple[str, str]], vocabulary: Vocabulary) -> dict[int, list[str]]:
+def seeds_by_row(
+    seeds: Iterable[tuple[str, str]], vocabulary: Vocabulary, other: Language | None
+) -> dict[int, Listed]:
     by_row: dict[int, list[str]] = {}
     for word, translation in seeds:
         if (row := vocabulary.find(word)) is not None:
             by_row.setdefault(row, []).append(translation)
-    return by_row
+
+    def is_plain(translations: list[str]) -> float | None:
+        if other and (rows := [row for row in other.vocabulary.rows(translations) if row >= 0]):
+            return float(other.morphology.is_lemma[rows].mean())
+        return None
+
+    return {row: Listed(each, is_plain(each)) for row, each in by_row.items()}
 
 
 def _likeness(cosines: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from rapidfuzz.distance import Indel
@@ -35,6 +35,13 @@ BLOCK = 4096  # edges whose vectors are held at once
 EdgeFeatures = dict[str, np.ndarray]  # features, with a value for each edge
 
 
+class Listed(NamedTuple):
+    """What a dictionary says of a word."""
+
+    translations: Sequence[str]
+    is_plain: float | None  # that a translation is a lemma, if the other language has any of them
+
+
 @dataclass(frozen=True)
 class Lemmatizer:
     """An edge leads from a word to an alternant that is used like it, and may be its lemma."""
@@ -44,7 +51,7 @@ class Lemmatizer:
     alternations: Alternations
     edges: Alternants
     cosines: np.ndarray  # of each edge's two words
-    seeds: Mapping[int, Sequence[str]]  # the translations of each row that a dictionary lists
+    seeds: Mapping[int, Listed]  # by row
 
     @classmethod
     def of(
@@ -54,7 +61,7 @@ class Lemmatizer:
         vectors: np.ndarray,
         alternations: Alternations,
         alternants: Alternants,
-        seeds: Mapping[int, Sequence[str]],
+        seeds: Mapping[int, Listed],
     ) -> Self:
         def of_block(block: slice) -> np.ndarray:
             return np.vecdot(vectors[alternants.words[block]], vectors[alternants.others[block]])
@@ -124,13 +131,14 @@ class Lemmatizer:
         }
 
     def _seed_features(self, at_start: np.ndarray) -> EdgeFeatures:
-        """A dictionary favours lemmas, and translates two forms of one word alike."""
+        """A dictionary favours lemmas, translates them by lemmas, and two forms of a word alike."""
         edges, is_seed = self.edges, np.zeros(len(self.words))
         is_seed[list(self.seeds)] = 1
         both = is_seed[edges.words] * is_seed[edges.others]
         alike = np.zeros(len(both))
         for at in np.flatnonzero(both).tolist():
-            alike[at] = translate_alike(self.seeds[edges.words[at]], self.seeds[edges.others[at]])
+            one, other = self.seeds[edges.words[at]], self.seeds[edges.others[at]]
+            alike[at] = translate_alike(one.translations, other.translations)
         octaves = np.log2(self.counts).astype(np.int64)
         expected = group_means(octaves, is_seed, np.ones(len(is_seed)), 0)
 
@@ -148,7 +156,18 @@ class Lemmatizer:
             "seeds_agree": group_means(self._kinds, alike - 0.5, both, PRIOR_SEEDS),
             "affix_of_seeds": theirs - ours,
             "ending_of_seeds": ~at_start * self._change(by_ending),
+            "plain_translations": self._plainness(edges.others) - self._plainness(edges.words),
         }
+
+    def _plainness(self, rows: np.ndarray) -> np.ndarray:
+        """For each edge: how far its alternation's seeds, at this end, are translated by lemmas."""
+        is_judged, excess = np.zeros((2, len(self.words)))
+        plain = {
+            row: each.is_plain for row, each in self.seeds.items() if each.is_plain is not None
+        }
+        is_judged[list(plain)] = 1
+        excess[list(plain)] = np.array([*plain.values()]) - sum(plain.values()) / max(len(plain), 1)
+        return group_means(self._kinds, excess[rows], self._weights * is_judged[rows], PRIOR_SEEDS)
 
     def _votes(self, choice: np.ndarray, closeness: np.ndarray) -> np.ndarray:
         """For each edge, how far the word's alternants chose the same lemma."""

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from gri.geometry.neighbors import nearest
 from gri.geometry.sparse import heaviest, pruned, row_of_entries
 from gri.language.alternations import Alternations, Stems
-from gri.language.lemmatizer import NEGLIGIBLE, Lemmatizer
+from gri.language.lemmatizer import NEGLIGIBLE, Lemmatizer, Listed
 
 SURE_WORDS = 10_000  # the most frequent, whose vectors are sure enough to show alternations
 NEIGHBOR_WORDS = 50_000  # among which their neighbours are sought
@@ -37,9 +37,9 @@ class Morphology:
         words: Sequence[str],
         counts: np.ndarray,
         vectors: np.ndarray,
-        seeds: Mapping[int, Sequence[str]],
+        seeds: Mapping[int, Listed],
     ) -> Self:
-        """From normalised words with unit vectors, and the translations of any that are seeds."""
+        """From normalised words with unit vectors, and what a dictionary says of any."""
         lemmatizer, stems = lemmatizer_of(words, counts, vectors, seeds)
         return cls(lemmatizer.alternations, stems, lemmatizer.lexemes())
 
@@ -91,7 +91,7 @@ def lemmatizer_of(
     words: Sequence[str],
     counts: np.ndarray,
     vectors: np.ndarray,
-    seeds: Mapping[int, Sequence[str]],
+    seeds: Mapping[int, Listed],
 ) -> tuple[Lemmatizer, Stems]:
     near = nearest(vectors[:SURE_WORDS], vectors[:NEIGHBOR_WORDS], NEIGHBORS + 1)[1].tolist()
     pairs = {(min(a, b), max(a, b)) for a, line in enumerate(near) for b in line if a != b}

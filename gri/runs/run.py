@@ -102,11 +102,10 @@ class Run:
         from gri.language.language import Language
 
         def build(folder: Path) -> None:
-            trained = self.trained
-            is_source = side == "source"
-            (trained.source_language(self._seeds) if is_source else trained.target_language()).save(
-                folder
-            )
+            if side == "source":
+                self.trained.source_language(self._seeds, self.language("target")).save(folder)
+            else:
+                self.trained.target_language().save(folder)
 
         return Language.open(self._kept(side, build))
 

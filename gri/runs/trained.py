@@ -80,9 +80,9 @@ class Trained:
         source, target = (Embeddings.open(folder / side) for side in ("source", "target"))
         return cls(source, target, splits, parts.get("taught"), Lexicon.open(folder / "verdicts"))
 
-    def source_language(self, seeds: Dictionary) -> Language:
+    def source_language(self, seeds: Dictionary, target: Language) -> Language:
         """Only the `seeds` that training may see show it what a dictionary lists."""
-        return Language.learn(self.source, self.splits.vouched(seeds.pairs))
+        return Language.learn(self.source, self.splits.vouched(seeds.pairs), target)
 
     def target_language(self) -> Language:
         """It depends on no dictionary, so the cache keeps it for every run with these vectors."""

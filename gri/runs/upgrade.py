@@ -209,9 +209,8 @@ def _space(model: Path) -> SharedSpace:
         projection = Projection(parts["center"], parts["projection"])
         if "unmapped_source" in parts:
             vectors = MappedVectors(vectors, projection)
-    space = SharedSpace(vectors, Vectors(target, parts["target"]), projection, ngrams)
-    space.hubness = parts["hubness"]
-    return space
+    targets = Vectors(target, parts["target"])
+    return SharedSpace(vectors, targets, parts["hubness"], projection, ngrams)
 
 
 def _reranked_seeds(model: Path) -> list[tuple[str, str]]:

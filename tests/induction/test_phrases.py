@@ -127,7 +127,7 @@ def test_what_cannot_be_translated_whole_gets_no_answer(translator, typed):
 def test_csls_never_spells_a_phrase_out_as_one_word(translator):
     grams = sorted({word[at : at + 3] for word in SOURCE for at in range(3)})
     ngrams, space = NgramVectors(grams, MEANINGS[: len(grams)]), translator.space
-    csls = CslsTranslator(SharedSpace(space.source, space.target, space.projection, ngrams))
+    csls = CslsTranslator(SharedSpace(space.source, space.target, None, space.projection, ngrams))
     phrase, word = csls.rank([source(20, 21), SOURCE[20] + SOURCE[21]], 1)
     assert not phrase and word
 

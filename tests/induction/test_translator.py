@@ -34,7 +34,7 @@ def space_of(sources, targets, normalizer=Normalizer(), ngrams=None):  # noqa: B
     axes = torch.eye(len(sources))
     sides = Vectors(Vocabulary(sources, normalizer), axes), Vectors(Vocabulary(targets), axes)
     projection = Projection(torch.zeros(len(axes)), axes)
-    space = SharedSpace(*sides, projection, ngrams)
+    space = SharedSpace(*sides, None, projection, ngrams)
     space.hubness = np.zeros(len(axes), dtype=np.float32)
     return space
 

@@ -157,10 +157,10 @@ def test_an_old_run_that_has_lost_files_is_made_whole(lost, answers):
 @pytest.mark.parametrize("name", ["gri", "best"])
 def test_an_old_run_is_mapped_again_from_its_checkpoint(name, released, caplog):
     old, again = gri.load(name), gri.map_vectors(f"run={name}", "threads=1", "out=again")
-    assert again.metrics["isometry"]["pearson"] == pytest.approx(
-        old.metrics["isometry"]["pearson"], abs=1e-3
-    )
-    if name == "gri":
+    if name == "best":
+        pearson = old.metrics["isometry"]["pearson"]
+        assert again.metrics["isometry"]["pearson"] == pytest.approx(pearson, abs=1e-3)
+    else:  # its isometry is taken over today's graph of forms
         assert again.metrics["test"]["p1"] == pytest.approx(old.metrics["test"]["p1"], abs=0.021)
     assert again.calibrated == old.calibrated
     assert not [record for record in caplog.records if record.levelname == "WARNING"]

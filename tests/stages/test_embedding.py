@@ -25,6 +25,7 @@ def test_the_tables_of_training_are_freed_before_mapping(task, tmp_path, monkeyp
 
     watch(SkipGramModule)
     watch(CpuKernel)
+    monkeypatch.setattr("gri.stages.embedding.LARGE", 0)
     monkeypatch.setattr("gri.pipeline.induce", induce)
     monkeypatch.setenv("GRI_CACHE", str(tmp_path / "cache"))
     gc.disable()
