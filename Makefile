@@ -14,8 +14,9 @@ CPU_TORCH = $(shell grep -o '^torch==[0-9.]*' requirements.lock)+cpu
 INSTALL = $(BIN)/pip install --no-compile --disable-pip-version-check
 COMPILE = $(BIN)/python -m compileall -qq -j0 -x '/tests/|/transformers/models/' $(VENV)/lib || true
 
-# These start and kill whole processes, and take minutes each.
-LONG_TESTS ?= tests/slurm tests/skipgram/test_ranks.py tests/runs/test_nothing_lost.py
+# These start and kill whole processes, or repeat the paper's experiments.
+LONG_TESTS ?= tests/slurm tests/skipgram/test_ranks.py tests/experiments \
+    tests/runs/test_nothing_lost.py tests/runs/test_sweeps.py tests/runs/test_wandb.py
 
 .PHONY: run install test test-long lint manual site lock torch
 

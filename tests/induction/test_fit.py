@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from gri.data.dictionary import Dictionary
 from gri.data.vectors import Vectors
+from gri.data.vocabulary import Vocabulary
 from gri.induction.features import EndingFeatures
 from gri.induction.knowledge.queries import Queries
 from gri.induction.reranking import split_seeds
@@ -116,3 +117,21 @@ def test_an_alphabetical_dictionary_is_withheld_from_evenly():
     for listed, (least, most) in (words, (0.4, 0.6)), (words[::-1], (0.6, 0.8)):
         withheld = split_seeds(Dictionary(tuple((w, w) for w in listed)), 1000, 0.4, 2)[1]
         assert least < np.mean([listed.index(w) for w, _ in withheld.pairs]) / STEMS < most
+
+
+def test_a_name_and_a_number_are_copied_though_no_seed_is():
+    stems, targets, *sides = bantu()
+
+    def with_names(side):
+        words = [*side.vocabulary.words[:-2], "kenya", "1964"]
+        capitals = np.float32(0.8) * (np.array(words) == "kenya")
+        vectors = Vectors(Vocabulary(words), side.vectors.array)
+        return replace(
+            side, vectors=vectors, cooccurrence=replace(side.cooccurrence, capitals=capitals)
+        )
+
+    pairs = tuple(("ku" + stem, target) for stem, target in zip(stems, targets, strict=True))
+    evidence = evidence_of(*map(with_names, sides), pairs[:100], pairs[100:160])
+    ranked = reranking(rounds=0).fit(evidence).rank(["Kenya", "1964"], 1)
+    assert [found[0][0] for found in ranked] == ["kenya", "1964"]
+    assert all(0.6 < found[0][1] < 1 for found in ranked)

@@ -13,6 +13,7 @@ from gri.cli import main
 from gri.core.errors import InputError
 from gri.formats.lexicon import read_lexicon
 
+pytestmark = pytest.mark.usefixtures("no_report")
 every_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 
 
@@ -185,13 +186,13 @@ def test_a_corrected_run_gives_its_old_answers_and_its_command_changes_nothing(a
 
 
 @pytest.mark.parametrize("release", ["0.2.0"])
-def test_mapping_an_old_run_again_gives_back_the_words_that_it_set_aside(released, no_report):
+def test_mapping_an_old_run_again_gives_back_the_words_that_it_set_aside(released):
     old, again = gri.load("corrected"), gri.map_vectors("run=corrected", "threads=1", "out=again")
     pairs = dict(map(str.split, Path("pairs.txt").read_text("utf-8").splitlines()))
     pairs |= dict(old.verdicts.accepted)
     assert again.translator.rank(list(pairs), 1) == [[(to, 1.0)] for to in pairs.values()]
     assert again.verdicts == old.verdicts
-    assert again.metrics["test"]["p1"] == pytest.approx(old.metrics["test"]["p1"], abs=0.06)
+    assert 0.7 < again.metrics["test"]["p1"] < 0.97  # it is scored before it learns them
 
 
 @every_release
