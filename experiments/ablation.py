@@ -20,6 +20,8 @@ from gri.induction.reranking import Reranking
 from gri.induction.translator import RerankingTranslator
 from gri.runs.parts import build, build_mapping
 
+JOINTLY = ["vectors+seeds+names", "vectors+frequency+seeds+names+endings+syntax"]
+
 
 class Ablation(Options):
     """usage: python -m experiments.ablation run=FOLDER 'dictionaries=[FILE,FILE]'
@@ -31,7 +33,7 @@ class Ablation(Options):
     """a run of experiment=best"""
     dictionaries: list[Path]
     """dev sets"""
-    jointly: list[str] = ["vectors+endings", "seeds+names", "vectors+frequency+seeds+names+endings"]  # noqa: RUF012
+    jointly: list[str] = JOINTLY
     """groups of features to leave out together, beside each alone"""
 
 

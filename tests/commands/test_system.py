@@ -9,8 +9,8 @@ from hydra import compose as hydra_compose
 from hydra import initialize
 from pydantic import BeforeValidator
 
-from gri.commands.config import compose
 from gri.commands.command import Command, CommandGroup
+from gri.commands.config import compose
 from gri.commands.system.outputs import Outputs
 from gri.core.errors import InputError
 from gri.core.options import Options, Verbatim

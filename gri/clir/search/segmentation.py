@@ -9,10 +9,10 @@ from typing import Any
 import regex
 from marisa_trie import Trie
 
-from gri.formats import edict
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
 from gri.core.files import read_lines
+from gri.formats import edict
 from gri.formats.rows import read_rows
 from gri.formats.workbooks import is_workbook
 from gri.text.normalizer import Normalizer
