@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import gri
-from tests.runs.processes import PATIENCE, metrics, results, small_task
+from tests.runs.processes import PATIENCE, changed, metrics, results, small_task
 
 CLUSTER = Path(__file__).with_name("cluster.sh")
 PROGRAMS = "sbatch", "slurmctld", "slurmd", "munged"
@@ -54,7 +54,14 @@ def submit(task, tmp_path):
     started = []
 
     def start(*keys):
-        command = [sys.executable, "-m", "gri", "train", *task, *LAUNCHER, *keys, "out=out"]
+        command = [
+            sys.executable,
+            "-m",
+            "gri",
+            "train",
+            *changed([*task, *LAUNCHER], *keys),
+            "out=out",
+        ]
         started.append(subprocess.Popen(command, cwd=tmp_path, text=True))
         return started[-1]
 
@@ -137,7 +144,7 @@ def test_a_preempted_job_saves_requeues_once_and_ends_with_the_same_bytes(task, 
     assert "DUE TO PREEMPTION" in logs(tmp_path)
     assert "Saved at step" in logs(tmp_path)
     assert last_jobs(1)[0]["Restarts"] == "1"
-    unbroken = gri.train(*task, f"epochs={LONG}", f"out={tmp_path}/unbroken")
+    unbroken = gri.train(*changed(task, f"epochs={LONG}"), f"out={tmp_path}/unbroken")
     assert results(tmp_path / "out") == results(unbroken.path)
 
 
