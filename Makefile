@@ -14,8 +14,10 @@ CPU_TORCH = $(shell grep -o '^torch==[0-9.]*' requirements.lock)+cpu
 INSTALL = $(BIN)/pip install --no-compile --disable-pip-version-check
 COMPILE = $(BIN)/python -m compileall -qq -j0 -x '/tests/|/transformers/models/' $(VENV)/lib || true
 
-# These start and kill whole processes, or repeat the paper's experiments.
+# These start and kill whole processes, simulate a GPU, or repeat whole runs and experiments.
 LONG_TESTS ?= tests/slurm tests/skipgram/test_ranks.py tests/experiments \
+    tests/skipgram/test_devices.py tests/skipgram/test_triton.py \
+    tests/skipgram/test_triton_compiles.py tests/stages tests/released \
     tests/runs/test_nothing_lost.py tests/runs/test_sweeps.py tests/runs/test_wandb.py
 
 .PHONY: run install test test-long lint manual site lock torch
@@ -38,10 +40,11 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Runs the manual's examples and the notebooks.
+# Runs the manual's examples, and the notebooks from outside the clone.
 manual: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 -m manual tests/test_manual.py
-	OMP_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH" $(BIN)/pytest --numprocesses=2 --nbmake notebooks
+	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && cp notebooks/*.ipynb "$$copy" && cd "$$copy" \
+	    && OMP_NUM_THREADS=1 PATH="$(abspath $(BIN)):$$PATH" pytest --numprocesses=2 --nbmake
 
 # The manual as a site, in build/site. A broken link fails the build.
 site: install

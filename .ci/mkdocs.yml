@@ -15,6 +15,7 @@ nav:
       - guides/sweeps.md
       - guides/clusters.md
       - guides/python.md
+      - guides/lightning.md
   - method.md
   - results.md
   - paper.md

@@ -5,6 +5,7 @@ defaults:
   - _self_
   - loss: none
   - graph: none
+  - convolution: gcn
   - engine: fused
   - mapping: vecmap
   - retrieval: csls

@@ -7,6 +7,8 @@ defaults:
   - data: demo
   - loss: none
   - graph: none
+  - convolution: gcn
+  - callbacks: none
   - engine: fused
   - mapping: vecmap
   - retrieval: csls

@@ -97,7 +97,8 @@ def kernel_rate(corpus: Corpus) -> float:
     """GFLOP/s over a few slabs: each dot product and its two updates cost 6 · dim."""
     settings = SkipGram(epochs=1)
     engine = default_engine()
-    kernel = CpuKernel(SkipGramModule(corpus.counts, settings, engine), engine.draws, engine.reuse)
+    module = SkipGramModule(corpus.counts, settings, engine)
+    kernel = CpuKernel(module, engine.draws, engine.reuse, engine.least_step)
     warm_up, *slabs = islice(Slabs(corpus, 1, settings.seed), 21)
     kernel(warm_up, 0.05)
     began = perf_counter()

@@ -2,8 +2,11 @@
 
 import sys
 from collections.abc import Iterator
+from cProfile import Profile
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from pstats import Stats
 from statistics import fmean
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -21,9 +24,9 @@ from experiments.whole_runs import Corpora, whole_run
 from gri.commands.command import Command
 from gri.commands.config import compose
 from gri.core.errors import InputError
-from gri.data.module import Task
-from gri.data.slabs import Slabs
+from gri.data.slabs import Slab, Slabs
 from gri.data.sources.files import files
+from gri.data.task import Task
 from gri.data.vectors import Vectors
 from gri.evaluation.bootstrap import paired_bootstrap, word_scores
 from gri.evaluation.scores import outcomes_of
@@ -43,6 +46,15 @@ from gri.skipgram.training import fit
 
 MARGIN = 0.01  # of P@1
 SUBWORDS = 4, 6
+EXACT_STEPS = 3  # slabs; all of them would take longer than the rest of the check
+# The functions whose work is on the trainer's device, by file. None of them calls another.
+MOVABLE = {
+    "fused.py": ("step",),
+    "neighbors.py": ("nearest",),
+    "profiles.py": ("add_products",),
+    "tiles.py": ("add",),
+    "vecmap.py": ("fit",),
+}
 WORDS_PER_SECOND, TIMES_EXACT = 20e6, 10  # the aims, on an H100
 
 
@@ -50,8 +62,9 @@ class GpuCheck(Corpora):
     """usage: python -m experiments.gpu_check source=FILE target=FILE dictionary=FILE"""
 
     accelerator: Literal["gpu", "cpu"] = "gpu"
-    """cpu runs only `training`, with the kernel's waves in plain torch"""
-    part: Literal["all", "arithmetic", "training", "runs"] = "all"
+    """cpu runs only `training`, with the kernel's waves in plain torch, or `share`"""
+    part: Literal["all", "arithmetic", "training", "runs", "share"] = "all"
+    """`share` is no part of `all`: it needs no GPU, and takes a whole run on one core"""
     dim: PositiveInt = 300
     seeds: PositiveInt = 1
     """of `training`; its scores are their means"""
@@ -94,8 +107,10 @@ class Clock(Callback):
 
     def __init__(self) -> None:
         self.times: list[float] = []
+        self.words = 0.0  # of a step
 
-    def on_train_batch_end(self, *_: Any) -> None:
+    def on_train_batch_end(self, _: Any, __: Any, ___: Any, slab: Slab, index: int) -> None:
+        self.words = slab.words
         self.times.append(perf_counter())
 
 
@@ -131,7 +146,7 @@ def training(options: GpuCheck, task: Task) -> Iterator[Finding]:
         module = SkipGramModule(corpus.counts, settings, engine, pieces=pieces)
         fit(module, corpus, where, [clock])
         # The first step compiles the kernel, so the time runs from its end.
-        speed = corpus.tokens * options.epochs / len(clock.times) / np.diff(clock.times).mean()
+        speed = clock.words / np.diff(clock.times).mean()
         source = Vectors(corpus.vocabulary, module.word_vectors()).to(hardware.device)
         space = Evidence(source, target, supervised, splits.train, splits.train).space(splits.train)
         assert splits.dev
@@ -155,8 +170,8 @@ def training(options: GpuCheck, task: Task) -> Iterator[Finding]:
         return
     for tiles in (MOST_TILES // 2, 2 * MOST_TILES, 4 * MOST_TILES):
         yield Finding(f"Waves of {tiles} tiles", str(train(WavesEngine(tiles), hardware)))
-    exact = train(ExactEngine(), hardware)
-    yield Finding("`exact` on the GPU", str(exact))
+    exact = train(ExactEngine(), replace(hardware, arguments={"max_steps": EXACT_STEPS}))
+    yield Finding("`exact` on the GPU", f"{exact.speed:,.0f} words/s")
     fast, slow = waves["whole words"].speed, exact.speed
     for aim, share in (
         (f"{WORDS_PER_SECOND:,.0f} words/s on an H100", fast / WORDS_PER_SECOND),
@@ -180,10 +195,28 @@ def runs(options: GpuCheck, task: Task) -> Iterator[Finding]:
             p1 = dev_p1(preset, gpu, "engine=fused", devices)
             result = f"dev P@1 {p1:.1%}; {reference:.1%} on the CPU"
             yield Finding(f"`{preset} engine=fused {devices}`", result, p1 >= reference - MARGIN)
-    # `exact` is slow, and another optimiser, so one epoch only shows that it runs.
+    # `exact` is slow, and another optimiser, so a few steps only show that it runs.
     devices = f"trainer.devices={1 + several}"
-    p1 = dev_p1(gpu, devices, "engine=exact", "epochs=1")
+    p1 = dev_p1(gpu, devices, "engine=exact", "epochs=1", f"trainer.max_steps={EXACT_STEPS}")
     yield Finding(f"`engine=exact epochs=1 {devices}`", f"dev P@1 {p1:.1%}")
+
+
+def share(options: GpuCheck, task: Task) -> Iterator[Finding]:
+    """How much of a `best` run's time on one core is work that a GPU takes over."""
+    with TemporaryDirectory() as out, Profile() as profile:
+        keys = "experiment=best", "threads=1", "write_vectors=false"
+        p1 = whole_run(options, Path(out), *keys)["dev"]["p1_all"]
+    stats: Any = Stats(profile)
+    moved = 0.0
+    for (file, _, name), (_, _, own, whole, callers) in stats.stats.items():
+        if name in MOVABLE.get(Path(file).name, ()):
+            moved += whole
+        elif name == "of_forms":  # its own time is the product of the vectors
+            moved += own
+        elif name == "highest":
+            moved += sum(times[3] for caller, times in callers.items() if caller[2] == "propose")
+    result = f"{1 - moved / stats.total_tt:.0%} of {stats.total_tt:.0f} s; dev P@1 {p1:.1%}"
+    yield Finding("Time of `experiment=best` that stays on the CPU", result)
 
 
 def _card() -> str:
@@ -196,7 +229,7 @@ def check(options: GpuCheck) -> None:
     """Prints a Markdown table. Ends with status 1 if a check failed; a missed aim is no failure."""
     on_gpu = options.accelerator == "gpu"
     card = _card() if on_gpu else "no GPU"
-    if not on_gpu and options.part not in ("all", "training"):
+    if not on_gpu and options.part not in ("all", "training", "share"):
         raise InputError(f"part={options.part} needs a GPU")
     pairs: dict[str, Any] = options.model_dump(include={"dictionary", "train", "test"})
     task = Task.read(files(options.source, options.target, **pairs), split="muse")
@@ -205,7 +238,8 @@ def check(options: GpuCheck) -> None:
     )
     failed = False
     with Hardware().threads(options.threads):
-        for part in (arithmetic, training, runs) if on_gpu else (training,):
+        parts = [arithmetic, training, runs] if on_gpu else [training]
+        for part in [share] if options.part == "share" else parts:
             for row in part(options, task) if options.part in ("all", part.__name__) else ():
                 verdict = "" if row.passed is None else "passed" if row.passed else "FAILED"
                 print(f"| {row.check} | {row.result} | {verdict} |", flush=True)

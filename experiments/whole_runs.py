@@ -22,15 +22,15 @@ class Corpora(Options):
 
 def whole_run(options: Corpora, out: Path, *overrides: str) -> dict[str, Any]:
     """Its `metrics.json`."""
+    keys = {key.partition("=")[0]: key for key in (f"epochs={options.epochs}", *overrides)}
     run = gri.train(
         "data=files",
         f"data.source_text={options.source}",
         f"data.target_text={options.target}",
         f"data.dictionary={options.dictionary}",
         "split=muse",
-        f"epochs={options.epochs}",
         f"out={out}",
-        *overrides,
+        *keys.values(),
     )
     assert run
     return run.metrics

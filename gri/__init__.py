@@ -13,8 +13,10 @@ from gri.core.release import VERSION
 
 if TYPE_CHECKING:
     from gri.runs.run import Run
+    from gri.skipgram.module import SkipGramModule
+    from gri.stages.datamodule import BilingualDataModule
 
-__all__ = ["InputError", "build", "embed", "export", "load", "map_vectors", "train"]
+__all__ = ["InputError", "build", "embed", "export", "load", "map_module", "map_vectors", "train"]
 __version__ = VERSION
 
 
@@ -50,6 +52,14 @@ def map_vectors(*overrides: str) -> "Run | None":
     from gri.commands.config import compose
 
     return pipeline.map_vectors(compose("map", overrides))
+
+
+def map_module(module: "SkipGramModule", data: "BilingualDataModule", *overrides: str) -> "Run":
+    """The scored run of a module that you have trained on this data. It takes `gri map`'s keys."""
+    from gri import pipeline
+    from gri.commands.config import compose
+
+    return pipeline.map_module(module, data, compose("map", overrides))
 
 
 def embed(*overrides: str) -> Path:

@@ -1,9 +1,12 @@
-# The paper's convolution without the leak: over each word's nearest neighbours, with no stems.
+# The paper's convolution without the leak: over each word's nearest neighbours, by their cosines.
 defaults:
   - inductive
   - _self_
 
 stems: false
 output: convolved
-source_weight: 0.025  # light, since the convolution takes two hops
-pull: 0.2
+neighbors: 5
+source_weight: 0.05  # light, since the convolution takes two hops
+target_weight: 0.2
+induced_share: 0.5
+pull: 0.25

@@ -7,4 +7,5 @@ transductive: true
 stems: false
 output: convolved
 target_weight: 0
+withheld_words: 0
 rounds: 0

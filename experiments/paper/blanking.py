@@ -2,14 +2,12 @@
 
 from dataclasses import field
 
-import torch
 from pydantic.dataclasses import dataclass
+from torch import Tensor
 
 from gri.data.dictionary import Splits
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.geometry.normalize import unit_center_unit
-from gri.graph.convolution import AttentiveGCN
 from gri.graph.forms import GraphForm
 from gri.graph.similarity import Graph
 
@@ -25,8 +23,7 @@ class BlankedForm(GraphForm):
         self.blanked[:] = {row for row in map(source.find, words) if row is not None}
         return super().during_training(source, splits, meanings)
 
-    @torch.no_grad()
-    def apply(self, source: Vectors, graph: Graph, convolution: AttentiveGCN) -> Vectors:
-        rows = unit_center_unit(source.matrix)
+    def source_rows(self, source: Vectors) -> Tensor:
+        rows = super().source_rows(source)
         rows[self.blanked] = 0
-        return Vectors(source.vocabulary, convolution.to(rows.device)(rows, graph))
+        return rows

@@ -50,7 +50,7 @@ paper_equal:
 paper_leak_free:
   label: GRI proc, training pairs only
   keys: experiment=baseline loss=proc alpha=0.7 graph=inductive graph.stems=false graph.output=convolved
-    graph.rounds=0 graph.target_weight=0
+    graph.rounds=0 graph.target_weight=0 graph.withheld_words=0
   paper_graph: true
 
 # The weights of paper_proc, used otherwise. Nothing is trained again.
@@ -101,8 +101,13 @@ gri_no_pull:
   keys: experiment=gri graph.rounds=0
   weights_of: gri
 gri_frozen:
-  label: Ours, weights not trained
-  keys: experiment=gri engine.graph_lr=0
+  label: Ours, attention not trained
+  keys: experiment=gri graph.attention_lr=0
+  weights_of: gri
+gri_convolved:
+  label: Ours, with W0 and W1 trained too
+  keys: experiment=gri graph.output=convolved
+  weights_of: gri
 gri_no_graph:
   label: Ours, no graph
   keys: experiment=gri graph=none

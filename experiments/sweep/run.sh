@@ -9,7 +9,8 @@ set -euo pipefail
 out=${1:?usage: run.sh FOLDER [key=value ...]}
 shift
 
-gri train -m experiment=gri epochs=2 loss=anchor,proc_init alpha=0.7,0.95,0.995 thr=0.3,0.5 \
+gri train -m experiment=gri epochs=2 max_words=25000 \
+    loss=anchor,proc_init alpha=0.3,0.7,0.95 thr=0.15,0.3 \
     "$@" "out=$out"
 gri report "runs=$out" pages=none
 python - "$out" <<'END'

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
     from gri.runs.run import Run
 
-GROUPS = "experiment", "graph", "mapping", "retrieval", "logger"
-_OF_THE_TRAINER = "trainer.checkpoint_minutes", "trainer.merge_every"
+GROUPS = "experiment", "graph", "convolution", "mapping", "retrieval", "logger"
+_HARDWARE = "", "accelerator", "devices", "num_nodes"  # the keys of `trainer` that apply
 
 
 def map_vectors(config: "DictConfig", report: bool = True) -> "Run | None":
@@ -67,7 +67,9 @@ def inherited(typed: list[str]) -> list[str]:
 def why_idle(key: str) -> str | None:
     """Presets also set keys of training, so the config has them, but they may not be typed."""
     of_training = TrainSettings.model_fields.keys() - MapSettings.model_fields.keys()
-    if key.partition(".")[0] in {*of_training, "loss", "engine"} or key in _OF_THE_TRAINER:
+    group, _, name = key.partition(".")
+    is_trainers = group == "trainer" and name not in _HARDWARE
+    if group in {*of_training, "loss", "engine", "callbacks"} or is_trainers:
         return f"there is no key '{key}' in gri map, which trains nothing"
     return None
 

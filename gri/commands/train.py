@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
     from gri.runs.run import Run
 
-GROUPS = "data", "experiment", "loss", "graph", "engine", "mapping", "retrieval", "logger"
+GROUPS = (
+    *("data", "experiment", "loss", "graph", "convolution", "engine", "mapping", "retrieval"),
+    *("callbacks", "logger"),
+)
 
 
 def train(config: "DictConfig", report: bool = True) -> "Run | None":

@@ -16,7 +16,7 @@ from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.core.printable import printable
 from gri.core.sources import source_checksum
-from gri.data.corpus_files import corpus_blocks, is_json_lines
+from gri.data.corpus_files import corpus_blocks
 from gri.data.spellings import Numbering, word_numbers
 from gri.data.tally import BOUNDARY, Tally, add_counts
 from gri.data.vocabulary import Vocabulary
@@ -96,10 +96,7 @@ def load_corpus(
 
     language = None if tokenizer == "words" else lang
     settings = [FORMAT_VERSION, checksum(path), min_count, max_words, encoding, tokenizer, language]
-    if normalization > 1 or not path.is_file() or is_json_lines(path, encoding):
-        settings += [asdict(normalizer), text_field]  # else the entry is the one that 0.1 made
-    if normalization > 1:
-        settings += [source_checksum("text", "data")]
+    settings += [asdict(normalizer), text_field, source_checksum("text", "data")]
     if segmenter:
         settings += segmenter.identity
     return open_corpus(cached("corpora", settings, build))

@@ -37,17 +37,24 @@ class Slabs:
     start: Callable[[], int] = lambda: 0
     rank: int = 0
     ranks: int = 1
+    last_step: int | None = None  # if the steps are not those of all the epochs
+    epoch_steps: int | None = None  # if they are not to follow from the corpus
 
     @property
     def steps_per_epoch(self) -> int:
-        return max(ceil(len(self.corpus) / MAX_SLAB / self.ranks), ceil(MIN_SLABS / self.epochs))
+        needed = max(ceil(len(self.corpus) / MAX_SLAB / self.ranks), ceil(MIN_SLABS / self.epochs))
+        return self.epoch_steps or needed
+
+    @property
+    def steps(self) -> int:
+        return self.last_step or self.steps_per_epoch * self.epochs
 
     def __iter__(self) -> Iterator[Slab]:
         per_epoch = self.steps_per_epoch
         stretches = len(self.corpus) // (per_epoch * self.ranks * SHORT_STRETCH)
         shape = per_epoch, self.ranks, min(max(stretches, 1), STRETCHES)
         length = max(ceil(len(self.corpus) / np.prod(shape)), 1)
-        steps, words = per_epoch * self.epochs, self.corpus.tokens / per_epoch
+        steps, words = self.steps, self.corpus.tokens / per_epoch
         for step in range(self.start(), steps):
             epoch, turn = divmod(step, per_epoch)
             order = np.random.default_rng([self.seed, epoch]).permutation(np.prod(shape))

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gri.core.arrays import as_numpy, as_tensor, row_blocks
+from gri.core.arrays import Array, as_numpy, as_tensor, row_blocks
+from gri.geometry.device import current_device, placed
 from gri.geometry.normalize import Rows
 
 if TYPE_CHECKING:
@@ -21,6 +22,10 @@ def nearest(queries: Rows, keys: Rows, k: int, penalty: "Rows | None" = None) ->
     k = min(k, len(keys))
     if not isinstance(queries, np.ndarray):
         return _nearest_tensors(queries.detach(), keys.detach(), k, penalty)
+    if current_device():
+        costs = None if penalty is None else placed(penalty.astype(keys.dtype))
+        scores, rows = _nearest_tensors(placed(queries), placed(keys), k, costs)
+        return as_numpy(scores), as_numpy(rows)
     if penalty is None:
         penalty = np.zeros(len(keys), dtype=keys.dtype)
     if len(queries) > FEW_QUERIES and len(queries) * len(keys) > SMALL:
@@ -35,12 +40,15 @@ def hubness(keys: Rows, queries: Rows, k: int = 10) -> Rows:
     return nearest(keys, queries, k)[0].mean(1)
 
 
-def highest(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+def highest(scores: Array, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's k highest scores and their columns. Of equal scores the earlier wins, as in tiles.
 
     >>> highest(np.array([[1, 3, 2, 2]]), 2)
     (array([[3, 2]]), array([[1, 2]]))
     """
+    if not isinstance(scores, np.ndarray):
+        top = scores.topk(k)
+        return as_numpy(top.values), as_numpy(top.indices)
     # The first columns set a bar that leaves few scores to be sorted.
     least = np.partition(scores[:, : SAMPLE * k], -k, axis=1)[:, -k, None]
     rows, columns = np.divmod(np.flatnonzero(~(scores < least)), scores.shape[1])

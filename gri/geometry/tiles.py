@@ -9,6 +9,7 @@ from math import ceil
 import numpy as np
 from numba import njit
 
+from gri.core.arrays import Array, as_numpy
 from gri.core.threads import in_threads, spans, thread_count
 from gri.geometry.screen import (
     CAN_SCREEN,
@@ -122,15 +123,25 @@ class ColumnLeaders:
         self.scores = np.full((columns, k), -np.inf, dtype=np.float32)
         self.rows = np.zeros((columns, k), dtype=np.int64)
 
-    def add(self, scores: np.ndarray, rows: np.ndarray) -> None:
-        _keep_in_columns(scores, rows, self.scores, self.rows)
+    def add(self, scores: Array, rows: np.ndarray) -> None:
+        if isinstance(scores, np.ndarray):
+            _keep_in_columns(scores, rows, self.scores, self.rows)
+            return
+        top = scores.topk(min(self.scores.shape[1], len(rows)), dim=0)  # all that leaves the device
+        found = np.hstack([self.scores, as_numpy(top.values).T])
+        numbers = np.hstack([self.rows, rows[as_numpy(top.indices).T]])
+        self.scores, self.rows = _leading(found, numbers, self.scores.shape[1])
 
     @staticmethod
     def merged(parts: Sequence["ColumnLeaders"]) -> tuple[np.ndarray, np.ndarray]:
         """The scores and the rows (columns, k), the highest first."""
         scores, rows = np.hstack([p.scores for p in parts]), np.hstack([p.rows for p in parts])
-        best = (-scores).argsort(axis=1, kind="stable")[:, : parts[0].scores.shape[1]]
-        return np.take_along_axis(scores, best, 1), np.take_along_axis(rows, best, 1)
+        return _leading(scores, rows, parts[0].scores.shape[1])
+
+
+def _leading(scores: np.ndarray, rows: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    best = (-scores).argsort(axis=1, kind="stable")[:, :k]
+    return np.take_along_axis(scores, best, 1), np.take_along_axis(rows, best, 1)
 
 
 @njit(nogil=True, cache=True)

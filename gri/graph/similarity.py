@@ -12,7 +12,9 @@ import torch
 from torch import Tensor
 
 from gri.core.errors import InputError
+from gri.data.dictionary import Dictionary
 from gri.data.vectors import Vectors
+from gri.data.vocabulary import Vocabulary
 from gri.geometry.neighbors import nearest
 from gri.geometry.normalize import unit_center_unit
 
@@ -87,10 +89,29 @@ class Graph:
         nodes = torch.cat([self.words, words]).unique()
         return Graph(nodes, torch.searchsorted(nodes, self.words[self.edges]), self.weights)
 
+    def around(self, nodes: Tensor) -> tuple["Graph", Tensor]:
+        """The part that holds these nodes' own edges, and their places in it."""
+        is_inner = torch.zeros(len(self.words), dtype=torch.bool, device=nodes.device)
+        is_inner[nodes] = True
+        is_kept = is_inner[self.edges[0]] | is_inner[self.edges[1]]
+        kept, places = torch.cat([nodes, self.edges[:, is_kept].flatten()]).unique(
+            return_inverse=True
+        )
+        edges = places[len(nodes) :].view(2, -1)
+        return Graph(self.words[kept], edges, self.weights[is_kept]), places[: len(nodes)]
+
     def summary(self) -> dict[str, float]:
         nodes, joined = len(self.words), len(self.edges[0].unique())
         degree = self.edges.shape[1] / max(nodes, 1)
         return {"nodes": nodes, "mean_degree": degree, "isolated": nodes - joined}
+
+
+def graph_of_pairs(known: Dictionary, source: Vocabulary, meanings: Vectors, thr: float) -> Graph:
+    """The `translation_graph` of a dictionary, by its translations' `meanings`."""
+    pairs = known.rows(source, meanings.vocabulary)
+    if not len(pairs):
+        raise InputError("the graph's vectors know none of the dictionary's translations")
+    return translation_graph(pairs[:, 0], unit_center_unit(meanings.matrix.cpu())[pairs[:, 1]], thr)
 
 
 def translation_graph(sources: Tensor, translations: Tensor, threshold: float) -> Graph:

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from gri.core.options import Share
+from gri.geometry.device import placed
 from gri.geometry.neighbors import highest
 from gri.geometry.sparse import heaviest
 from gri.induction.components import CandidateSource, Learnt, Proposals
@@ -47,7 +48,8 @@ class SimilarMeanings(CandidateSource):
 
     def propose(self, queries: Queries, learnt: Learnt) -> Proposals:
         penalty = queries.model.similarity.penalty
-        rows = highest(queries.similarities.scores - penalty / 2, min(self.count, len(penalty)))[1]
+        scores = queries.similarities.scores - placed(penalty / 2)
+        rows = highest(scores, min(self.count, len(penalty)))[1]
         return np.where(queries.has_forms, rows, -1)
 
 

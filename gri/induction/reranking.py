@@ -4,17 +4,16 @@ import logging
 from collections.abc import Sequence
 from dataclasses import field, replace
 from functools import cached_property, partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, TypeAdapter
 from pydantic.dataclasses import dataclass
 
 from gri.core.errors import InputError
 from gri.core.options import Share
 from gri.data.dictionary import Dictionary
+from gri.data.withholding import FEWEST_WITHHELD, split_seeds
 from gri.induction.components import check_storable
 from gri.induction.fit import FitSettings, fit
 from gri.induction.knowledge.encoder import EncodedTargets, EncoderSettings, WordEncoder, locate
@@ -26,8 +25,6 @@ from gri.lexicon.links import WordLinks
 
 log = logging.getLogger(__name__)
 
-FEWEST_WITHHELD = 20  # words: fewer cannot fill the ranker's folds
-ALPHABETICAL = 0.8  # of the words follow an earlier one; not all, as alphabets differ in order
 HUB_WORDS = 3000  # source words that measure hubness in the run's space, which ranks nothing here
 
 
@@ -59,11 +56,7 @@ class Reranking(FitSettings, Retrieval):
             WordEncoder.open(self._encoder_files[0], self.encoder_tuning, layers=1)
 
     def withhold(self, train: Dictionary) -> tuple[Dictionary, Dictionary]:
-        how = self.withheld_words, self.withheld_share, self.withheld_lateness
-        seeds, withheld = split_seeds(train, *how)
-        if len(withheld.translations()) < FEWEST_WITHHELD:
-            return super().withhold(train)
-        return seeds, withheld
+        return split_seeds(train, self.withheld_words, self.withheld_share, self.withheld_lateness)
 
     def fit(self, evidence: Evidence) -> Translator:
         def shared_space(pairs: Sequence[Seed]) -> SharedSpace:
@@ -114,23 +107,3 @@ class Reranking(FitSettings, Retrieval):
         needed = {"candidates", "features", "shortlist"}
         record = TypeAdapter(Reranking).dump_python(self, mode="json", exclude=needed)
         return record | {"encoder_revision": self._encoder_files[1] if self.encoder else None}
-
-
-def split_seeds(
-    train: Dictionary, words: int, share: float, lateness: float
-) -> tuple[Dictionary, Dictionary]:
-    """The seeds to train on, and those of `words` source words, but at most `share` of them all.
-
-    A word is drawn in proportion to its place to the power `lateness`. Dictionaries tend to list
-    frequent words first: those are worth most in training, and are least like the words that are
-    left to translate. In a list that is in alphabetical order, a word's place says nothing.
-    """
-    normalize = train.normalizer
-    listed = list(dict.fromkeys(normalize(word) for word, _ in train.pairs))
-    ascending = sum(one < other for one, other in pairwise(listed)) > ALPHABETICAL * len(listed)
-    weights = np.arange(1, len(listed) + 1, dtype=float) ** (0 if ascending else lateness)
-    waits = np.random.default_rng(0).exponential(size=len(listed)) / weights
-    chosen = {listed[at] for at in waits.argsort()[: min(words, int(share * len(listed)))]}
-    kept = tuple(pair for pair in train.pairs if normalize(pair[0]) not in chosen)
-    withheld = tuple(pair for pair in train.pairs if normalize(pair[0]) in chosen)
-    return replace(train, pairs=kept), replace(train, pairs=withheld)

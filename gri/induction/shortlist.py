@@ -43,7 +43,7 @@ class Shortlist:
     @cached_property
     def scores(self) -> np.ndarray:
         """(n, width): the distributional similarity of `compared_rows`."""
-        return np.take_along_axis(self.queries.similarities.scores, self.compared_rows, axis=1)
+        return self.queries.similarities.at(self.compared_rows)
 
     @cached_property
     def csls(self) -> np.ndarray:

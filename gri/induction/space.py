@@ -11,6 +11,7 @@ from gri.core.arrays import Array, as_numpy, as_tensor, open_folder, save_folder
 from gri.data.ngrams import NgramVectors
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
+from gri.geometry.device import beside
 from gri.geometry.neighbors import hubness, nearest
 from gri.geometry.normalize import Rows, unit
 from gri.geometry.projection import Projection
@@ -92,7 +93,7 @@ class SharedSpace:
         """CSLS's r of each target word."""
         targets: Any = self.target.as_given
         sources = self.source.at(np.arange(len(self.source.vocabulary))[self._hub_rows])
-        return as_numpy(hubness(targets, _beside(targets, sources)))
+        return as_numpy(hubness(targets, beside(targets, sources)))
 
     def look_up(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Source words' vectors (n, d), and whether each has one (n,). The others' rows are 0.
@@ -114,9 +115,9 @@ class SharedSpace:
     def search(self, queries: Rows, k: int, csls: bool = True) -> tuple[Rows, Rows]:
         """Scores and target rows (n, k), by 2 · cosine − hubness, or by cosine."""
         targets: Any = self.target.as_given
-        penalty = _beside(targets, self.hubness / 2) if csls else None
-        scores, rows = nearest(_beside(targets, queries), targets, k, penalty)
-        return _beside(queries, 2 * scores if csls else scores), _beside(queries, rows)
+        penalty = beside(targets, self.hubness / 2) if csls else None
+        scores, rows = nearest(beside(targets, queries), targets, k, penalty)
+        return beside(queries, 2 * scores if csls else scores), beside(queries, rows)
 
     def save(self, folder: Path) -> None:
         for name, side in zip(SIDES, (self.source, self.target), strict=True):
@@ -149,8 +150,3 @@ def _open_side(folder: Path) -> Vectors:
     if "projection" not in parts:
         return vectors
     return MappedVectors(vectors, Projection(parts["center"], parts["projection"]))
-
-
-def _beside(other: Array, array: Array) -> Any:
-    """`array` of the same kind as `other`, and on its device."""
-    return as_numpy(array) if isinstance(other, np.ndarray) else as_tensor(array).to(other.device)

@@ -5,10 +5,10 @@ seeds only help to fix the rotation. The pull is on other words, and through the
 reaches their neighbours, so that a word's forms and synonyms vote on its translation.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from gri.geometry.normalize import unit_center_unit
 from gri.geometry.procrustes import procrustes
@@ -20,27 +20,21 @@ STEPS = 2  # each is over every word, and more of them only divide the same pull
 def pulled(
     rows: Tensor,
     convolve: Callable[[Tensor], Tensor],
-    weights: Sequence[nn.Parameter],
     target: Tensor,
     seeds: Tensor,
     induced: Tensor,
     pull: float,
-    lr: float,
 ) -> Tensor:
-    """The source rows after descent on ½‖U_m W − V‖² over `induced`. Adam trains the `weights`.
+    """The source rows after descent on ½‖U_m W − V‖² over `induced`.
 
     The loss is a sum, so a word with no edge goes about `pull` of the way, whatever the corpus.
     """
     rows = rows.clone().requires_grad_()
-    optimizer = torch.optim.Adam([{"params": list(weights)}], lr)
     pairs = torch.cat([seeds, induced])
     for _ in range(STEPS):
         convolved = unit_center_unit(convolve(rows))
         rotation = procrustes(convolved.detach()[pairs[:, 0]], target[pairs[:, 1]])
         gaps = convolved[induced[:, 0]] - target[induced[:, 1]] @ rotation.T
-        (gaps.square().sum() / 2).backward()
-        optimizer.step()
-        optimizer.zero_grad()
-        assert rows.grad is not None
-        rows = (rows - pull / STEPS * rows.grad).detach().requires_grad_()
+        (gradient,) = torch.autograd.grad(gaps.square().sum() / 2, rows)
+        rows = (rows - pull / STEPS * gradient).detach().requires_grad_()
     return rows.detach()

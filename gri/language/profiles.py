@@ -12,7 +12,9 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from gri.core.arrays import Array
 from gri.data.counts import Cooccurrence
+from gri.geometry.device import placed, placed_sparse, resident
 from gri.geometry.neighbors import FEW_QUERIES
 from gri.geometry.normalize import SHORTEST
 from gri.geometry.sparse import pruned, ranges, scaled_rows, used_columns
@@ -95,8 +97,12 @@ class ProfileIndex:
         steps = np.rint(by_class.data * STEPS).astype(np.uint16)
         return cls(by_class.indptr.astype(np.int64), by_class.indices.astype(np.uint16), steps)
 
-    def add_products(self, queries: csr_array, scores: np.ndarray) -> None:
+    def add_products(self, queries: csr_array, scores: Array) -> None:
         """Add each query's product with each indexed profile to `scores` (queries, words)."""
+        if not isinstance(scores, np.ndarray):
+            by_word = resident(self, lambda _: placed_sparse(self._by_word(scores.shape[1])))
+            scores += (by_word @ placed(queries.T.toarray(order="C").astype(np.float32))).T
+            return
         # Few words are answered before numba could be imported. The sums are the same.
         add = _add_by_numpy if len(scores) <= FEW_QUERIES else _compiled(_add_in_loops)
         entries = [np.asarray(each, dtype=np.uint16) for each in (self.words, self.steps)]
@@ -104,6 +110,10 @@ class ProfileIndex:
         firsts, ends = starts[queries.indices], starts[queries.indices + 1]
         weights = (queries.data / STEPS).astype(np.float32)
         add(scores, queries.indptr.astype(np.int64), weights, firsts, ends, *entries)
+
+    def _by_word(self, words: int) -> csr_array:
+        parts = (self.steps / np.float32(STEPS)), self.words.astype(np.int32), self.starts
+        return csr_array(parts, (len(self.starts) - 1, words)).T.tocsr()
 
 
 def _add_by_numpy(

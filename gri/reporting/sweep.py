@@ -20,7 +20,7 @@ from gri.runs.run import Run
 LEAK_MARK = "†"
 _MARKERS = {"metrics.json", "error.txt", "config.yaml"}
 _INSIDE_A_RUN = {"wandb", "model", "embeddings", "upgraded"}
-_GROUPS = "data", "loss", "graph", "engine", "mapping", "retrieval"
+_GROUPS = "data", "loss", "graph", "convolution", "engine", "mapping", "retrieval", "callbacks"
 
 
 @dataclass(frozen=True, eq=False)

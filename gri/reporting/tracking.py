@@ -10,6 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from pytorch_lightning import Callback
 from pytorch_lightning.loggers import Logger
 
 from gri.core.files import write_text
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 _REWRITE_SECONDS = 30
 
 
-class History(Logger):
+class History(Logger, Callback):
     """One row a step in a CSV file, which is written whole before each checkpoint.
 
     A resumed run keeps the earlier rows, and replaces those of the steps that it takes again.
@@ -40,10 +41,16 @@ class History(Logger):
     def log_metrics(self, metrics: dict[str, float], step: int | None = None) -> None:
         self.rows.setdefault(step or 0, {}).update(metrics)
         self.changed = True
-        if monotonic() - self.written > _REWRITE_SECONDS:
-            self.save()
 
     def save(self) -> None:
+        """Lightning asks for this after every step."""
+        if monotonic() - self.written > _REWRITE_SECONDS:
+            self.write()
+
+    def on_save_checkpoint(self, *_: Any, **__: Any) -> None:
+        self.write()  # first, so that no resumed run has a gap in its curves
+
+    def write(self) -> None:
         if not self.changed:
             return
         text = io.StringIO()
@@ -56,7 +63,7 @@ class History(Logger):
         write_text(self.path, text.getvalue())
 
     def finalize(self, status: str) -> None:
-        self.save()
+        self.write()
 
 
 def _read_rows(path: Path) -> tuple[dict[int, dict[str, float]], bool]:

@@ -17,8 +17,8 @@ from gri.runs.settings import DICTIONARIES
 _LIBRARIES = "torch", "pytorch-lightning", "torch-geometric", "numba", "numpy", "scikit-learn"
 # The groups whose code a command runs. That of `data` counts through the files that it gives.
 _CODE = {
-    "train": ("loss", "engine", "graph", "mapping", "retrieval"),
-    "map": ("graph", "mapping", "retrieval"),
+    "train": ("loss", "engine", "graph", "convolution", "callbacks", "mapping", "retrieval"),
+    "map": ("graph", "convolution", "mapping", "retrieval"),
     "embed": ("engine",),
 }
 

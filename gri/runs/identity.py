@@ -14,6 +14,8 @@ CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / 
 
 FORMAT_VERSION = 3  # of a run
 INCIDENTAL = "out", "threads", "logger", "trainer"  # where a run goes, and how fast
+# The keys of `trainer` that are not incidental.
+STOPPING = "max_steps", "max_time", "min_steps", "min_epochs"
 RECORDS = (
     *("format_version", "versions", "command", "choices", "overrides"),
     *("definitions", "settings_from", "first_checkpoint", "vectors_checksum"),
@@ -24,6 +26,7 @@ PATHS = (
     *("new_dictionaries", "corrections", "graph.vectors"),
 )
 _LANGUAGES = "data.source_lang", "data.target_lang"  # which choose how words are read
+_STOPPING = tuple(f"trainer.{key}" for key in STOPPING)
 # A checkpoint outlives an edit to the readers, since it is held to its corpus by itself.
 _AFTER_TRAINING = (
     *("mapping.", "hold_target", "lexicon_", "write_vectors"),
@@ -64,7 +67,9 @@ def decisive(config: Mapping[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in flatten(config).items()
-        if key in _LANGUAGES or not ({key, key.partition(".")[0]} & passed or "._partial_" in key)
+        if key in _LANGUAGES
+        or (key in _STOPPING and value is not None)
+        or not ({key, key.partition(".")[0]} & passed or "._partial_" in key)
     }
 
 
@@ -78,7 +83,8 @@ def differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> list[Dif
             return False
         if key.startswith("code."):
             return key in before and key in now  # format 1 has none; else the _target_ differs
-        if key.startswith(("checksums.", "vectors_checksum")) or _is_group_target(key):
+        is_never_default = key.startswith(("checksums.", "vectors_checksum", "callbacks."))
+        if is_never_default or _is_group_target(key):
             return True
         if key not in before:
             return not _is_default(key, now)

@@ -8,10 +8,10 @@ from gri.core.errors import InputError
 from gri.data.corpus import Corpus, load_corpus
 from gri.data.dictionary import Splits, check_coverage, read_splits
 from gri.data.embeddings import Embeddings
-from gri.data.module import Task, tokenizer_for
 from gri.data.parallel.links import with_links
 from gri.data.parallel.text import ParallelText, require_both
 from gri.data.sources import DataFiles
+from gri.data.task import Task, tokenizer_for
 from gri.data.vector_files import read_vectors
 from gri.data.vectors import Vectors
 from gri.graph.forms import GraphForm

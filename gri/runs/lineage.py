@@ -10,11 +10,11 @@ from gri.core.files import checksum
 from gri.data.sources import language
 from gri.runs import upgrade
 from gri.runs.folder import RunFolder
-from gri.runs.identity import INCIDENTAL, RECORDS, Difference, targets
+from gri.runs.identity import INCIDENTAL, RECORDS, STOPPING, Difference, flatten, targets
 from gri.runs.settings import DICTIONARIES, LANGUAGES, Settings
 from gri.text.languages import find_language
 
-AFTER_TRAINING = "graph", "mapping", "retrieval"
+AFTER_TRAINING = "graph", "convolution", "mapping", "retrieval"
 KEYS = [key for key in Settings.model_fields if key not in (*INCIDENTAL, *RECORDS)]
 _EDITING = ("corrections",)  # of one round; its verdicts are in `embeddings/`
 _ALWAYS_TRAINED = "seed", "max_words", "normalization"
@@ -41,6 +41,8 @@ def with_training_of(run: Path, asked: Mapping[str, Any]) -> dict[str, Any]:
     config |= {
         key: asked[key] for key in (*KEYS, *AFTER_TRAINING, *INCIDENTAL, "command", "overrides")
     }
+    stopping = {key: value for key, value in parent.get("trainer", {}).items() if key in STOPPING}
+    config["trainer"] = config["trainer"] | stopping
     config["choices"] = parent.get("choices", {}) | {
         key: asked["choices"][key] for key in AFTER_TRAINING
     }
@@ -84,9 +86,9 @@ def _require_same_training(parent: Mapping[str, Any], config: dict[str, Any], ru
     pulled = "_target_" in parent.get("loss", {}) and parent.get("alpha", 1) < 1
     before, now = (_training_keys(each, pulled) for each in (parent, config))
     for key in before:
-        if before[key] != now[key]:
+        if before[key] != now.get(key):
             advice = _ADVICE.get(key, "that shaped its vectors, so train again to change it")
-            change = Difference(key, before[key], now[key])
+            change = Difference(key, before[key], now.get(key))
             raise InputError(f"was trained with {change}; {advice}", run)
 
 
@@ -95,6 +97,8 @@ def _training_keys(config: Mapping[str, Any], pulled: bool) -> dict[str, Any]:
     if pulled:
         keys["graph"] = bool(config["graph"])
         keys |= {f"graph.{key}": config["graph"].get(key) for key in _PULLING_GRAPH}
+        if config["graph"]:
+            keys |= flatten({"convolution": config["convolution"]})
         keys["checksums.graph_vectors"] = config["checksums"].get("graph_vectors")
     return keys
 

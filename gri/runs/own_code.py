@@ -26,6 +26,7 @@ _PACKAGES = {
     "retrieval": ("induction", "language", "lexicon"),
     "scores": ("stages", "evaluation"),
 }
+_VERSIONED = "gri", "torch", "pytorch_lightning", "torch_geometric"  # a run records their releases
 _INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 
@@ -33,7 +34,7 @@ def own_code(groups: Mapping[str, Any]) -> dict[str, str]:
     """A checksum for each of these groups that names code from outside gri."""
     found: dict[str, list[str]] = {}
     for key, target in targets(groups).items():
-        if not target.startswith("gri."):
+        if target.partition(".")[0] not in _VERSIONED:
             found.setdefault(key.partition(".")[0], []).extend(_checksums(get_object(target)))
     return {group: fingerprint(checksums) for group, checksums in found.items()}
 

@@ -29,6 +29,17 @@ def build_mapping(config: Mapping[Any, Any]) -> Any:
     return build(config, "mapping", any_function)
 
 
+def build_callbacks(config: Mapping[Any, Any]) -> list[Any]:
+    """The group's file describes one callback, or several by name."""
+    from pytorch_lightning import Callback
+
+    group = config["callbacks"]
+    named = {f"callbacks.{name}": part for name, part in group.items()}
+    if "_target_" in group or not all(isinstance(x, Mapping | None) for x in group.values()):
+        return [build(config, "callbacks", Callback)]
+    return [build(named, name, Callback) for name, part in named.items() if part]
+
+
 def build_optional(
     config: Mapping[Any, Any], group: str, kind: Callable[..., Part] | None = None
 ) -> Part | None:
@@ -85,4 +96,6 @@ def _explained(error: Exception, group: str) -> BaseException:
         return InputError(f"{key}={fault['input']}: {fault['msg'].replace('Input should', 'must')}")
     if isinstance(cause, ImportError):
         return InputError(f"the {group}'s code cannot be imported: {cause.__cause__ or cause}")
+    if type(cause).__name__ == "MisconfigurationException":  # Lightning's, which is not imported
+        return InputError(f"{group}: {cause}")
     return cause

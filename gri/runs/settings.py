@@ -13,7 +13,10 @@ from gri.text.languages import LanguageTag
 if TYPE_CHECKING:
     from gri.skipgram.module import SkipGram
 
-GROUPS = ("data", "loss", "graph", "engine", "mapping", "retrieval", "trainer", "logger")
+GROUPS = (
+    *("data", "loss", "graph", "convolution", "engine", "mapping", "retrieval"),
+    *("trainer", "callbacks", "logger"),
+)
 
 DICTIONARIES = "train", "dev", "test", "dictionary", "parallel_source", "parallel_target"
 LANGUAGES = "source_lang", "target_lang"

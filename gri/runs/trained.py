@@ -17,6 +17,7 @@ from gri.core.threads import thread_count
 from gri.data.dictionary import Dictionary, Splits
 from gri.data.embeddings import Embeddings
 from gri.data.parallel.links import without_held_out
+from gri.data.withholding import FEWEST_WITHHELD, split_seeds
 from gri.induction.retrieval import Evidence, Retrieval
 from gri.language.language import Language
 from gri.lexicon.lexicon import Lexicon, Origin, Pair, WordPairs
@@ -30,7 +31,6 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2
 _PARTS = "train", "dev", "test", "whole", "taught"
-_FEWEST_UNTAUGHT = 20  # words, as few as a reranker is ever fitted on
 
 
 @dataclass(frozen=True)
@@ -180,13 +180,21 @@ class Trained:
             return seeds, withheld
         last_first = dict.fromkeys(self._identity(word) for word, _ in reversed(train.pairs))
         untaught = [word for word in last_first if word not in taught][: len(wanted)]
-        if len(untaught) < _FEWEST_UNTAUGHT:
+        if len(untaught) < FEWEST_WITHHELD:
             raise InputError(
                 "a reranker is fitted on seeds that training has not seen, and this run's loss saw "
                 "them all; train with retrieval=rerank, or give a dictionary that has more words"
             )
         seeds = self._outside(train, set(untaught))
         return seeds, self._outside(train, self._words(seeds))
+
+    def split_untaught(self, seeds: Dictionary, words: int) -> tuple[Dictionary, Dictionary]:
+        """The seeds that training may have seen, and up to about so many words that it has not."""
+        known, unseen = split_seeds(seeds, words)
+        if not words or self._words(unseen).isdisjoint(self._words(self.taught)):
+            return known, unseen
+        unseen = self._outside(seeds, self._words(self.taught))
+        return self._outside(seeds, self._words(unseen)), unseen
 
     def _without(
         self, part: Dictionary | None, name: str, other: Dictionary | None, cause: str

@@ -13,7 +13,7 @@ import logging
 import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,7 +48,8 @@ _FORMAT_1_SETTINGS = {
     "normalization": 1,
     "split": "muse",
 }  # what it did, for the keys that it lacks
-_FORMAT_1_GRAPH = {"source_weight": 0, "target_weight": 0, "rounds": 0}
+_OLD_GRAPH = {"source_weight": 0, "target_weight": 0, "rounds": 0, "withheld_words": 0}
+_OLD_FUSED_ENGINE = {"reuse": 1, "loss_every": 0, "least_step": 0}
 _FORMAT_1_FILES = [
     *("lexicon.tsv", "source.vec", "target.vec", "report.html", "outcomes.json"),
     *("model/translator.json", "model/space.npz", "model/shape.npz"),
@@ -64,11 +65,16 @@ def current_config(stored: Mapping[str, Any]) -> dict[str, Any]:
     if config["format_version"] == 1:
         config |= _FORMAT_1_SETTINGS
     config.pop("lexicon_relisted", None)
+    if config.get("engine", {}).get("_target_") == _shipped("engine/fused")["_target_"]:
+        config["engine"] = _OLD_FUSED_ENGINE | config["engine"]
+    if "graph" in config:
+        config["convolution"] = _shipped("convolution/gcn")
+        config["choices"] = config.get("choices", {}) | {"convolution": "gcn"}
     if (
         config.get("graph", {}).get("_target_")
         == (graph := _shipped("graph/inductive"))["_target_"]
     ):
-        config["graph"] = _under_keys_of(graph | _FORMAT_1_GRAPH, config["graph"])
+        config["graph"] = _under_keys_of(graph | _OLD_GRAPH, config["graph"])
     old, new = config.get("retrieval", {}), _shipped("retrieval/rerank")
     if old.get("_target_") == new["_target_"]:
         config["retrieval"] = _under_keys_of(new, old)
@@ -402,13 +408,16 @@ def _from_checkpoint(run: Path, keys: dict[str, Any]) -> "Trained":
     settings = TrainSettings.check({key: keys.get(key) for key in TrainSettings.model_fields})
     task = read_task(build(keys, "data", DataFiles), settings)
     engine = build(keys, "engine", Engine)
-    module = new_module(task.source, settings, engine, settings.alpha, bool(keys["graph"]))
+    convolution = build(keys, "convolution", partial)(settings.dim) if keys["graph"] else None
+    module = new_module(task.source, settings, engine, settings.alpha, convolution)
     checkpoint = read_checkpoint(path, module)
     if checkpoint["state_dict"]["steps_done"] < checkpoint["steps"]:
         raise InputError("this is not the end of its training", path)
     module.load_state_dict(checkpoint["state_dict"])
     with (hardware := Hardware()).threads(settings.threads):
-        target = plain_embeddings(task.target, settings, engine, hardware)
+        target = plain_embeddings(
+            task.target, settings.skipgram(settings.target_seed), engine, hardware
+        )
     taught = task.splits.train if keys["loss"] else None
     if taught and is_shipped({"retrieval": keys["retrieval"]}):
         taught, _ = build(keys, "retrieval", retrieval.Retrieval).withhold(taught)

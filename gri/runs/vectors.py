@@ -4,26 +4,31 @@ An engine keeps hold of the tables that it has trained, so each training gets a 
 """
 
 from copy import copy
+from dataclasses import replace
+
+from torch import nn
 
 from gri.core.arrays import as_numpy
 from gri.data.corpus import Corpus
 from gri.data.embeddings import Embeddings
+from gri.data.task import Task
 from gri.data.vectors import Vectors
-from gri.runs.settings import SkipGramSettings, TrainSettings
+from gri.language.collocations import collocations_of
+from gri.language.cooccurrence import cooccurrence_of
+from gri.runs.settings import SkipGramSettings
 from gri.skipgram.hardware import Hardware
-from gri.skipgram.module import Engine, SkipGramModule
+from gri.skipgram.module import Engine, SkipGram, SkipGramModule
 from gri.skipgram.pretrained import pretrain
 from gri.skipgram.subwords import Pieces
 
 
 def plain_embeddings(
-    target: Corpus | Vectors, settings: TrainSettings, engine: Engine, hardware: Hardware
+    target: Corpus | Vectors, settings: SkipGram, engine: Engine, hardware: Hardware
 ) -> Embeddings:
     """By plain skip-gram, which the cache keeps for every run with these settings."""
     if isinstance(target, Vectors):
         return Embeddings(target)
-    skipgram = settings.skipgram(settings.target_seed)
-    vectors, contexts = pretrain(target, skipgram, copy(engine), hardware)
+    vectors, contexts = pretrain(target, settings, copy(engine), hardware)
     return Embeddings(vectors, target.counts, contexts)
 
 
@@ -32,13 +37,9 @@ def new_module(
     settings: SkipGramSettings,
     engine: Engine,
     alpha: float = 1,
-    convolved: bool = False,
+    convolution: nn.Module | None = None,
 ) -> SkipGramModule:
-    sizes, convolution = settings.subwords, None
-    if convolved:
-        from gri.graph.convolution import AttentiveGCN
-
-        convolution = AttentiveGCN(settings.dim)
+    sizes = settings.subwords
     return SkipGramModule(
         corpus.counts,
         settings.skipgram(settings.seed),
@@ -59,3 +60,13 @@ def embeddings_of(module: SkipGramModule, corpus: Corpus) -> Embeddings:
         module.ngram_vectors(),
         {name: as_numpy(each) for name, each in weights.items()},
     )
+
+
+def with_counts(
+    embeddings: Embeddings, task: Task, side: str, encoding: str | None, text_field: str | None
+) -> Embeddings:
+    """With all that a reranker reads of that side's text."""
+    if not isinstance(corpus := getattr(task, side), Corpus):
+        return embeddings
+    cooccurrence = cooccurrence_of(corpus, task.files[f"{side}_text"], encoding, text_field)
+    return replace(embeddings, cooccurrence=cooccurrence, collocations=collocations_of(corpus))

@@ -10,7 +10,7 @@ from torch.nn import functional
 from torch.optim import Adam, Optimizer
 
 from gri.data.slabs import Slab
-from gri.skipgram.distributed.ranks import gather, sum_gradients
+from gri.skipgram.distributed.ranks import gather, require_ranks, sum_gradients
 from gri.skipgram.kernels.draws import Sampler
 from gri.skipgram.kernels.sparse import RowAdam, has_fixed_shapes, pair_scores
 from gri.skipgram.module import Engine, SkipGramModule
@@ -55,6 +55,7 @@ class ExactEngine(Engine):
         return ["exact", self.lr, self.batch_size, self.warmup]
 
     def prepare(self, module: SkipGramModule) -> list[Optimizer]:
+        require_ranks(module.trainer)
         self.sampler = Sampler(module)
         self.room: int | None = None  # for the pieces of any batch of the slab
         tables = RowAdam([module.inputs, module.contexts], self.lr)

@@ -8,8 +8,8 @@ from torch.optim import Adam, Optimizer
 
 from gri.data.slabs import Slab
 from gri.skipgram.descent import descend
-from gri.skipgram.distributed.ranks import Ranks, sum_gradients
-from gri.skipgram.kernels.cpu import DRAWS, CpuKernel
+from gri.skipgram.distributed.ranks import Ranks, require_ranks, sum_gradients
+from gri.skipgram.kernels.cpu import CpuKernel
 from gri.skipgram.kernels.gpu import GpuKernel
 from gri.skipgram.kernels.startup import check_kernel
 from gri.skipgram.module import Engine, SkipGramModule
@@ -33,20 +33,25 @@ class FusedEngine(Engine):
         self,
         lr: PositiveFloat = 0.05,
         graph_lr: NonNegativeFloat = 1e-3,
-        draws: Annotated[int, Field(ge=1, le=100)] = DRAWS,
-        reuse: Annotated[int, Field(ge=1, le=100)] = 1,
-        loss_every: NonNegativeInt = 0,
+        draws: Annotated[int, Field(ge=1, le=100)] = 3,
+        reuse: Annotated[int, Field(ge=1, le=100)] = 6,
+        loss_every: NonNegativeInt = 1_000_000,
+        least_step: Annotated[float, Field(ge=0, le=1)] = 0.4,
     ) -> None:
         self.lr, self.graph_lr, self.draws, self.reuse = lr, graph_lr, draws, reuse
-        self.loss_every = loss_every
+        self.loss_every, self.least_step = loss_every, least_step
 
     def identity(self) -> list[str | float]:
-        return ["fused", self.lr, self.draws, self.reuse]
+        return ["fused", self.lr, self.draws, self.reuse, self.least_step]
 
     def prepare(self, module: SkipGramModule) -> list[Optimizer]:
-        if on_gpu := module.inputs.is_cuda:
+        require_ranks(module.trainer)
+        self.kernel: CpuKernel | GpuKernel
+        if module.inputs.is_cuda:
             check_kernel(module)
-        self.kernel = GpuKernel(module) if on_gpu else CpuKernel(module, self.draws, self.reuse)
+            self.kernel = GpuKernel(module)
+        else:
+            self.kernel = CpuKernel(module, self.draws, self.reuse, self.least_step)
         return [Adam([{"params": module.graph_parameters()}], self.graph_lr)]
 
     def step(self, module: SkipGramModule, slab: Slab) -> dict[str, float]:

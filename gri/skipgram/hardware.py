@@ -1,19 +1,44 @@
 """Where training runs: the `trainer` group."""
 
+import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import field, fields
+from inspect import signature
 from typing import Any, Literal
 
 import torch
 from joblib import cpu_count
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
+from pytorch_lightning import Trainer
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from gri.core.errors import InputError
+from gri.core.options import unknown_key
 from gri.core.torch_threads import on_threads
 from gri.skipgram.distributed import processes
 from gri.skipgram.distributed.processes import Launch, PlainEnvironment
 from gri.skipgram.distributed.ranks import Ranks
+
+_REASONS = {
+    "give epochs=, or trainer.max_steps=": (
+        *("max_epochs", "limit_train_batches", "overfit_batches", "fast_dev_run"),
+    ),
+    "give checks=": ("val_check_interval", "check_val_every_n_epoch", "limit_val_batches"),
+    "choose from the group of that name": ("callbacks", "logger"),
+    "gri chooses it by trainer.devices and trainer.num_nodes": ("strategy", "plugins"),
+    "the engines take their own steps, in 32 bits": (
+        *("precision", "accumulate_grad_batches", "gradient_clip_val", "gradient_clip_algorithm"),
+    ),
+    "gri has its own checkpoint, bar and log": ("enable_checkpointing", "barebones"),
+    "it would have no effect here": (
+        *("limit_test_batches", "limit_predict_batches", "inference_mode", "sync_batchnorm"),
+        *("use_distributed_sampler", "reload_dataloaders_every_n_epochs", "model_registry"),
+        "enable_autolog_hparams",
+    ),
+}
+_NOT_PASSED = {key: reason for reason, keys in _REASONS.items() for key in keys}
 
 
 @dataclass(frozen=True)
@@ -23,6 +48,7 @@ class Hardware:
     num_nodes: PositiveInt = 1
     checkpoint_minutes: PositiveFloat = 5
     merge_every: PositiveInt = 2  # slabs between the fused engine's merges
+    arguments: dict[str, Any] = field(default_factory=dict)  # any others of Lightning's Trainer
 
     def __post_init__(self) -> None:
         if self.accelerator == "gpu":
@@ -90,6 +116,36 @@ class Hardware:
     @property
     def _launch(self) -> Launch | None:
         return Launch.detect() if self.ranks > 1 else None
+
+
+def configured(**keys: Any) -> Hardware:
+    """From the keys of the `trainer` group. Those that are not ours go to Lightning's Trainer."""
+    ours = [each.name for each in fields(Hardware) if each.name != "arguments"]
+    passed = {key: value for key, value in keys.items() if key not in ours}
+    for key, value in passed.items():
+        if key not in (theirs := signature(Trainer).parameters):
+            known = [f"trainer.{name}" for name in {*ours, *theirs} - _NOT_PASSED.keys()]
+            raise InputError(unknown_key(f"trainer.{key}", sorted(known)))
+        if key in _NOT_PASSED:
+            raise InputError(f"trainer.{key} cannot be set; {_NOT_PASSED[key]}")
+        _try_trainer(key, value)
+    given = {key: value for key, value in passed.items() if value is not None}
+    return Hardware(**{key: keys[key] for key in ours if key in keys}, arguments=given)
+
+
+def _try_trainer(key: str, value: Any) -> None:
+    """The real one is made only after the target has been trained."""
+    if value is None:
+        return
+    try:
+        if key.endswith("_steps"):
+            TypeAdapter(PositiveInt).validate_python(value, strict=True)
+        logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
+        Trainer(**{key: value}, accelerator="cpu", logger=False, plugins=[PlainEnvironment()])
+    except ValidationError:
+        raise InputError(f"trainer.{key}={value}: must be a whole number above 0") from None
+    except (MisconfigurationException, TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"trainer.{key}={value}: {error}") from None
 
 
 def require_cuda_build() -> None:

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from gri.core.arrays import open_folder, read_arrays, save_folder
+from gri.core.arrays import open_folder, save_folder
 from gri.core.cache import cached
 from gri.core.errors import Diverged, InputError
+from gri.core.files import checksum, write_text
 from gri.core.sources import source_checksum
 from gri.data.corpus import Corpus
 from gri.data.vectors import Vectors
@@ -39,19 +40,22 @@ def pretrain(
         vectors = module.word_vectors()
         save_folder(folder, FORMAT_VERSION, words=vectors, contexts=contexts)
         checkpoint.unlink()
+        write_text(folder / "checksum", _checksum(folder))
 
     # A run on one thread repeats exactly, so it must not take vectors that several threads made.
     machine = hardware.accelerator, torch.get_num_threads() == 1
-    key: tuple[object, ...]
-    key = FORMAT_VERSION, corpus.folder.name, asdict(settings), engine.identity(), machine
-    # An unfinished run of 0.1.0 needs the very entry that it made, which is one packed file.
-    if corpus.vocabulary.normalizer.version > 1:
-        key += (source_checksum("skipgram"),)
+    learnt = asdict(settings), engine.identity(), source_checksum("skipgram")
+    key = FORMAT_VERSION, corpus.folder.name, *learnt, machine
     folder = cached("vectors", key, build, resumable=True)
     try:
-        packed = folder / "vectors.npz"
-        parts = read_arrays(packed, 1) if packed.exists() else open_folder(folder, FORMAT_VERSION)
-    except InputError:
-        cause = "this cache entry is damaged; delete it, and it will be made again"
-        raise InputError(cause, folder) from None
-    return Vectors(corpus.vocabulary, parts["words"]), parts["contexts"]
+        parts = open_folder(folder, FORMAT_VERSION)
+        if (folder / "checksum").read_bytes() == _checksum(folder).encode():
+            return Vectors(corpus.vocabulary, parts["words"]), parts["contexts"]
+    except (InputError, OSError):
+        pass
+    raise InputError("this cache entry is damaged; delete it, and it will be made again", folder)
+
+
+def _checksum(folder: Path) -> str:
+    """Every run into this language would inherit a damaged vector, and none would show it."""
+    return " ".join(checksum(folder / f"{name}.npy") for name in ("words", "contexts"))

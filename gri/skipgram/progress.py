@@ -1,4 +1,4 @@
-"""What training shows as it goes: a bar with the speed and the time left, and the curves."""
+"""What training shows as it goes: a bar with the speed and the time left."""
 
 from time import perf_counter
 from typing import Any
@@ -7,7 +7,6 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 
 from gri.core.console import progress_bar
 from gri.data.slabs import Slab
-from gri.skipgram.module import SkipGramModule
 
 
 class Progress(Callback):
@@ -27,8 +26,7 @@ class Progress(Callback):
         self, trainer: Trainer, module: LightningModule, outputs: Any, slab: Slab, index: int
     ) -> None:
         seconds = perf_counter() - self.began
-        assert isinstance(module, SkipGramModule)
-        module.record({"words_per_second": slab.words / seconds})
+        module.log("words_per_second", slab.words / seconds, batch_size=1)
         self.words, self.seconds = self.words + slab.words, self.seconds + seconds
         note = f"{self.words / self.seconds:,.0f} words/s"
         self.bar.update(self.task, total=slab.steps, completed=slab.step + 1, note=note)
@@ -38,18 +36,3 @@ class Progress(Callback):
 
     def on_exception(self, *_: Any) -> None:
         self.bar.stop()
-
-
-class Curves(Callback):
-    """Gives the loggers what each step logged.
-
-    Lightning would do so only after the callbacks, and so after the step's checkpoint.
-    """
-
-    def on_train_batch_end(
-        self, trainer: Trainer, module: LightningModule, outputs: Any, slab: Slab, index: int
-    ) -> None:
-        if trainer.is_global_zero and trainer.loggers:
-            values = {name: float(value) for name, value in trainer.callback_metrics.items()}
-            for logger in trainer.loggers:
-                logger.log_metrics(values, step=slab.step)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,18 @@ class Pieces:
         example[numbers] = np.arange(len(numbers))
         spans = zip(places[example[shared]].tolist(), sizes[example[shared]].tolist(), strict=True)
         return cls((before + own).astype(np.int32), rows, [text[at : at + n] for at, n in spans])
+
+    @classmethod
+    def from_state_dict(cls, state: dict[str, Any]) -> "Pieces":
+        return cls(state["starts"].numpy(), state["rows"].numpy(), state["ngrams"].split("\n")[:-1])
+
+    def state_dict(self) -> dict[str, Any]:
+        ngrams = "".join(f"{ngram}\n" for ngram in self.ngrams)  # one string loads far faster
+        return {
+            "starts": torch.tensor(self.starts),
+            "rows": torch.tensor(self.rows),
+            "ngrams": ngrams,
+        }
 
     @property
     def table_rows(self) -> int:

@@ -3,18 +3,21 @@
 import logging
 import warnings
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.callbacks import Checkpoint, ProgressBar
 from pytorch_lightning.loggers import Logger
 
 from gri.data.corpus import Corpus
-from gri.data.module import CorpusDataModule
+from gri.data.slabs import Slabs
 from gri.skipgram.checkpoints import Checkpoints, read_checkpoint
+from gri.skipgram.datamodule import CorpusDataModule
 from gri.skipgram.hardware import Hardware
-from gri.skipgram.module import SkipGramModule
-from gri.skipgram.progress import Curves, Progress
+from gri.skipgram.module import Check, SkipGramModule
+from gri.skipgram.progress import Progress
 from gri.skipgram.signals import HeldSignals
 
 log = logging.getLogger(__name__)
@@ -29,12 +32,18 @@ def fit(
     checkpoint: Path | None = None,
     title: str = "Train",
     origin: dict[str, Any] | None = None,
+    check: Check | None = None,
+    checks: int = 1,
 ) -> int:
-    """Train to the end, from `checkpoint` if it exists. Returns the step that was resumed from."""
+    """Train to the end, from `checkpoint` if it exists. Returns the step that was resumed from.
+
+    The `check` is logged so many times, at even intervals.
+    """
     hardware = hardware or Hardware()
-    callbacks = [Progress(title), *callbacks, Curves()]
+    callbacks = [Progress(title), *callbacks, *(x for x in loggers if isinstance(x, Callback))]
+    data = CorpusDataModule(corpus, check if checks else None)
     if checkpoint is None:
-        _run(module, corpus, hardware, callbacks, loggers, None)
+        _run(module, data, hardware, callbacks, loggers, checks, None)
         return 0
 
     step = 0
@@ -49,37 +58,48 @@ def fit(
         del stored  # it maps the file, which is about to be replaced
     with HeldSignals() as signals:
         callbacks.append(Checkpoints(checkpoint, hardware.checkpoint_minutes, signals, origin))
-        _run(module, corpus, hardware, callbacks, loggers, checkpoint if step else None)
+        _run(module, data, hardware, callbacks, loggers, checks, checkpoint)
     return step
 
 
 def _run(
     module: SkipGramModule,
-    corpus: Corpus,
+    data: CorpusDataModule,
     hardware: Hardware,
     callbacks: list[Callback],
     loggers: Sequence[Logger],
-    resumed: Path | None,
+    checks: int,
+    checkpoint: Path | None,
 ) -> None:
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
-    settings = module.settings
-    data = CorpusDataModule(corpus, settings.epochs, settings.seed, lambda: int(module.steps_done))
+    epochs = module.settings.epochs
+    steps = Slabs(data.corpus, epochs, 0, ranks=hardware.ranks).steps
+    if (most := hardware.arguments.get("max_steps", -1)) > 0:
+        steps = min(steps, most)
+    ours: dict[str, Any] = {
+        "max_epochs": epochs,
+        "val_check_interval": max(1, steps // max(checks, 1)),
+        "check_val_every_n_epoch": None,
+        "num_sanity_val_steps": 0,
+        "log_every_n_steps": 1,
+        "default_root_dir": checkpoint and checkpoint.parent,
+        "enable_checkpointing": any(isinstance(each, Checkpoint) for each in callbacks),
+        "enable_progress_bar": any(isinstance(each, ProgressBar) for each in callbacks),
+        "enable_model_summary": False,
+    }
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
-        trainer = Trainer(
-            max_epochs=1,  # the slabs run through all of our epochs
-            callbacks=callbacks,
-            logger=list(loggers) or False,
-            log_every_n_steps=0,  # `Curves` logs instead
-            enable_checkpointing=False,
-            enable_progress_bar=False,
-            enable_model_summary=False,
-            **hardware.trainer_arguments(),
-        )
+        arguments = ours | hardware.arguments | hardware.trainer_arguments()
+        trainer = Trainer(callbacks=callbacks, logger=list(loggers) or False, **arguments)
+        resumed = checkpoint if checkpoint and checkpoint.exists() else None
         try:
             trainer.fit(module, datamodule=data, ckpt_path=resumed, weights_only=True)
         except SystemExit as stop:  # Lightning's answer to Ctrl-C, which suits no notebook or sweep
             if isinstance(stop.__context__, KeyboardInterrupt):
                 raise KeyboardInterrupt from None
             raise
+        finally:
+            # Lightning lends each callback two methods of the module, which keep its tables alive.
+            for callback, name in product(callbacks, ("log", "log_dict")):
+                vars(callback).pop(name, None)

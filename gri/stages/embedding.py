@@ -2,31 +2,26 @@
 
 import gc
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import torch
-from pytorch_lightning import Callback
 
-from gri.core.arrays import as_tensor
-from gri.data.corpus import Corpus
+from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary
 from gri.data.embeddings import Embeddings
-from gri.data.module import Task
-from gri.evaluation.monitor import Monitor
+from gri.data.task import Task
 from gri.graph.similarity import Graph
-from gri.isomorphism.losses import Reference
-from gri.language.collocations import collocations_of
-from gri.language.cooccurrence import cooccurrence_of
-from gri.runs.vectors import embeddings_of, new_module, plain_embeddings
+from gri.runs.vectors import embeddings_of, new_module, plain_embeddings, with_counts
 from gri.skipgram.training import fit
+from gri.stages.datamodule import BilingualDataModule
 from gri.stages.plan import TrainingPlan
 
 LARGE = 1 << 22  # bytes of vectors; for fewer, a full garbage collection is not worth its time
 
 
 def embed_target(task: Task, plan: TrainingPlan) -> Embeddings:
-    train = partial(plain_embeddings, task.target, plan.settings, plan.engine, plan.hardware)
+    skipgram = plan.settings.skipgram(plan.settings.target_seed)
+    train = partial(plain_embeddings, task.target, skipgram, plan.engine, plan.hardware)
     return _stored("target", task, plan, train)
 
 
@@ -41,27 +36,36 @@ def _guided_embeddings(
     task: Task, target: Embeddings, graph: Graph | None, seeds: Dictionary, plan: TrainingPlan
 ) -> Embeddings:
     """By alpha · skip-gram + (1 − alpha) · the isomorphism loss. Dev is only watched."""
-    corpus, settings = task.source, plan.settings
-    pairs = seeds.rows(corpus.vocabulary, target.vocabulary)
-    monitor = Monitor(corpus.vocabulary, target.vectors, pairs, task.splits.dev, settings.checks)
-    callbacks: list[Callback] = [monitor]
-    module = new_module(corpus, settings, plan.engine, settings.alpha, convolved=bool(plan.form))
+    data, settings = BilingualDataModule(task, target, seeds, graph), plan.settings
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(settings.seed)  # for a loss that starts weights of its own at random
-        if plan.loss:
-            contexts = None if target.contexts is None else as_tensor(target.contexts)
-            callbacks.append(plan.loss(Reference(target.vectors, pairs, contexts, graph)))
+        torch.manual_seed(settings.seed)  # for parts that start their weights at random
+        convolution = plan.convolution(settings.dim) if plan.convolution else None
+        module = new_module(task.source, settings, plan.engine, settings.alpha, convolution)
+        losses = [plan.loss(data.reference)] if plan.loss else []
         fit(
             module,
-            corpus,
+            task.source,
             plan.hardware,
-            callbacks,
+            [*losses, *plan.callbacks],
             plan.tracker.loggers,
             plan.folder.checkpoint,
             "Train the source",
-            origin=plan.described,
+            plan.described,
+            data.check,
+            settings.checks,
         )
-    return embeddings_of(module, corpus)
+    return embeddings_of(module, task.source)
+
+
+def require_monitored(task: Task, plan: TrainingPlan) -> None:
+    """A callback that watches what will not be logged would fail only after the long work."""
+    for name in filter(None, (getattr(each, "monitor", None) for each in plan.callbacks)):
+        if name.startswith(("dev/", "isometry/")) and not plan.settings.checks:
+            raise InputError(f"a callback watches {name}, which checks=0 never logs; raise checks=")
+        if name.startswith("dev/") and not task.splits.dev:
+            raise InputError(
+                f"a callback watches {name}, but there are no dev words; give data.dev="
+            )
 
 
 def _stored(
@@ -75,9 +79,8 @@ def _stored(
             gc.collect()  # Lightning's trainer and the module hold each other, and their tables
         if not plan.hardware.is_leader:
             return embeddings
-        if plan.retrieval.reads_languages and isinstance(corpus := getattr(task, side), Corpus):
-            reading = task.files[f"{side}_text"], plan.settings.encoding, plan.settings.text_field
-            cooccurrence, collocations = cooccurrence_of(corpus, *reading), collocations_of(corpus)
-            embeddings = replace(embeddings, cooccurrence=cooccurrence, collocations=collocations)
+        if plan.retrieval.reads_languages:
+            reading = plan.settings.encoding, plan.settings.text_field
+            embeddings = with_counts(embeddings, task, side, *reading)
         embeddings.save(folder)
     return Embeddings.open(folder)

@@ -1,14 +1,20 @@
 """A run's config as typed settings and parts. Hydra's config stops here."""
 
 import logging
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+import torch
+from pytorch_lightning import Callback
+from torch import nn
+
 from gri.core.errors import InputError
+from gri.geometry.device import on_device
 from gri.graph.forms import GraphForm
 from gri.induction.retrieval import Retrieval
 from gri.isomorphism.losses import IsomorphismLoss
@@ -18,7 +24,7 @@ from gri.runs.description import describe_job
 from gri.runs.folder import RunFolder
 from gri.runs.identity import differences
 from gri.runs.lineage import with_training_of
-from gri.runs.parts import build, build_mapping, build_optional, checked_loss
+from gri.runs.parts import build, build_callbacks, build_mapping, build_optional, checked_loss
 from gri.runs.settings import MapSettings, Settings, TrainSettings, plain
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.module import Engine
@@ -37,6 +43,7 @@ class RunPlan(Generic[Keys]):
     hardware: Hardware
     tracker: Tracker
     form: GraphForm | None
+    convolution: Callable[[int], nn.Module] | None  # from `dim`; there is one if there is a graph
     mapping: alignment.Mapping
     retrieval: Retrieval
 
@@ -47,8 +54,8 @@ class RunPlan(Generic[Keys]):
 
     @contextmanager
     def running(self) -> Iterator[bool]:
-        """Hold the folder, the threads and the logger. Yields False if the run has its model."""
-        with self.hardware.threads(self.settings.threads):
+        """Hold the folder, threads, device and logger. Yields False if the run has its model."""
+        with self.hardware.threads(self.settings.threads), on_device(self.hardware.device):
             if not self.hardware.is_leader:
                 yield not self.folder.has_model
                 return
@@ -65,6 +72,7 @@ class RunPlan(Generic[Keys]):
 class TrainingPlan(RunPlan[TrainSettings]):
     engine: Engine
     loss: partial[IsomorphismLoss] | None  # it takes its `Reference` once the target is trained
+    callbacks: list[Callback]
 
 
 def plan_training(config: Mapping[Any, Any]) -> TrainingPlan:
@@ -72,7 +80,21 @@ def plan_training(config: Mapping[Any, Any]) -> TrainingPlan:
     parts = _shared_parts(values, TrainSettings.of(values))
     loss = build_optional(values, "loss", partial)
     engine = build(values, "engine", Engine)
-    return TrainingPlan(**parts, engine=engine, loss=loss and checked_loss(loss))
+    callbacks = build_callbacks(values)
+    return TrainingPlan(
+        **parts, engine=engine, loss=loss and checked_loss(loss), callbacks=callbacks
+    )
+
+
+def plan_module(config: Mapping[Any, Any], record: dict[str, Any]) -> RunPlan[MapSettings]:
+    """`gri map`, with the `record` of a module's training in place of a run or vector files."""
+    values = plain(config)
+    MapSettings.check_keys(values)
+    for key in (each.lstrip("+").partition("=")[0] for each in values["overrides"]):
+        if key.partition(".")[0] in ("run", "source", "target", "corrections", *record):
+            raise InputError(f"there is no key '{key}' here; the module and its data say that")
+    values |= record
+    return RunPlan(**_shared_parts(values, MapSettings.of(values)))
 
 
 def plan_mapping(config: Mapping[Any, Any]) -> RunPlan[MapSettings]:
@@ -100,6 +122,23 @@ def _settled(asked: dict[str, Any]) -> dict[str, Any]:
     return settled
 
 
+def _convolution(values: dict[str, Any], form: GraphForm | None) -> Callable[..., Any] | None:
+    """A run with no graph never imports torch-geometric, which takes seconds."""
+    typed = [each for each in values["overrides"] if re.match(r"\+*convolution[.=]", each)]
+    is_used = form and (form.output == "convolved" or "_target_" in values["loss"])
+    if not is_used and set(typed) - {"convolution=gcn"}:
+        raise InputError(f"{typed[0]} has no effect without a graph that is convolved")
+    if not form:
+        return None
+    convolution = build(values, "convolution", partial)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            convolution(values.get("dim", 4))  # its keys must not fail only after training
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the convolution cannot be made: {error}") from None
+    return convolution
+
+
 def _shared_parts(values: dict[str, Any], settings: Settings) -> dict[str, Any]:
     mapping: alignment.Mapping = build_mapping(values)
     form = build_optional(values, "graph", GraphForm)
@@ -112,6 +151,7 @@ def _shared_parts(values: dict[str, Any], settings: Settings) -> dict[str, Any]:
         "hardware": build(values, "trainer", Hardware),
         "tracker": build(values, "logger", Tracker),
         "form": form,
+        "convolution": _convolution(values, form),
         "mapping": alignment.with_target_held(mapping) if settings.hold_target else mapping,
         "retrieval": build(values, "retrieval", Retrieval),
     }

@@ -7,9 +7,9 @@ from typing import Any
 
 from gri.core.errors import InputError
 from gri.data.dictionary import check_coverage
-from gri.data.module import tokenizer_for
 from gri.data.parallel.links import with_links
 from gri.data.sources import language
+from gri.data.task import tokenizer_for
 from gri.runs import upgrade
 from gri.runs.description import input_files
 from gri.runs.inputs import read_dictionaries, read_parallel_text, read_vector_files

@@ -26,7 +26,7 @@ SLURM = f"{SWEEP} hydra/launcher=slurm"
         (f"{TOY} experimnt=best", "did you mean experiment?"),
         (f"{TOY} lr=0.1", "did you mean engine.lr or graph.lr?"),
         (f"{TOY} graph=none lr=0.1", "did you mean engine.lr?"),
-        (f"{TOY} zzzz=1", "the keys are alpha, checks, data,"),
+        (f"{TOY} zzzz=1", "the keys are alpha, callbacks, checks,"),
         (f"{TOY} loss=none loss.init=true", "loss=none has no keys"),
         (f"{TOY} +loss.size=1", "there is no key 'loss.size'"),
         (f"{TOY} data.train=pairs.txt", "files are named with data=files"),

@@ -11,13 +11,13 @@ import gri
 from gri.commands.config import compose
 from gri.core.errors import InputError
 from gri.data.corpus import load_corpus
-from gri.data.module import Task
 from gri.data.parallel import text as text_module
 from gri.data.parallel.alignment import Side, align
 from gri.data.parallel.links import links_of
 from gri.data.parallel.text import ParallelText, words_of
 from gri.data.sources.toy import toy
 from gri.data.tally import BOUNDARY
+from gri.data.task import Task
 from gri.data.vocabulary import Vocabulary
 from gri.formats.pairs import read_pairs
 from gri.runs.description import describe_job

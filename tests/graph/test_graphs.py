@@ -1,18 +1,21 @@
+from functools import partial
+
 import pytest
 import torch
 import yaml
 from sklearn.neighbors import kneighbors_graph
+from torch_geometric.nn import GATConv, GCNConv, SAGEConv
 
 from gri.core.errors import InputError
 from gri.data.dictionary import Dictionary, Splits
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit, unit_center_unit
-from gri.graph import similarity
-from gri.graph.convolution import AttentiveGCN
+from gri.graph import convolution, similarity
+from gri.graph.attention import FAINT, Edges
+from gri.graph.convolution import AttentiveGCN, GeometricLayer
 from gri.graph.forms import GraphForm
 from gri.graph.similarity import neighbor_graph, translation_graph
-from gri.graph.stems import stem_graph
 from gri.language.language import Language
 from gri.runs.identity import CONF
 from tests.language.bantu import bantu
@@ -116,8 +119,44 @@ def test_stems_weigh_little_where_the_target_tells_forms_apart(targets_per_stem,
     source = bantu().source
     language, rows = Language.learn(source), torch.arange(18)  # six stems, with 18 pairs of forms
     seeds = torch.stack([rows, rows * targets_per_stem // 3], dim=1)
-    graph = form_of().after_training(source.vectors, language, None, seeds)
-    torch.testing.assert_close(graph.weights, strength * stem_graph(language).weights)
+    attention = form_of().source_attention(language, unit_center_unit(source.vectors.matrix), seeds)
+    edges, shares = attention.edges, attention.shares(rows)
+    expected = (strength * edges.forms[rows].sqrt()).clamp(min=FAINT) * edges.present[rows]
+    torch.testing.assert_close((shares / shares[:, :1])[:, 1:], expected[:, 1:])
+
+
+def test_a_words_edges_lead_once_to_itself_its_forms_and_its_neighbors():
+    source = bantu().source
+    language, rows = Language.learn(source), unit_center_unit(source.vectors.matrix)
+    edges, cosines = Edges.of(language, rows, 3), rows @ rows.T
+    for word in range(18):
+        ends = edges.ends[word][edges.present[word]].tolist()
+        assert ends[0] == word and len(set(ends)) == len(ends)
+        forms = range(word // 3 * 3, word // 3 * 3 + 3)
+        assert {*forms, *cosines[word].topk(4).indices.tolist()} <= set(ends)
+        torch.testing.assert_close(edges.cosines[word], cosines[word, edges.ends[word]])
+
+
+@pytest.mark.parametrize("layer", [partial(GATConv, heads=2, edge_dim=1), GCNConv, SAGEConv])
+def test_any_layer_starts_as_smoothing_and_then_adds_its_own_output(meanings, layer):
+    graph, rows = translation_graph(torch.arange(30), meanings, 0.5), torch.randn(30, 8)
+    network, a = GeometricLayer(8, layer), normalized(dense(graph))
+    torch.testing.assert_close(network(rows, graph), a @ rows)
+    torch.nn.init.normal_(network.output.weight)
+    weights = {SAGEConv: (), GCNConv: (graph.weights,)}.get(layer, (graph.weights[:, None],))
+    own = network.layer(rows, graph.edges, *weights) @ network.output.weight.T
+    torch.testing.assert_close(network(rows, graph), a @ rows + own)
+
+
+def test_a_layer_gives_the_same_for_a_large_graph_in_parts(meanings, monkeypatch):
+    graph = translation_graph(torch.arange(30), meanings, 0.5)
+    network, rows = GeometricLayer(8, GATConv), torch.randn(30, 8, requires_grad=True)
+    torch.nn.init.normal_(network.output.weight)
+    whole = network(rows, graph)
+    monkeypatch.setattr(convolution, "MOST_EDGES", 20)
+    in_parts = network(rows, graph)
+    torch.testing.assert_close(in_parts, whole)
+    torch.testing.assert_close(*(torch.autograd.grad(x.sum(), rows)[0] for x in (in_parts, whole)))
 
 
 @pytest.mark.parametrize("threshold", [0, 0.7])
@@ -140,5 +179,4 @@ def test_the_target_is_smoothed_over_its_own_neighbors(meanings):
     target = Vectors(Vocabulary(map(str, range(30))), meanings)
     form = form_of(thr=0.3, neighbors=4, target_weight=0.1)
     a = normalized(0.1 * dense(neighbor_graph(target, 4, 0.3)))
-    torch.testing.assert_close(form.smoothed_target(target).matrix, a @ unit_center_unit(meanings))
-    assert form_of(target_weight=0).smoothed_target(target) is target
+    torch.testing.assert_close(form.smoothed_target(target), a @ unit_center_unit(meanings))

@@ -23,7 +23,7 @@ def sides():
 
 def test_a_lone_word_goes_the_given_share_of_the_way(sides):
     source, target = sides
-    rows = pulled(source, lambda rows: rows, [], target, SEEDS, torch.tensor([[1500, 7]]), 0.02, 0)
+    rows = pulled(source, lambda rows: rows, target, SEEDS, torch.tensor([[1500, 7]]), 0.02)
     word, goal = source[1500], source[7]
     # Rows are normalised, so only the part of the gap at right angles to the word counts.
     torch.testing.assert_close(
@@ -32,18 +32,13 @@ def test_a_lone_word_goes_the_given_share_of_the_way(sides):
     torch.testing.assert_close(rows[:1000], source[:1000], atol=1e-4, rtol=0)
 
 
-def test_the_pull_reaches_a_neighbor_and_trains_the_convolution(sides):
+def test_the_pull_reaches_a_neighbor_through_the_convolution(sides):
     source, target = sides
     graph = Graph.undirected(torch.arange(WORDS), torch.tensor([[1500], [1600]]), torch.ones(1))
     network, induced = AttentiveGCN(DIM), torch.tensor([[1500, 7]])
-    weights = list(network.parameters())
-    rows = pulled(
-        source, lambda rows: network(rows, graph), weights, target, SEEDS, induced, 0.3, 1e-3
-    )
+    rows = pulled(source, lambda rows: network(rows, graph), target, SEEDS, induced, 0.3)
     closer = (rows - source) @ source[7]
     assert (closer > 0.01).nonzero().flatten().tolist() == [1500, 1600]
-    for trained, start in zip(weights, AttentiveGCN(DIM).parameters(), strict=True):
-        assert (trained - start).abs().max().item() == pytest.approx(2e-3, rel=0.1)
 
 
 def test_the_surest_words_are_paired_and_two_forms_may_share_a_translation(sides):

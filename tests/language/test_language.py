@@ -5,12 +5,13 @@ from itertools import product
 
 import numpy as np
 import pytest
+import torch
 from scipy.sparse import csr_array, random_array
 
 from gri.data.embeddings import Embeddings
 from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
-from gri.graph.stems import stem_graph
+from gri.graph.attention import Edges
 from gri.language.alternations import Alternations
 from gri.language.language import Language
 from gri.language.profiles import ProfileIndex, classes_met, ppmi
@@ -70,8 +71,11 @@ def test_a_bare_stem_is_the_lemma_of_its_rarer_suffixed_forms():
 
 
 def test_the_graph_joins_the_same_forms(language):
-    graph, words = stem_graph(language), language.vocabulary
-    joined = {words[other] for one, other in graph.edges.T.tolist() if one == 4}
+    edges, words = (
+        Edges.of(language, torch.tensor(language.vectors).float(), 4),
+        language.vocabulary,
+    )
+    joined = {words[other] for other in edges.ends[4][edges.forms[4] > 0].tolist()} - {words[4]}
     assert joined | {words[4]} == forms_of(language, words[4]) and len(joined) == 2
 
 

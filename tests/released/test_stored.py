@@ -64,9 +64,11 @@ def test_an_unfinished_run_resumes_to_its_old_result(answers):
         answers["resumed"],
     )
     assert run.metrics["resumed_from_step"] == expected["from_step"] > 0
-    # The graph of forms that follows training is today's, so the scores are not the old ones.
-    for word, candidates in expected["translations"].items():
-        assert run.translate(word, k=1)[0][0] == candidates[0][0]
+    # The kernel and the graph are today's, so two candidates that were nearly level may swap.
+    for word, ((first, score), *_) in expected["translations"].items():
+        found = dict(run.translate(word, k=2))
+        assert found[first] == pytest.approx(score, abs=0.05)
+        assert found[first] > max(found.values()) - 0.02
     assert run.metrics["test"]["p1"] == pytest.approx(expected["test"]["p1"], abs=0.021)
 
 
@@ -159,8 +161,10 @@ def test_an_old_run_that_has_lost_files_is_made_whole(lost, answers):
 def test_an_old_run_is_mapped_again_from_its_checkpoint(name, released, caplog):
     old, again = gri.load(name), gri.map_vectors(f"run={name}", "threads=1", "out=again")
     if name == "best":
-        pearson = old.metrics["isometry"]["pearson"]
-        assert again.metrics["isometry"]["pearson"] == pytest.approx(pearson, abs=1e-3)
+        sides = zip(old.seed_vectors, again.seed_vectors, strict=True)
+        source, target = ((before * now).sum(dim=1) for before, now in sides)
+        assert source.min() > 0.99999
+        assert target.mean() > 0.9995  # it was not stored, and today's kernel trains it again
     else:  # its isometry is taken over today's graph of forms
         assert again.metrics["test"]["p1"] == pytest.approx(old.metrics["test"]["p1"], abs=0.021)
     assert again.calibrated == old.calibrated

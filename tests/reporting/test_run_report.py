@@ -62,7 +62,7 @@ def test_the_page_needs_no_other_file_and_allows_only_its_own_script(run, page):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
-def test_the_search_filters_the_words_in_a_browser(run, tmp_path):
+def test_the_search_filters_the_words_in_a_browser(run, page, tmp_path):
     html = (run.path / "report.html").read_text("utf-8")
     typed = tmp_path / "typed.html"
     typed.write_text(html.replace('name="query"', 'name="query" value="ВІКН dev"'), "utf-8")
@@ -72,7 +72,10 @@ def test_the_search_filters_the_words_in_a_browser(run, tmp_path):
     command += [f"--user-data-dir={tmp_path / 'profile'}", typed.as_uri()]
     shown = subprocess.run(command, capture_output=True, check=True, timeout=180).stdout.decode()
     dev = run.outcomes["dev"]
-    expected = [o.word for o in dev if "вікно" in (o.word, *dict(o.candidates[:3]))]
+    joined = {row[0] for row in page.rows if "вікно" in row[-1]}  # by their neighbours in the graph
+    expected = [
+        o.word for o in dev if o.word in joined or "вікно" in (o.word, *dict(o.candidates[:3]))
+    ]
     assert f"{len(expected)} of 51 words" in shown
     left = re.findall('<tr data-verdict="[^"]*"><td dir="auto">([^<]*)', shown)
     assert "вікно" in expected

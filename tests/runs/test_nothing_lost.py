@@ -8,12 +8,12 @@ import signal
 import pandas as pd
 import pytest
 
-from tests.runs.processes import Accident, Gri, metrics, results
+from tests.runs.processes import Accident, Gri, changed, metrics, results
 
 KILL_POINTS = int(os.environ.get("GRI_KILL_POINTS", 4))
 STAGES = (
     *("train_source", "train_target", "write", "read"),
-    *("between", "graph", "convolve", "map", "score", "report"),
+    *("between", "graph", "languages", "convolve", "map", "score", "report"),
 )
 STEPS = 100
 
@@ -21,7 +21,7 @@ STEPS = 100
 @pytest.fixture(scope="module")
 def command(task):
     """With a loss and a graph, so that a checkpoint has an optimizer's state to lose."""
-    return "train", *task, "loss=l2", "graph=inductive", "out=run"
+    return "train", *task, "loss=l2", "graph=inductive", "graph.steps=4", "out=run"
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +119,7 @@ def test_a_damaged_checkpoint_is_named_and_kept(command, unbroken, folder, damag
 
 @pytest.mark.parametrize(
     "name, damage",
-    [("ids.bin", flip_a_bit), ("words.json", cut_off), ("vectors.npz", flip_a_bit)],
+    [("ids.bin", flip_a_bit), ("words.json", cut_off), ("contexts.npy", flip_a_bit)],
 )
 def test_a_damaged_cache_entry_is_named(command, folder, name, damage):
     damage(path := next(folder.rglob(name)))
@@ -140,14 +140,14 @@ def test_a_second_run_on_one_out_is_refused_and_the_first_ends_well(command, unb
 def test_a_finished_run_is_neither_repeated_nor_overwritten(command, unbroken, folder):
     run = shutil.copytree(unbroken[0] / "run", folder / "run")
     before = {path: path.stat().st_mtime_ns for path in run.rglob("*")}
-    assert "already finished" in Gri(folder, *command, "threads=2").succeed().err
+    assert "already finished" in Gri(folder, *changed(command, "threads=2")).succeed().err
     assert "a finished run with seed=1, not 2" in Gri(folder, *command, "seed=2").fail()
     assert {path: path.stat().st_mtime_ns for path in run.rglob("*")} == before
 
 
 def test_after_a_loss_of_nan_the_mended_command_takes_the_same_out(command, unbroken, folder):
     vectors = "data.target_text=null", f"data.target_vectors={unbroken[0]}/run/target.vec"
-    message = Gri(folder, *command, *vectors, "engine.lr=1e30").fail()
+    message = Gri(folder, *changed(command, *vectors, "engine.lr=1e30")).fail()
     assert "no longer a number at step" in message
     assert "lower engine.lr" in message
     assert not (folder / "run" / "lexicon.tsv").exists()

@@ -1,5 +1,7 @@
 """Whole runs with `trainer.accelerator=gpu`, on a pretend device."""
 
+import re
+
 import pytest
 import torch
 from pytorch_lightning.accelerators import CPUAccelerator
@@ -12,6 +14,8 @@ from gri.commands.sweeps.runs import Runs
 from gri.commands.system.arguments import choices
 from gri.core.errors import InputError
 from gri.data.sources.toy import toy
+from gri.geometry.device import on_device
+from gri.induction.knowledge.similarity import Similarity
 from gri.skipgram.hardware import Hardware
 from gri.skipgram.kernels.gpu import GpuKernel
 from gri.skipgram.kernels.torch_waves import TorchWaves
@@ -43,7 +47,8 @@ def gpu(no_report, monkeypatch, tmp_path_factory):
 
 def train(out, *overrides):
     quick = "threads=1", "dim=8", "epochs=1", "window=1", "negatives=1", "checks=1"
-    return gri.train("data=toy", GPU, *quick, *overrides, f"out={out}")
+    few = ["graph.steps=2"] * any(re.match(r"experiment=gri(_paper)?$", key) for key in overrides)
+    return gri.train("data=toy", GPU, *quick, *few, *overrides, f"out={out}")
 
 
 @pytest.mark.parametrize(
@@ -103,6 +108,7 @@ def test_a_cpu_build_is_refused_before_jobs_are_queued(monkeypatch):
     [
         "experiment=gri engine=exact subwords=[3,4]",
         "experiment=gri graph.output=convolved subwords=[3,4]",
+        "experiment=gri_paper convolution=gat",
         "experiment=gri_transductive retrieval=nn",
         "experiment=best retrieval.rounds=0",
         *(f"loss={loss} graph=none" for loss in ("l2", "proc_init", "rsim", "rsim_u", "evs_u")),
@@ -113,6 +119,24 @@ def test_training_and_retrieval_run_on_the_device(gpu, tmp_path, setting):
     assert {"randint", "linalg_svd", "topk"} <= gpu.used
     word = run.outcomes["dev"][0]
     assert gri.load(tmp_path).translate(word.word, k=1)[0][0] == word.candidates[0][0]
+
+
+def test_the_rerankers_products_give_the_same_answers_on_the_device(gpu, tmp_path):
+    run = gri.load(train(tmp_path, "experiment=best", "retrieval.rounds=0").path)
+    words, model = [each.word for each in run.outcomes["dev"]], run.translator.model
+
+    def answers():
+        rivals = Similarity.fit(model.source, model.target, model.seeds).rival_scores
+        return rivals, run.translator.rank(words, 1)
+
+    gpu.used.clear()
+    rivals, expected = answers()
+    assert not gpu.used
+    with on_device(CUDA):
+        rivals_there, found = answers()
+    assert {"matmul", "topk", "sparse_csr_tensor"} <= gpu.used
+    assert rivals_there == pytest.approx(rivals, abs=1e-4)
+    assert found == [[pytest.approx(first, abs=1e-3)] for (first,) in expected]
 
 
 @pytest.mark.parametrize("mapping", choices("mapping"))

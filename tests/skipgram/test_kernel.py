@@ -70,6 +70,19 @@ def test_the_negatives_slide_over_the_noise_table(reuse, uses):
     assert (pushes / pushes[0]).round(2).tolist() == uses + [0] * (30 - len(uses))
 
 
+def test_steps_that_are_taken_by_chance_have_the_same_mean():
+    trained, words = model(shared=20)._replace(least_step=3.0), np.arange(11, dtype=np.int32)
+    expected = word2vec_gradients(trained.inputs, trained.contexts, [words.tolist()])
+    space, found = kernel.workspace(trained), []
+    for cursor in range(600):
+        copy = trained._replace(inputs=trained.inputs.copy(), contexts=trained.contexts.copy())
+        kernel.train(copy, space, words, 0 * words, 1e-4, cursor)
+        found.append([(copy.inputs - trained.inputs), (copy.contexts - trained.contexts)])
+    for tables, gradient in zip(zip(*found, strict=True), expected, strict=True):
+        errors = [np.linalg.norm(x / 1e-4 - gradient) for x in (tables[0], np.mean(tables, 0))]
+        assert errors[1] < 0.01 * np.linalg.norm(gradient) < errors[0] / 10
+
+
 def test_each_piece_takes_its_words_whole_gradient():
     pieces = [[0, WORDS, WORDS + 1], [1, WORDS + 1], *([word] for word in range(2, WORDS))]
     trained, sentences = model(pieces), [[0, 1, 2]]

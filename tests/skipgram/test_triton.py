@@ -97,7 +97,7 @@ def test_a_wave_is_autograds_gradient(options):
 def test_it_takes_the_cpu_kernels_step(subwords):
     """The two draw their negatives differently, so here all are one word, and no step is cut."""
     ours, theirs = (model(negatives=1, subwords=subwords, held=[3]) for _ in range(2))
-    gpu, cpu, rate = GpuKernel(ours), CpuKernel(theirs).model._replace(limit=np.inf), 6e-5
+    gpu, cpu, rate = GpuKernel(ours), CpuKernel(theirs, 2, 1, 0).model._replace(limit=np.inf), 6e-5
     gpu.sampler.noise[:] = cpu.noise[:] = 7
     plan = gpu.plan(TEXT, LINES, 3, rate, torch.Generator())
     text = TEXT.int().numpy(), LINES.int().numpy()

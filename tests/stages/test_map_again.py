@@ -122,7 +122,12 @@ def test_a_new_test_set_loses_the_words_that_the_loss_was_given(parent, tmp_path
     assert "10 test words were trained on" in caplog.text
 
 
-def test_a_reranker_is_never_fitted_on_seeds_that_training_saw(parent, tmp_path):
+def test_a_reranker_is_never_fitted_on_seeds_that_training_saw(task, parent, tmp_path):
+    trained = Trained.open(parent / "embeddings")
+    kept_for_the_graph = set(trained.splits.train.pairs) - set(trained.taught.pairs)
+    assert set(trained.withhold(reranking())[1].pairs) == kept_for_the_graph
+
+    parent = gri.train(*task, *GRI, "graph.withheld_words=0", f"out={tmp_path / 'all'}").path
     keys = "retrieval=rerank", "retrieval.rounds=0", "+retrieval.ranker.steps=2"
     with pytest.raises(InputError, match="this run's loss saw them all"):
         map_again(parent, tmp_path / "run", *keys)

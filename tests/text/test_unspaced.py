@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from gri.cli import main
 from gri.core.errors import InputError
 from gri.data.corpus import load_corpus
-from gri.data.module import Task
 from gri.data.sources.files import files
+from gri.data.task import Task
 from gri.data.vector_files import read_vectors
 from gri.text.normalizer import Normalizer
 from gri.text.unspaced import Segmenter

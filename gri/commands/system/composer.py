@@ -20,8 +20,9 @@ from gri.commands.system.mistakes import MISTAKES, explain, first_line
 from gri.commands.system.overrides import as_typed, in_grammar, parsed, quote, single_values
 from gri.core.errors import InputError
 from gri.core.interpolation import literally
+from gri.runs.identity import STOPPING
 
-_INCIDENTAL = re.compile(r"threads=|\+*(logger|trainer|hydra)[=./]")
+_INCIDENTAL = re.compile(rf"threads=|\+*(logger|trainer|hydra)[=./](?!{'|'.join(STOPPING)})")
 _OF_LAUNCHES = re.compile(r"hydra[./](launcher|sweeper|callbacks|job\.(env_\w+|name))\b")
 _SEARCH_PATH = "hydra.searchpath="
 

@@ -18,6 +18,7 @@ from gri.core.console import progress_bar
 from gri.core.errors import InputError
 from gri.core.extras import missing_extra
 from gri.core.options import Hyperparameters
+from gri.geometry.device import current_device, placed, resident
 from gri.geometry.neighbors import hubness, nearest
 from gri.geometry.normalize import unit
 
@@ -81,6 +82,7 @@ class WordEncoder:
     def tune(self, pairs: Sequence[tuple[str, str]], epochs: int, seed: int) -> None:
         """InfoNCE in both directions, with the batch's other pairs as negatives."""
         rate, temperature = self.settings.rate, self.settings.temperature
+        self.model.to(_device())
         self.model.get_input_embeddings().requires_grad_(False)  # the seeds show few of its rows
         optimizer = torch.optim.AdamW([p for p in self.model.parameters() if p.requires_grad], rate)
         generator = torch.Generator().manual_seed(seed)
@@ -91,7 +93,7 @@ class WordEncoder:
             for step, batch in enumerate(batches):
                 words, translations = zip(*(pairs[at] for at in batch), strict=True)
                 logits = self._states(words) @ self._states(translations).T / temperature
-                right = torch.arange(len(batch))
+                right = torch.arange(len(batch), device=logits.device)
                 (cross_entropy(logits, right) + cross_entropy(logits.T, right)).backward()
                 optimizer.param_groups[0]["lr"] = rate * (1 - step / len(batches))
                 optimizer.step()
@@ -118,10 +120,12 @@ class WordEncoder:
         longest = self.settings.tokens
         ids = self.tokenizer(list(words), truncation=True, max_length=longest)["input_ids"]
         sizes = torch.tensor([len(each) for each in ids])
-        states = torch.zeros(len(words), self.model.config.hidden_size)
+        if self.model.device.type != _device().type:
+            self.model.to(_device())
+        states = torch.zeros(len(words), self.model.config.hidden_size, device=_device())
         for size in sizes.unique():
             for places in (sizes == size).nonzero()[:, 0].split(self.settings.batch):
-                tokens = torch.tensor([ids[at] for at in places.tolist()])
+                tokens = torch.tensor([ids[at] for at in places.tolist()], device=_device())
                 output = self.model(input_ids=tokens)
                 pooler = self.settings.pooler
                 states[places] = (
@@ -161,7 +165,8 @@ class EncodedTargets:
 
     def csls(self, words: Sequence[str]) -> np.ndarray:
         """(words, targets)."""
-        return 2 * self.encoder.embed(words) @ self.matrix.T - self.hubness
+        cosines = placed(self.encoder.embed(words)) @ resident(self.matrix).T
+        return 2 * as_numpy(cosines) - self.hubness
 
     def save(self, folder: Path) -> None:
         self.encoder.model.save_pretrained(folder)
@@ -201,6 +206,10 @@ def locate(name: str, revision: str | None) -> tuple[Path, str | None]:
     if not any(folder.glob(_WEIGHTS)):
         raise InputError(f"retrieval.encoder={name}: {_NO_WEIGHTS}")
     return folder, folder.name
+
+
+def _device() -> torch.device:
+    return current_device() or torch.device("cpu")
 
 
 def _unopened(name: str | Path, error: Exception) -> InputError:

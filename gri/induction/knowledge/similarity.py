@@ -6,13 +6,14 @@ profiles are compared by translating the source's neighbours with the dictionary
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from gri.core.arrays import as_numpy, as_tensor
 from gri.core.threads import in_threads, spans
+from gri.geometry.device import placed, resident
 from gri.geometry.neighbors import hubness, nearest
 from gri.geometry.normalize import unit
 from gri.geometry.sparse import scaled_rows
@@ -33,7 +34,12 @@ BLOCK = 256  # words whose scores with every target are held at once
 
 class Similarities(NamedTuple):
     vectors: np.ndarray  # (words, dim): pooled and mapped, or 0 for a word with no form
-    scores: np.ndarray  # (words, frequent targets): the sum of both cosines
+    scores: Any  # (words, frequent targets): the sum of both cosines, on the device if there is one
+
+    def at(self, targets: np.ndarray) -> np.ndarray:
+        """The scores of some targets (words, k) of each word."""
+        lines = np.arange(len(targets))[:, None]
+        return as_numpy(self.scores[placed(lines), placed(targets)])
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,7 @@ class Similarity:
         vectors = unit(source.pooled_vectors(forms) @ self.projection)
         profiles = source.profiles(forms, self.context_classes, CLASSES)
         profiles.data *= CONTEXT_WEIGHT * np.sqrt(self.reliabilities[profiles.indices])
-        scores = vectors @ np.asarray(self.targets).T
+        scores = placed(vectors) @ resident(self.targets).T
         target.frequent_profiles.add_products(profiles, scores)
         return Similarities(vectors, scores)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from gri.core.arrays import as_numpy
 from gri.core.probability import fit_logit, logit_shares
 from gri.geometry.neighbors import highest
 from gri.induction.knowledge.queries import Queries
@@ -112,7 +113,8 @@ class PhraseModel:
 def _nearness(words: Queries) -> np.ndarray:
     """Of each frequent target word to the words together, each by its content, less its hubness."""
     content = words.model.source.phrases.content[words.rows]
-    return content @ words.similarities.scores / content.sum() - words.model.similarity.penalty / 2
+    scores = as_numpy(words.similarities.scores)
+    return content @ scores / content.sum() - words.model.similarity.penalty / 2
 
 
 def _same_order(words: PartTranslator) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import torch
+from pytorch_lightning import Trainer
 from pytorch_lightning.strategies import DDPStrategy
 from torch import Tensor, distributed
 
@@ -20,7 +21,7 @@ class Ranks(DDPStrategy):
     The wrapper cannot see a kernel's updates, and NCCL does not reduce sparse gradients.
     """
 
-    def __init__(self, merge_every: int) -> None:
+    def __init__(self, merge_every: int = 2) -> None:
         super().__init__()
         self.merge_every = merge_every
         self.merger: Merger | None = None
@@ -57,9 +58,20 @@ class Ranks(DDPStrategy):
             self.merger.merge()
         return super().lightning_module_state_dict()
 
+    def on_train_end(self) -> None:
+        if self.merger:  # training may have stopped between two merges
+            self.merger.merge()
+
     def teardown(self) -> None:
         self.merger = None
         super().teardown()
+
+
+def require_ranks(trainer: Trainer) -> None:
+    """Under another strategy each process would go on with tables of its own, and say nothing."""
+    if trainer.world_size > 1 and not isinstance(trainer.strategy, Ranks):
+        advice = f"start them with torchrun or srun, and give the Trainer a {__name__}.Ranks"
+        raise InputError(f"this strategy cannot keep several processes' vectors alike; {advice}")
 
 
 def gather(number: int, device: torch.device) -> list[int]:

@@ -12,7 +12,6 @@ from gri.skipgram.kernels import kernel
 from gri.skipgram.kernels.sampling import keep_probability, noise_table
 from gri.skipgram.module import SkipGramModule
 
-DRAWS = 2  # for each of `negatives`; with 1 their noise leaves the vectors worse than word2vec's
 CHUNKS_PER_THREAD = 8  # small enough that no thread waits long for the last
 
 
@@ -25,7 +24,7 @@ class Work(NamedTuple):
 class CpuKernel:
     """Runs the kernel on as many lock-free threads as torch has."""
 
-    def __init__(self, module: SkipGramModule, draws: int = DRAWS, reuse: int = 1) -> None:
+    def __init__(self, module: SkipGramModule, draws: int, reuse: int, least_step: float) -> None:
         settings = module.settings
         self.keep = keep_probability(module.counts, settings.sample)
         self.model = kernel.Model(
@@ -39,6 +38,7 @@ class CpuKernel:
             settings.negatives,
             draws * settings.negatives,
             reuse=reuse,
+            least_step=float(least_step),
         )
         self.workspace = cache(lambda _: kernel.workspace(self.model))  # one for each chunk
 

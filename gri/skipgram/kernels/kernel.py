@@ -11,6 +11,10 @@ tiles: the negatives are a window that slides over the noise table.
 A shared negative stands for several of word2vec's, which would each have corrected the next. So no
 pair's step may pass `limit`: at 1, the most that word2vec takes, training is stable and the vectors
 are better than with no limit.
+
+Updating a row costs twice as much as scoring it, and most negatives are already far from the words.
+So a row whose steps are small is updated only now and then, by as much more. That too keeps the
+expected gradient, and adds less noise than drawing fewer negatives would.
 """
 
 from typing import NamedTuple
@@ -27,7 +31,7 @@ from gri.skipgram.kernels.simd import (
     update_block,
 )
 
-CELLS = BLOCK * BLOCK
+GOLDEN = 0.6180339887498949  # its multiples spread evenly from 0 to 1
 LOSS_EVERY = 64  # the loss is only logged, so it is measured on one tile in so many
 
 # No flag that changes rounding: where its arrays lie decides which copy of a compiled loop runs.
@@ -49,6 +53,7 @@ class Model(NamedTuple):
     shared: int  # negatives that a tile draws, at least; together they weigh as `negatives` do
     limit: float = 1.0  # of a pair's step, in learning rates
     reuse: int = 1  # successive tiles that a negative serves
+    least_step: float = 0.0  # in learning rates; a row's smaller steps are taken by chance
 
 
 class Workspace(NamedTuple):
@@ -59,11 +64,13 @@ class Workspace(NamedTuple):
     discard: np.ndarray  # (1, width), where the updates of held rows go
     rows: np.ndarray  # addresses of the tile's contexts, then of its negatives
     sinks: np.ndarray  # addresses to which they are written back
+    due: np.ndarray  # the places of those that are to be updated
     upcoming: np.ndarray  # addresses of the rows that are new in the next tile, 4 to a loop
     positive: np.ndarray  # [4 c + w]: the weight of context c as a neighbour of word w
     total: np.ndarray  # the same, plus its weight as a negative
     scores: np.ndarray
     steps: np.ndarray
+    chances: np.ndarray  # of a row's being updated
 
 
 def workspace(model: Model) -> Workspace:
@@ -74,11 +81,13 @@ def workspace(model: Model) -> Workspace:
         aligned_zeros(1, width),
         np.full(most, model.contexts.ctypes.data, dtype=np.int64),
         np.zeros(most, dtype=np.int64),
+        np.zeros(most, dtype=np.int64),
         np.zeros(2 * most, dtype=np.int64),
         aligned_zeros(most, BLOCK).ravel(),
         aligned_zeros(most, BLOCK).ravel(),
-        aligned_zeros(1, CELLS).ravel(),
-        aligned_zeros(1, CELLS).ravel(),
+        aligned_zeros(most, BLOCK).ravel(),
+        aligned_zeros(most, BLOCK).ravel(),
+        aligned_zeros(most, BLOCK).ravel(),
     )
 
 
@@ -113,14 +122,11 @@ def train(
         _queue_rows(model, space, words, start + size, cursor + drawn, fresh, outputs)
         cursor += fresh
         _gather(model, space, words, start, size)
-        measure = tile % LOSS_EVERY == 0
-        # Every other tile begins with the negatives that the last one left in the cache.
-        backward = model.reuse > 1 and tile % 2 == 1
-        loss += _descend(
-            space, outputs, np.float32(rate), np.float32(model.limit), measure, backward
-        )
+        _score(model, space, outputs, rate)
+        if tile % LOSS_EVERY == 0:
+            loss, measured = loss + _loss(space, outputs), measured + weight
+        _update(space, outputs, _choose(space, outputs, cursor))
         _scatter(model, space, words, start, size)
-        measured += weight * measure
         pairs += weight
         products += outputs * BLOCK
     return loss / max(measured, 1.0), pairs, products
@@ -179,7 +185,7 @@ def _queue_rows(
     outputs: int,
 ) -> None:
     """List the rows that the next tile will miss in the cache, to be fetched during this one."""
-    loops = 2 * outputs // BLOCK
+    loops = 2 * outputs // BLOCK  # at most; those that score come first, and are sure to run
     space.upcoming[: BLOCK * loops] = _address(space.words, 0)
     slot = 0
     for i in range(start, min(start + BLOCK, len(words))):
@@ -204,38 +210,66 @@ def _gather(model: Model, space: Workspace, words: np.ndarray, start: int, size:
     for w in range(size):
         first, end = model.piece_starts[words[start + w]], model.piece_starts[words[start + w] + 1]
         share = np.float32(1 / (end - first))
-        space.words[w], space.changes[w] = 0, 0
+        for column in range(model.inputs.shape[1]):
+            space.words[w, column] = space.changes[w, column] = 0
         for piece in range(first, end):
             row = _address(model.inputs, model.pieces[piece])
             add_row(_address(space.words, w), share, row, model.inputs.shape[1])
 
 
 @_inner
-def _descend(
-    space: Workspace,
-    outputs: int,
-    rate: np.float32,
-    limit: np.float32,
-    measure: bool,
-    backward: bool,
-) -> float:
-    words, changes, width = space.words.ctypes.data, space.changes.ctypes.data, len(space.words[0])
+def _score(model: Model, space: Workspace, outputs: int, rate: float) -> None:
+    """Find the step of each pair of a word and an output."""
+    words, width = space.words.ctypes.data, len(space.words[0])
+    for c in range(0, outputs, BLOCK):
+        rows, upcoming = _four(space.rows, c), _four(space.upcoming, c)
+        score_block(words, rows, upcoming, width, _cells(space.scores, c))
+    settings = np.float32(rate), np.float32(model.limit), np.float32(model.least_step)
+    for c in range(0, outputs, BLOCK):
+        weights = _cells(space.positive, c), _cells(space.total, c)
+        results = _cells(space.steps, c), _cells(space.chances, c)
+        step_block(_cells(space.scores, c), weights, settings, results)
+
+
+@_inner
+def _loss(space: Workspace, outputs: int) -> float:
     loss = 0.0
-    for turn in range(0, outputs, BLOCK):
-        c = outputs - BLOCK - turn if backward else turn
-        rows, scores, steps = _four(space.rows, c), space.scores, space.steps
-        positive, total = space.positive[BLOCK * c :], space.total[BLOCK * c :]
-        score_block(words, rows, _four(space.upcoming, 2 * c), width, scores.ctypes.data)
-        weights = positive.ctypes.data, total.ctypes.data
-        step_block(scores.ctypes.data, weights, rate, limit, steps.ctypes.data)
-        if measure:
-            for i in range(CELLS):
-                loss += total[i] * np.logaddexp(0.0, scores[i]) - positive[i] * scores[i]
-        following = _four(space.upcoming, 2 * c + BLOCK)
-        update_block(
-            words, changes, rows, _four(space.sinks, c), following, width, steps.ctypes.data
-        )
+    for i in range(BLOCK * outputs):
+        score = space.scores[i]
+        loss += space.total[i] * np.logaddexp(0.0, score) - space.positive[i] * score
     return loss
+
+
+@_inner
+def _choose(space: Workspace, outputs: int, cursor: int) -> int:
+    """Systematic sampling: a row is due whenever the chances add up to another whole number."""
+    count, total = 0, cursor * GOLDEN % 1
+    # From the last, which scoring has left in the cache. A branch here could not be predicted.
+    for c in range(outputs - 1, -1, -1):
+        space.due[count] = c
+        total += space.chances[BLOCK * c]
+        count += total >= count + 1
+    return count
+
+
+@_inner
+def _update(space: Workspace, outputs: int, count: int) -> None:
+    # A row that takes no step, and is nobody's, fills the last block.
+    space.due[count : count + BLOCK] = outputs
+    space.rows[outputs] = space.sinks[outputs] = _address(space.discard, 0)
+    space.steps[BLOCK * outputs : BLOCK * (outputs + 1)] = 0
+    rows, sinks, steps = space.rows, space.sinks, space.steps
+    for first in range(0, count, BLOCK):
+        a, b, c, d = _four(space.due, first)
+        update_block(
+            space.words.ctypes.data,
+            space.changes.ctypes.data,
+            (rows[a], rows[b], rows[c], rows[d]),
+            (sinks[a], sinks[b], sinks[c], sinks[d]),
+            _four(space.upcoming, outputs + first),
+            len(space.words[0]),
+            (_cells(steps, a), _cells(steps, b), _cells(steps, c), _cells(steps, d)),
+        )
 
 
 @_inner
@@ -251,6 +285,12 @@ def _scatter(model: Model, space: Workspace, words: np.ndarray, start: int, size
 @_inner
 def _address(matrix: np.ndarray, row: int) -> int:
     return int(np.int64(matrix.ctypes.data)) + row * matrix.strides[0]
+
+
+@_inner
+def _cells(table: np.ndarray, output: int) -> int:
+    """The address of an output's values, of which each word has one."""
+    return int(np.int64(table.ctypes.data)) + BLOCK * output * table.itemsize
 
 
 @_inner

@@ -6,13 +6,14 @@ or NEON; left to itself it neither keeps the block in registers nor uses the wid
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils, codegen
 from numba.extending import intrinsic
+
+from gri.core.arrays import ROW_MULTIPLE
 
 BLOCK = 4
 
@@ -22,6 +23,7 @@ _CONTEXTS_AT_ONCE = 2 if LANES == 8 else 4  # AVX2 has 16 registers and the othe
 
 _FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
 _VECTOR = ir.VectorType(_FLOAT, LANES)
+_TINY = 1e-10  # keeps 0 / 0 away
 _FAST = ("fast",)
 _TANH_ABOVE, _TANH_BELOW = (1, 378, 17325, 135135), (28, 3150, 62370, 135135)
 _TANH_REACH = 4.97  # where the approximant reaches 1
@@ -50,11 +52,13 @@ class _Emitter:
     def at(self, row: ir.Value, column: ir.Value) -> ir.Value:
         return self.builder.gep(row, [column])
 
-    @contextmanager
-    def columns(self, width: ir.Value) -> Iterator[ir.Value]:
-        start, step = width.type(0), width.type(LANES)
-        with cgutils.for_range_slice(self.builder, start, width, step) as (column, _):
-            yield column
+    def columns(self, width: ir.Value, upcoming: Sequence[ir.Value] = ()) -> Iterator[ir.Value]:
+        """Emits a loop over cache lines, each turn of which fetches a line of `upcoming` rows."""
+        start, step = width.type(0), width.type(ROW_MULTIPLE)
+        with cgutils.for_range_slice(self.builder, start, width, step) as (line, _):
+            self.prefetch(upcoming, line)
+            for offset in range(0, ROW_MULTIPLE, LANES):
+                yield self.builder.add(line, width.type(offset))
 
     def load(self, row: ir.Value, column: ir.Value) -> ir.Value:
         pointer = self.builder.bitcast(self.at(row, column), _VECTOR.as_pointer())
@@ -65,7 +69,7 @@ class _Emitter:
         self.builder.store(value, pointer, align=4)
 
     def prefetch(self, rows: Sequence[ir.Value], column: ir.Value) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [rows[0].type, _INDEX, _INDEX, _INDEX])
+        kind = ir.FunctionType(ir.VoidType(), [_FLOAT.as_pointer(), _INDEX, _INDEX, _INDEX])
         function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
         for row in rows:  # to read, into the second cache, as data
             self.builder.call(function, [self.at(row, column), _INDEX(0), _INDEX(2), _INDEX(1)])
@@ -88,6 +92,16 @@ class _Emitter:
 
     def smaller(self, a: ir.Value, b: ir.Value) -> ir.Value:
         return self.builder.select(self.builder.fcmp_ordered("<", a, b), a, b)
+
+    def lengths(self, values: ir.Value) -> ir.Value:
+        """In each lane, the Euclidean length of its group of 4 lanes."""
+        squares = self.builder.fmul(values, values)
+        for partner in (1, 2):
+            swapped = self.shuffle(squares, squares, [lane ^ partner for lane in range(LANES)])
+            squares = self.builder.fadd(squares, swapped)
+        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{LANES}f32"
+        root = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(root, [squares])
 
     def polynomial(self, x: ir.Value, coefficients: Sequence[float]) -> ir.Value:
         """By Horner's rule; the highest power comes first."""
@@ -128,8 +142,7 @@ def score_block(_: Any, words: Any, contexts: Any, upcoming: Any, width: Any, sc
         totals = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in range(BLOCK * BLOCK)]
         for first in range(0, BLOCK, _CONTEXTS_AT_ONCE):
             group = range(first, first + _CONTEXTS_AT_ONCE)
-            with emit.columns(width) as column:
-                emit.prefetch(emit.rows(upcoming)[group.start : group.stop], column)
+            for column in emit.columns(width, emit.rows(upcoming)[group.start : group.stop]):
                 word_values = [emit.load(row, column) for row in word_rows]
                 for c in group:
                     context = emit.load(context_rows[c], column)
@@ -142,19 +155,28 @@ def score_block(_: Any, words: Any, contexts: Any, upcoming: Any, width: Any, sc
 
 
 @intrinsic
-def step_block(_: Any, scores: Any, weights: Any, rate: Any, limit: Any, steps: Any) -> Any:
-    """steps = rate · max(positive − total · σ(scores), −limit), for `weights` (positive, total)."""
+def step_block(_: Any, scores: Any, weights: Any, settings: Any, results: Any) -> Any:
+    """From `weights` (positive, total) and `settings` (rate, limit, least) to (steps, chances).
+
+    A step is max(positive − total · σ(score), −limit). A context's chance is the length of its 4
+    steps over `least`, and at most 1. The steps are then multiplied by rate / chance.
+    """
 
     def generate(_: Any, builder: ir.IRBuilder, __: Any, arguments: Any) -> None:
-        scores, weights, rate, limit, steps = arguments
-        emit = _Emitter(builder)
+        scores, weights, settings, results = arguments
+        emit, tiny = _Emitter(builder), _constant(_TINY)
+        rate, limit, least = map(emit.repeated, cgutils.unpack_tuple(builder, settings))
+        steps, chances = emit.rows(results)
         for column in map(_INDEX, range(0, BLOCK * BLOCK, LANES)):
             positive, total = (emit.load(row, column) for row in emit.rows(weights))
             expected = builder.fmul(total, emit.sigmoid(emit.load(emit.row(scores), column)))
-            step = emit.larger(emit.repeated(builder.fneg(limit)), builder.fsub(positive, expected))
-            emit.store(builder.fmul(emit.repeated(rate), step), emit.row(steps), column)
+            step = emit.larger(builder.fneg(limit), builder.fsub(positive, expected))
+            length = emit.larger(tiny, emit.lengths(step))
+            chance = builder.fdiv(length, emit.larger(least, length))
+            emit.store(chance, chances, column)
+            emit.store(builder.fdiv(builder.fmul(rate, step), chance), steps, column)
 
-    return types.void(scores, weights, rate, limit, steps), generate
+    return types.void(scores, weights, settings, results), generate
 
 
 @intrinsic
@@ -168,7 +190,7 @@ def add_row(_: Any, total: Any, share: Any, row: Any, width: Any) -> Any:
             emit.repeated(arguments[1]),
             emit.row(arguments[2]),
         )
-        with emit.columns(arguments[3]) as column:
+        for column in emit.columns(arguments[3]):
             added = emit.multiply_add(share, emit.load(row, column), emit.load(total, column))
             emit.store(added, total, column)
 
@@ -186,16 +208,15 @@ def update_block(
     width: Any,
     steps: Any,
 ) -> Any:
-    """changes[w] += s · contexts[c] and sinks[c] = contexts[c] + s · words[w]; s is steps[4c+w]."""
+    """changes[w] += s · contexts[c] and sinks[c] = contexts[c] + s · words[w]; s is steps[c][w]."""
 
     def generate(_: Any, builder: ir.IRBuilder, __: Any, arguments: Any) -> None:
         words, changes, contexts, sinks, upcoming, width, steps = arguments
         emit = _Emitter(builder)
         word_rows = emit.consecutive_rows(words, width)
         change_rows = emit.consecutive_rows(changes, width)
-        step = [emit.broadcast(emit.row(steps), i) for i in range(BLOCK * BLOCK)]
-        with emit.columns(width) as column:
-            emit.prefetch(emit.rows(upcoming), column)
+        step = [emit.broadcast(row, w) for row in emit.rows(steps) for w in range(BLOCK)]
+        for column in emit.columns(width, emit.rows(upcoming)):
             word_values = [emit.load(row, column) for row in word_rows]
             totals = [emit.load(row, column) for row in change_rows]
             for c, (row, sink) in enumerate(

@@ -1,16 +1,13 @@
-"""The DataModule: every input of a run, read and checked before any training."""
+"""A task: every input of a run, read and checked before any training."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-from pytorch_lightning import LightningDataModule
 
 from gri.data.corpus import Corpus, load_corpus
 from gri.data.dictionary import Split, Splits, check_coverage, read_splits
 from gri.data.parallel.links import with_links
 from gri.data.parallel.text import ParallelText
-from gri.data.slabs import Slabs
 from gri.data.sources import DataFiles
 from gri.data.vector_files import read_vectors
 from gri.data.vectors import Vectors
@@ -91,19 +88,3 @@ def tokenizer_for(choice: str, lang: str | None) -> str:
     if choice == "words":
         return choice
     return "indic" if lang and base_language(lang) in INDIC else "moses"
-
-
-class CorpusDataModule(LightningDataModule):
-    """Serves this rank's slabs of a corpus, from the step that `start` gives."""
-
-    def __init__(
-        self, corpus: Corpus, epochs: int, seed: int, start: Callable[[], int] = lambda: 0
-    ) -> None:
-        super().__init__()
-        self.corpus, self.epochs, self.seed, self.start = corpus, epochs, seed, start
-
-    def train_dataloader(self) -> Slabs:
-        rank, ranks = (
-            (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
-        )
-        return Slabs(self.corpus, self.epochs, self.seed, self.start, rank, ranks)

@@ -1,0 +1,1 @@
+# No callback but the loss. A file here gives each Lightning callback a name.
