@@ -133,6 +133,9 @@ def speed(options: Benchmark, scratch: Path) -> Iterator[Row]:
     yield "GRI", ratio(stages["train_source"], word2vec)
     whole = sum(stages[stage] for stage in ("graph", "train_source", "convolve"))
     yield "GRI, with its graphs and last pull", ratio(whole, word2vec)
+    for name, preset in (("Skip-gram", "experiment=baseline"), ("GRI", "experiment=gri")):
+        stages = seconds(f"unchecked-{name}", preset, "checks=0")
+        yield f"{name}, with checks=0", ratio(stages["train_source"], word2vec)
     stages = seconds("subwords", "experiment=baseline", f"subwords={list(SUBWORDS)}")
     yield "Subwords, against FastText", ratio(stages["train_source"], fasttext)
     asking = [sys.executable, "-m", "gri", "train", "--help"]
