@@ -1,6 +1,7 @@
 """The DataModule of a whole task: the source's text, and the target that it is to be like."""
 
 from dataclasses import asdict, replace
+from functools import cached_property
 from hashlib import sha256
 from inspect import signature
 from typing import Any, Self
@@ -46,8 +47,7 @@ class BilingualDataModule(CorpusDataModule):
         super().__init__(task.source, DevCheck(words, target.vectors, pairs, task.splits.dev))
         self.task, self.target, self.seeds = task, target, seeds
         self.reading: dict[str, Any] = {}  # the keys by which the files were read
-        contexts = None if target.contexts is None else as_tensor(target.contexts)
-        self.reference = Reference(target.vectors, pairs, contexts, graph)
+        self._pairs, self._graph = pairs, graph
 
     @classmethod
     def from_files(
@@ -70,6 +70,12 @@ class BilingualDataModule(CorpusDataModule):
         data = cls(task, target, seeds, graph)
         data.reading = reading
         return data
+
+    @cached_property
+    def reference(self) -> Reference:
+        """It copies the target's contexts, which a run with no loss never needs."""
+        contexts = None if self.target.contexts is None else as_tensor(self.target.contexts)
+        return Reference(self.target.vectors, self._pairs, contexts, self._graph)
 
     @property
     def counts(self) -> np.ndarray:
