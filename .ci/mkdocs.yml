@@ -9,6 +9,7 @@ nav:
   - Guides:
       - guides/install.md
       - guides/files.md
+      - guides/spelling.md
       - guides/dictionary.md
       - guides/vectors.md
       - guides/search.md

@@ -25,5 +25,12 @@ data:
   dictionary: null
   parallel_source: null  # with parallel_target, aligned lines that add to the seeds
   parallel_target: null
+  parallel: null  # or both sides in one TMX, FLExText or table
   source_lang: null
   target_lang: null
+  source_letters: null  # signs that are letters; by default those that the headwords use
+  target_letters: null
+  source_spelling: null  # a file of spellings that count as one
+  target_spelling: null
+  source_keep_case: null  # true if a capital is another letter
+  target_keep_case: null

@@ -42,8 +42,8 @@ def ablate(options: Ablation) -> None:
     settings, trained = build(run.config, "retrieval", Reranking), run.trained
     seeds, withheld = trained.withhold(settings)
     examples = examples_of([Seed(*pair) for pair in withheld.pairs], run.lexicon, ())
-    langs = run.lexicon.source.lang, run.lexicon.target.lang
-    golds = {path.stem: read_dictionary(path, None, None, *langs) for path in options.dictionaries}
+    rules = run.lexicon.source, run.lexicon.target
+    golds = {path.stem: read_dictionary(path, rules=rules) for path in options.dictionaries}
 
     def show(name: str, translator: RerankingTranslator) -> None:
         row: dict[str, str | float] = {"without": name}

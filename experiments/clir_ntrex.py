@@ -20,6 +20,7 @@ from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.files import checksum, read_lines, write_text
 from gri.core.options import Options
+from gri.text.normalizer import Normalizer
 
 TEXTS = {"en": "src.eng", "uk": "ref.ukr", "ta": "ref.tam", "ja": "ref.jpn"}
 VALIDATIONS = {"validation", "validation_by_run", "chance_validation"}
@@ -98,7 +99,9 @@ def other_rankings(options: StudyOptions) -> dict[str, dict[str, float]]:
     maps: dict[str, dict[str, float]] = {}
     for name, run in options.runs.items():
         if run.lexicon:
-            translator = QueryTranslator.read(run.lexicon, options.lang, run.lang)
+            translator = QueryTranslator.read(
+                run.lexicon, Normalizer(options.lang), Normalizer(run.lang)
+            )
             for label, ranking in RANKINGS.items():
                 searcher = Searcher(index, ranking)
                 found = searcher.run(searcher.search_all(read_topics(run.topics), translator))

@@ -18,7 +18,8 @@ from gri.core.errors import InputError
 from gri.core.files import write_text
 from gri.core.options import Options
 from gri.data.corpus import load_corpus
-from gri.data.dictionary import Dictionary, check_pairs, read_splits
+from gri.data.coverage import check_pairs
+from gri.data.dictionary import Dictionary, read_splits
 from gri.data.sources.demo import demo
 from gri.data.vector_files import read_vectors, write_vectors
 from gri.data.vectors import Vectors
@@ -124,7 +125,7 @@ def _files(options: Comparison, folder: Path) -> list[Path]:
     if given:
         raise InputError("give source=, target=, train= and test=, or none of them for the demo")
     files, hardware = demo(), Hardware()
-    assert files.target_text and files.train and files.test
+    assert files.target_text and isinstance(files.train, Path) and isinstance(files.test, Path)
     vector_files = [folder / "es.vec", folder / "en.vec"]
     for path, text in zip(vector_files, (files.source_text, files.target_text), strict=True):
         with hardware.threads(1):  # so that the vectors repeat exactly

@@ -45,6 +45,13 @@ def quiet_logger():
 
 
 @pytest.fixture
+def here(tmp_path, monkeypatch):
+    """The test works in a folder of its own."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
 def no_report(monkeypatch):
     """Drawing `report.html` takes most of a tiny run's time."""
     monkeypatch.setattr("gri.pipeline.write_report", lambda run: None)

@@ -38,7 +38,9 @@ def judge(options: AlignedSeeds) -> None:
     print("lang,lines,pairs,judged,confirmed")
     for lang in options.langs:
         normalize = Normalizer(lang)
-        muse = read_dictionary(options.muse / f"{lang}-en.txt", source_lang=lang).translations()
+        muse = read_dictionary(
+            options.muse / f"{lang}-en.txt", rules=(normalize, Normalizer())
+        ).translations()
         gold = {normalize(word): translations for word, translations in muse.items()}
         lines = sentences(options.ntrex, lang), english
         source, target = (Vocabulary(sorted({*chain(*side)})) for side in lines)

@@ -48,7 +48,7 @@ def write_sheet(path: Path, judged: list[Outcome]) -> None:
 def measure(options: Corrections) -> None:
     before = gri.load(options.run).translator
     source, target = before.space.source.vocabulary, before.space.target.vocabulary
-    how = None, None, source.normalizer.lang, target.normalizer.lang
+    how = None, None, (source.normalizer, target.normalizer)
     editor, scored = (read_dictionary(path, *how) for path in (options.editor, options.scored))
     shown = outcomes_of(before, editor)
     drawn = np.random.default_rng(0).permutation(len(shown))[: options.verdicts]

@@ -9,7 +9,7 @@ from gri.commands.command import Command
 from gri.core.errors import InputError
 from gri.core.files import checksum, write_text
 from gri.core.options import Options
-from gri.formats.pairs import read_entries
+from gri.formats.pairs import read_contents
 from gri.induction.phrases.model import WEIGHTS, PhraseExample, PhraseModel
 from gri.induction.translator import RerankingTranslator
 
@@ -36,7 +36,7 @@ class Phrases(Options):
 
 def read_phrases(path: Path) -> Translations:
     translations: Translations = {}
-    for source, target, _ in read_entries(path):
+    for source, target, _ in read_contents(path).listed:
         if " " in source:
             translations.setdefault(source, []).append(target.lower())
     return translations

@@ -18,6 +18,7 @@ from gri.clir.search.opening import documents_normalizer, wanted_topics
 from gri.clir.search.run_lexicon import lexicon_checksum
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError
+from gri.core.files import each_file
 from gri.text.normalizer import Normalizer
 
 log = logging.getLogger(__name__)
@@ -104,6 +105,7 @@ def _queries(
         encoding=options.dictionary_encoding or options.encoding,
         columns=run.columns or options.dictionary_columns,
         scores=run.scores or options.lexicon_scores,
+        rules=options.source_rules,
         checksum=lexicon_checksum(run.lexicon) if run.lexicon else None,
     ).towards(into)
     wanted = wanted_topics(source.lang, bool(run.lexicon) or run.baseline, into)
@@ -112,10 +114,13 @@ def _queries(
         raise InputError(f"no topic has a {options.field}", run.topics)
     topics = {name: _aligned(texts, judgments.grades, run.topics) for name, texts in fields.items()}
     translator = source.translator(into)
-    lexicon = run.lexicon and run.lexicon.resolve()
-    if lexicon and lexicon.is_relative_to(options.out.resolve()):  # so that the folder can move
-        lexicon = lexicon.relative_to(options.out.resolve())
-    source = source.model_copy(update={"lexicon": lexicon})
+    out, paths = options.out.resolve(), [path.resolve() for path in each_file(run.lexicon or ())]
+    paths = [
+        p.relative_to(out) if p.is_relative_to(out) else p for p in paths
+    ]  # so that it can move
+    source = source.model_copy(
+        update={"lexicon": paths[0] if len(paths) == 1 else (*paths,) or None}
+    )
     given = read_run(run.run, options.encoding)[0] if run.run else None
     if given is not None:
         check_topics(given, judgments, str(run.run))

@@ -1,6 +1,7 @@
 """`models.json`: the fitted models, and the search that they were fitted to."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -11,10 +12,10 @@ from gri.clir.forecast.model import Forecaster, Validation
 from gri.clir.kishida.model import PAPER_MODELS, PaperModel
 from gri.clir.options import PredictOptions
 from gri.clir.search.options import RankingOptions, SearchOptions
-from gri.clir.search.run_lexicon import RunQueryTranslator, direction
+from gri.clir.search.run_lexicon import Lexicons, RunQueryTranslator, direction, is_run
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError, newer_format
-from gri.core.files import reading, write_text
+from gri.core.files import each_file, reading, write_text
 from gri.text.normalizer import Normalizer
 
 # Version 1 records no normalisation, and has the first. Version 2 has no chance of a hit.
@@ -25,11 +26,12 @@ FORMAT_VERSION = 4
 class Source(BaseModel):
     """How a run's queries were translated."""
 
-    lexicon: Path | None  # if relative, to the folder of models.json
+    lexicon: Lexicons | None  # if relative, to the folder of models.json
     lang: str | None
     encoding: str | None
-    columns: list[int | str] | None = None
+    columns: list[int | str | list[int | str]] | None = None
     scores: str | None = None
+    rules: Normalizer | None = None  # of the queries' spelling, if the user gave any
     reverse: bool = False  # from a run's target to its source
     checksum: str | None = None  # of the lexicon, where a model was fitted to it
 
@@ -41,6 +43,7 @@ class Source(BaseModel):
             encoding=options.dictionary_encoding or options.encoding,
             columns=options.dictionary_columns,
             scores=options.lexicon_scores,
+            rules=options.source_rules,
         ).towards(into)
 
     def towards(self, into: Normalizer) -> Self:
@@ -52,11 +55,18 @@ class Source(BaseModel):
         """`into` is the documents' normaliser."""
         if not self.lexicon:
             return None
-        if (folder / self.lexicon).is_dir():
-            how = self.lang, into.version, self.scores, self.reverse
-            return RunQueryTranslator(folder / self.lexicon, *how)
-        keys = self.lang, self.encoding, into.version, self.columns, self.scores
-        return QueryTranslator.read(folder / self.lexicon, into.lang or "", *keys)
+        if is_run(lexicon := self.under(folder)):
+            if self.rules:
+                keys = "source_letters=, source_spelling= and source_keep_case="
+                raise InputError(f"a run has its own spelling rules; leave out {keys}", lexicon)
+            return RunQueryTranslator(lexicon, self.lang, into.version, self.scores, self.reverse)
+        source = replace(self.rules or Normalizer(version=into.version), lang=self.lang)
+        return QueryTranslator.read(lexicon, into, source, self.encoding, self.columns, self.scores)
+
+    def under(self, folder: Path) -> Lexicons:
+        """The lexicon's path, or its paths."""
+        first, *others = (folder / path for path in each_file(self.lexicon or ()))
+        return (first, *others) if others else first
 
 
 class ReferenceFree(BaseModel):

@@ -121,7 +121,7 @@ class RunOptions(Keys):
     """One cross-language run of a study."""
 
     topics: File
-    lexicon: File | None = None
+    lexicon: File | tuple[File, ...] | None = None
     lang: BaseLanguage | None = None
     run: File | None = None
     encoding: str | None = None

@@ -11,10 +11,13 @@ from gri.clir.forecast.predictors import DESCRIPTIONS, most_doubtful, predictors
 from gri.clir.intervals import LEVEL
 from gri.clir.models import Models, Source
 from gri.clir.search.index import Index
-from gri.clir.search.run_lexicon import lexicon_checksum
+from gri.clir.search.run_lexicon import Lexicons, lexicon_checksum
 from gri.clir.search.searcher import Searcher
 from gri.clir.search.translation import QueryTranslator, Word
 from gri.core.errors import InputError
+from gri.core.files import Files, each_file
+from gri.formats.headings import ColumnsOfEach
+from gri.text.normalizer import Normalizer
 
 _NO_WORD = Word("", [("", 1.0)], known=False, confidence=0.0)
 
@@ -27,11 +30,12 @@ class Predictor:
         model: str | Path,
         run: str | None = None,
         index: Path | None = None,
-        lexicon: Path | None = None,
+        lexicon: Lexicons | None = None,
         source_lang: str | None = None,
         encoding: str | None = None,
-        columns: list[int | str] | None = None,
+        columns: ColumnsOfEach | None = None,
         scores: str | None = None,
+        rules: Normalizer | None = None,
     ) -> None:
         fitted = Models.load(Path(model)).reference_free
         if not fitted:
@@ -52,11 +56,11 @@ class Predictor:
             raise InputError(f"{cause}, and the index has {self.normalizer.version}", model)
         if lexicon:
             lang = source_lang or (source.lang if run or len(fitted.runs) == 1 else None)
-            source = Source(lexicon=Path(lexicon).absolute(), lang=lang, encoding=encoding)
+            source = Source(lexicon=_absolute(lexicon), lang=lang, encoding=encoding)
             source = source.towards(self.normalizer)
         elif source.lexicon:
-            _require_unchanged(folder / source.lexicon, source.checksum)
-        given = {"lang": source_lang, "columns": columns, "scores": scores}
+            _require_unchanged(source.under(folder), source.checksum)
+        given = {"lang": source_lang, "columns": columns, "scores": scores, "rules": rules}
         self.source = source.model_copy(update={k: v for k, v in given.items() if v})
         self._translator = self.source.translator(self.normalizer, folder)
         self._back = back_translator(self._translator)
@@ -69,12 +73,13 @@ class Predictor:
         return table.assign(hit_chance=self._chance.predict(inputs) * inputs["has_hits"])
 
 
-def _require_unchanged(lexicon: Path, checksum: str | None) -> None:
-    if not lexicon.exists():
-        raise InputError("the study's lexicon has moved; name it with lexicon=", lexicon)
+def _require_unchanged(lexicon: Lexicons, checksum: str | None) -> None:
+    for path in each_file(lexicon):
+        if not path.exists():
+            raise InputError("the study's lexicon has moved; name it with lexicon=", path)
     if checksum and checksum != lexicon_checksum(lexicon):
         cause = "this lexicon has changed since the model was fitted to it; run the study again"
-        raise InputError(cause, lexicon)
+        raise InputError(cause, each_file(lexicon)[0])
 
 
 def predict_hits(
@@ -118,3 +123,8 @@ def predict_from_quality(model: Path, x: float, v: float, level: float = LEVEL) 
         raise InputError("it has none of the paper's models", model)
     rows = [tuple(fitted.predict(x, v, level)) for fitted in paper.values()]
     return pd.DataFrame(rows, pd.Index(list(paper), name="model"), ["expected", "low", "high"])
+
+
+def _absolute(paths: Files) -> Lexicons:
+    first, *others = (path.absolute() for path in each_file(paths))
+    return (first, *others) if others else first

@@ -29,6 +29,7 @@ from gri.clir.search.options import RankingOptions
 from gri.clir.search.run_lexicon import run_languages
 from gri.clir.search.searcher import Search, Searcher
 from gri.core.errors import InputError
+from gri.core.files import each_file
 from gri.formats.spreadsheets import write_sheet
 
 log = logging.getLogger(__name__)
@@ -204,7 +205,11 @@ def _settings(
         "stem": bool(analyzer.stems),
         "normalization": analyzer.normalizer.version,
         **searcher.ranking.model_dump(),
-        **{f"lexicon of {name}": path.name for name, path in lexicons.items() if path},
+        **{
+            f"lexicon of {name}": ", ".join(each.name for each in each_file(path))
+            for name, path in lexicons.items()
+            if path
+        },
         "word_scores": options.word_scores,
         "synonyms": options.synonyms.name if options.synonyms else "none",
         "sheet": options.sheet.name if options.sheet else "none",

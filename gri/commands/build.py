@@ -22,9 +22,9 @@ from gri.commands.system.help import file_help
 from gri.core.errors import InputError
 from gri.core.options import unknown_key
 from gri.runs.identity import CONF
-from gri.runs.settings import DICTIONARIES, GROUPS, LANGUAGES, TrainSettings
+from gri.runs.settings import DICTIONARIES, GROUPS, LANGUAGES, ORTHOGRAPHY, TrainSettings
 
-FILE_KEYS = "source_text", "target_text", "target_vectors", *DICTIONARIES, *LANGUAGES
+FILE_KEYS = "source_text", "target_text", "target_vectors", *DICTIONARIES, *LANGUAGES, *ORTHOGRAPHY
 _DEFAULTS = {"data": "files", "experiment": "best", "write_vectors": "false"}
 _PREFIXED = re.compile(rf"(?<![\w./-])data\.({'|'.join(FILE_KEYS)})\b")
 

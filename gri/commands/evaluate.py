@@ -9,7 +9,7 @@ from pydantic import PositiveInt, model_validator
 
 from gri.commands.command import Command
 from gri.core.errors import InputError
-from gri.core.options import Options
+from gri.core.options import Options, Verbatim
 from gri.text.languages import LanguageTag, same_language
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Evaluate(Options):
     translations a run was given are left out.
     """
 
-    dictionary: Path
+    dictionary: Path | list[Path]
     """the right translations"""
     run: Path | None = None
     """the folder of a finished run"""
@@ -43,11 +43,23 @@ class Evaluate(Options):
     """of every input file, if not UTF-8"""
     dictionary_encoding: str | None = None
     """of the dictionary alone"""
-    dictionary_columns: list[int | str] | None = None
+    dictionary_columns: list[int | str | list[int | str]] | None = None
     """its source and target columns, by number or heading: [2,1] or [word,meaning]"""
     source_lang: LanguageTag | None = None
     """whose rules of case and spelling apply to the files; a run has its own"""
     target_lang: LanguageTag | None = None
+    """the same for the translations"""
+    source_letters: Verbatim | None = None
+    """signs that are letters in the source's orthography; a run has its own"""
+    target_letters: Verbatim | None = None
+    """the same for the translations"""
+    source_spelling: Path | None = None
+    """a file of spellings that count as one"""
+    target_spelling: Path | None = None
+    """the same for the translations"""
+    source_keep_case: bool = False
+    """a capital is another letter"""
+    target_keep_case: bool = False
     """the same for the translations"""
     format: Literal["table", "json"] = "table"
     """json prints fractions, under the names of metrics.json"""
@@ -65,6 +77,7 @@ class Evaluate(Options):
 
 
 def evaluate(options: Evaluate) -> None:
+    from gri.core.files import each_file
     from gri.evaluation.scores import SURE
     from gri.reporting.terminal import print_scores
 
@@ -72,7 +85,9 @@ def evaluate(options: Evaluate) -> None:
     if options.format == "json":
         print(json.dumps(scores))
     else:
-        print_scores({options.dictionary.name: scores}, bool(scores.get("saw_test_dictionary")))
+        print_scores(
+            {each_file(options.dictionary)[0].name: scores}, bool(scores.get("saw_test_dictionary"))
+        )
         if "calibration_error" in scores:
             sure = f"{scores['sure_right']} of the {scores['sure']} scores of {SURE} and over"
             print(f"Calibration error is {scores['calibration_error']:.3f}, and {sure} are right")
@@ -80,19 +95,22 @@ def evaluate(options: Evaluate) -> None:
 
 def _score(options: Evaluate) -> dict[str, float]:
     """A run's own lexicon or vectors are scored as the run is: not on words that it was told."""
+    from gri.data.sources import rules_of
     from gri.runs.run import Run, run_beside
-    from gri.text.normalizer import Normalizer
+    from gri.runs.settings import ORTHOGRAPHY
 
     file = options.lexicon or options.source or Path()
     run = Run(options.run) if options.run else run_beside(file, "lexicon.tsv", "source.vec")
     if not run:
-        rules = Normalizer(options.source_lang), Normalizer(options.target_lang)
+        rules = rules_of(vars(options))
         return _score_files(options, _dictionary(options, *rules), *rules)
+    for key in options.model_fields_set.intersection(ORTHOGRAPHY):
+        raise InputError(f"a run has its own spelling rules; leave out {key}=", run.path)
     source, target = run.translator.space.source.vocabulary, run.translator.space.target.vocabulary
     rules = _rules(options, "source_lang", source), _rules(options, "target_lang", target)
     dictionary = _dictionary(options, *rules)
 
-    from gri.data.dictionary import check_pairs
+    from gri.data.coverage import check_pairs
     from gri.evaluation.stored import of_translator, without_known
 
     if options.reverse:
@@ -117,12 +135,12 @@ def _score_files(
 ) -> dict[str, float]:
     from gri.evaluation.stored import of_lexicon, of_vectors
 
-    langs, encoding = (source.lang, target.lang), options.encoding
+    rules, encoding = (source, target), options.encoding
     if options.lexicon:
-        return of_lexicon(options.lexicon.expanduser(), dictionary, encoding, langs)
+        return of_lexicon(options.lexicon.expanduser(), dictionary, encoding, rules)
     assert options.source and options.target
     paths = options.source.expanduser(), options.target.expanduser()
-    return of_vectors(*paths, dictionary, options.max_words, encoding, langs)
+    return of_vectors(*paths, dictionary, options.max_words, encoding, rules)
 
 
 def _rules(options: Evaluate, key: str, words: "Vocabulary") -> "Normalizer":
@@ -137,12 +155,10 @@ def _dictionary(options: Evaluate, source: "Normalizer", target: "Normalizer") -
     from gri.data.dictionary import read_dictionary
 
     return read_dictionary(
-        options.dictionary.expanduser(),
+        options.dictionary,
         options.dictionary_encoding or options.encoding,
         options.dictionary_columns,
-        source.lang,
-        target.lang,
-        source.version,
+        (source, target),
     )
 
 

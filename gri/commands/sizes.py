@@ -19,14 +19,14 @@ def check_sizes(config: "DictConfig") -> None:
     if "torch" in sys.modules:
         return
     from gri.core.files import read_blocks, read_lines
-    from gri.formats.pairs import read_entries
+    from gri.formats.pairs import read_contents
     from gri.formats.rows import read_rows
 
     data, encoding = config.get("data", {}), config.encoding
     of_tables = config.get("dictionary_encoding") or encoding
     layout = config.get("dictionary_columns"), (data.get("source_lang"), data.get("target_lang"))
     for key in ("train", "dev", "test", "dictionary"):
-        _try(data.get(key), lambda path: read_entries(path, of_tables, *layout))
+        _try(data.get(key), lambda path: read_contents(path, of_tables, *layout))
     _try(config.get("corrections"), lambda path: deque(read_rows(path, "\t", of_tables), 0))
     for name in (data.get("parallel_source"), data.get("parallel_target")):
         _try(name, lambda path: deque(read_lines(path, encoding), 0))

@@ -9,7 +9,7 @@ import re
 import time
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -32,6 +32,8 @@ _DRAFT = f".draft-{'[0-9a-f]' * 8}-"  # a pattern, which the file's own name fol
 _TIMESTAMP_SECONDS = 2  # a second edit within this time may leave a file's timestamps as they were
 _WORTH_REMEMBERING = 1 << 20  # bytes
 
+Files = str | Path | Sequence[str | Path]  # one, or several
+
 _digests: dict[tuple[int, ...], str] = {}
 
 
@@ -42,6 +44,7 @@ def reading(
     binary: bool = False,
     errors: str = "strict",
     ahead: bool = False,
+    newline: str | None = None,
 ) -> Iterator[IO[Any]]:
     """Open a plain, gz, bz2 or xz file. Whatever goes wrong in reading it is an `InputError`.
 
@@ -55,7 +58,9 @@ def reading(
         with (
             xopen(path, "rb", threads=0)
             if binary
-            else xopen(path, "rt", threads=int(ahead), encoding=encoding, errors=errors)
+            else xopen(
+                path, "rt", threads=int(ahead), encoding=encoding, errors=errors, newline=newline
+            )
         ) as stream:
             yield stream
     except UnicodeError:
@@ -75,11 +80,14 @@ def reading(
 def read_lines(
     path: str | Path, encoding: str | None = None, errors: str = "strict", with_blanks: bool = False
 ) -> Iterator[tuple[int, str]]:
-    """Yield each line that is not blank with its number, from 1, and without its line end."""
+    """Yield each line that is not blank with its number, from 1, and without its line end.
+
+    In a file whose lines end in line feeds, a lone carriage return ends none, as `wc` counts them.
+    """
     is_empty = True
-    with reading(path, encoding, errors=errors) as stream:
+    with reading(path, encoding, errors=errors, newline=_line_end(path)) as stream:
         for number, line in enumerate(iter(partial(stream.readline, LINE_CHARACTERS + 1), ""), 1):
-            if len(line := line.rstrip("\n")) > LINE_CHARACTERS:
+            if len(line := line.rstrip("\r\n")) > LINE_CHARACTERS:
                 cause = f"the limit on a line is {LINE_CHARACTERS:,} characters"
                 raise TooLarge(cause, path, number)
             is_filled = bool(line.strip())
@@ -91,6 +99,14 @@ def read_lines(
                 yield number, line
     if is_empty:
         raise InputError("the file is empty", path)
+
+
+def _line_end(path: str | Path) -> str | None:
+    if not os.path.isfile(path):  # noqa: PTH113 (as in `_members`)
+        return None
+    with reading(path, binary=True) as stream:
+        opening = stream.read(1 << 16)
+    return "\n" if 3 * opening.count(b"\n") > 2 * opening.count(b"\r") else None
 
 
 def read_blocks(
@@ -116,9 +132,18 @@ def read_blocks(
         yield block
 
 
-def members(path: str | Path) -> list[Path]:
-    """The file itself, or in order of name those in a folder or matched by a glob."""
-    path = Path(path)
+def each_file(paths: Files) -> list[Path]:
+    """Hydra reads a file name such as 2020 as a number."""
+    is_one = isinstance(paths, str) or not isinstance(paths, Sequence)
+    return [Path(str(path)).expanduser() for path in ([paths] if is_one else paths)]  # type: ignore[union-attr]
+
+
+def members(paths: Files) -> list[Path]:
+    """Each file itself, or in order of name those in a folder or matched by a glob."""
+    return [file for path in each_file(paths) for file in _members(path)]
+
+
+def _members(path: Path) -> list[Path]:
     if os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises on a name that is too long)
         pattern, cause = f"{glob.escape(str(path))}/**", "the folder holds no files"
     elif _WILDCARD.search(str(path)) and not os.path.lexists(path):
@@ -132,7 +157,7 @@ def members(path: str | Path) -> list[Path]:
     return files
 
 
-def checksum(path: str | Path) -> str:
+def checksum(path: Files) -> str:
     """The SHA-256 of a file's bytes as stored; for several `members`, that of their checksums."""
     digests = [_digest(file) for file in members(path)]
     return (

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from gri.data.corpus_files import corpus_blocks
 from gri.data.spellings import Numbering, word_numbers
 from gri.data.tally import BOUNDARY, Tally, add_counts
 from gri.data.vocabulary import Vocabulary
-from gri.text.normalizer import Normalizer
+from gri.text.normalizer import VERSION, Normalizer
 from gri.text.tokens import LINE_END
 from gri.text.unspaced import Segmenter, is_unspaced, peek_lacks_spaces
 
@@ -38,10 +38,15 @@ class Corpus:
     counts: np.ndarray
     tokens: int  # in the text, those of rare words included
     folder: Path
+    checksum: str  # of its ids, and so of all that training reads
 
     def __len__(self) -> int:
         """The number of ids, boundaries included."""
         return (self.folder / "ids.bin").stat().st_size // 4
+
+    def rare_words(self) -> list[str]:
+        """Those of the text that are not in the vocabulary."""
+        return (self.folder / "rare.txt").read_text(encoding="utf-8").split()
 
     def read(self, starts: np.ndarray, length: int) -> np.ndarray:
         """Stretches of ids, each closed by a boundary.
@@ -60,32 +65,34 @@ def load_corpus(
     encoding: str | None = None,
     tokenizer: str = "words",
     lang: str | None = None,
-    normalization: int = 2,
+    normalization: int = VERSION,
     text_field: str | None = None,
     *,
     whole_words: Iterable[str] = (),
+    rules: Normalizer | None = None,
 ) -> Corpus:
     """Encode a corpus, or take it from the cache if the same bytes were encoded before.
 
-    `path` is a file, a folder or a glob. `text_field` names the text in JSON Lines.
+    `path` is a file, a folder or a glob. `text_field` names the text in JSON Lines or ELAN.
     A `lang` that is written without spaces is cut into words, though never inside
-    one of the `whole_words`.
+    one of the `whole_words`. `rules` are an orthography's own, in place of the language's.
     """
     path = Path(path)
-    normalizer = Normalizer(lang if normalization > 1 else None, normalization)
-    segmenter = Segmenter(normalizer, whole_words) if is_unspaced(normalizer) else None
+    normalizer = rules or Normalizer(lang, normalization)
+    lang, normalization = normalizer.lang, normalizer.version
+    normalizer = replace(normalizer, lang=lang if normalization > 1 else None)
+    segmenter = Segmenter(normalizer, whole_words)
 
     def build(folder: Path) -> None:
         numbering = Numbering()
-        blocks = corpus_blocks(path, encoding, _BLOCK, text_field)
-        if segmenter:
-            blocks = map(segmenter, blocks)
-        elif normalization > 1:
+        blocks = corpus_blocks(path, encoding, _BLOCK, text_field, lang)
+        blocks = map(segmenter, blocks)
+        if normalization > 1 and not is_unspaced(normalizer):
             blocks = _unless_unspaced(blocks, path)
         if tokenizer == "words":
             numbers = word_numbers(blocks, numbering, normalizer)
         else:
-            numbers = _line_numbers(blocks, numbering, tokenizer, lang or "en", normalization)
+            numbers = _line_numbers(blocks, numbering, tokenizer, lang or "en", normalizer)
         tally = Tally(numbering, _store(numbers, numbering, folder, path.name))
         if normalization > 1:
             tally.settle(normalizer, min_count, has_compounds=tokenizer == "words")
@@ -96,9 +103,8 @@ def load_corpus(
 
     language = None if tokenizer == "words" else lang
     settings = [FORMAT_VERSION, checksum(path), min_count, max_words, encoding, tokenizer, language]
-    settings += [asdict(normalizer), text_field, source_checksum("text", "data")]
-    if segmenter:
-        settings += segmenter.identity
+    settings += [asdict(normalizer), text_field, source_checksum("text", "formats", "data")]
+    settings += segmenter.identity
     return open_corpus(cached("corpora", settings, build))
 
 
@@ -107,7 +113,9 @@ def open_corpus(folder: Path) -> Corpus:
         index = json.loads((folder / "words.json").read_text(encoding="utf-8"))
         normalizer = Normalizer(**index.get("normalizer", {"version": 1}))
         vocabulary = Vocabulary(index["words"], normalizer)
-        corpus = Corpus(vocabulary, np.array(index["counts"]), index["tokens"], folder)
+        corpus = Corpus(
+            vocabulary, np.array(index["counts"]), index["tokens"], folder, index["checksum"]
+        )
         # The kernel does not check bounds, so a wrong id must never reach it.
         if checksum(folder / "ids.bin") == index["checksum"]:
             return corpus
@@ -121,20 +129,21 @@ def _unless_unspaced(blocks: Iterator[str], path: Path) -> Iterator[str]:
     is_unspaced_text, blocks = peek_lacks_spaces(blocks, str)
     if is_unspaced_text:
         raise InputError(
-            "this text has no spaces between its words. Segment it, or give its language as ja, "
-            "zh, th, lo, km or my (data.source_lang, data.target_lang, or lang to embed)",
+            "this text has no spaces between its words. Segment it or, if it is in one of ja, zh, "
+            "th, lo, km or my, give that language (data.source_lang, data.target_lang, or lang "
+            "to embed)",
             path,
         )
     return blocks
 
 
 def _line_numbers(
-    blocks: Iterator[str], numbering: Numbering, name: str, lang: str, normalization: int
+    blocks: Iterator[str], numbering: Numbering, name: str, lang: str, normalizer: Normalizer
 ) -> Iterator[np.ndarray]:
     from gri.text import paper_tokenizers
 
     make = {"moses": paper_tokenizers.moses, "indic": paper_tokenizers.indic}[name]
-    tokenize: Tokenizer = make(lang, normalization)
+    tokenize: Tokenizer = make(lang, normalizer)
     for block in blocks:
         lines = ([LINE_END, *tokenize(line)] for line in block.split(LINE_END))
         yield numbering.of([*chain(*lines)][1:])
@@ -167,6 +176,8 @@ def _write_ids(folder: Path, tally: Tally, kept: np.ndarray, normalizer: Normali
             digest.update(ids.data)
     (folder / "numbers.bin").unlink()
     words = list(tally.numbering)
+    rare = np.setdiff1d(np.flatnonzero(tally.counts), kept).tolist()
+    (folder / "rare.txt").write_text(" ".join(map(words.__getitem__, rare)), "utf-8", "replace")
     index = {
         "words": [words[number] for number in kept.tolist()],
         "counts": tally.counts[kept].tolist(),

@@ -1,30 +1,72 @@
-"""The text of a corpus: a file, a folder or a glob, of plain text or JSON Lines."""
+"""The text of a corpus: a file, a folder or a glob, in any format that holds running text."""
 
 import json
 import logging
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from gri.core.errors import InputError
 from gri.core.files import members, read_blocks, read_lines, reading
 from gri.core.threads import thread_count
+from gri.formats import scripture
+from gri.formats.kinds import Kind, kind_of, refusal
+from gri.formats.transcripts import elan_lines, flextext_lines
 from gri.text.tokens import LINE_END
 
 log = logging.getLogger(__name__)
 
 _USUAL_FIELDS = ("text", "content", "contents", "body")
-_OPENING = 256  # characters
+_OPENING, _SAMPLE = 256, 1 << 20  # characters
+_BACKUPS = ".bak", ".001", ".002", ".003", ".004", ".005"
+_BESIDE_ELAN = ".pfsx", ".pfs", ".wav", ".mp3", ".mp4", ".mpg", ".mov", ".m4a", ".flac", ".ogg"
+_STYLES = ".sty", ".vrs", ".ldml"  # Paratext's
+_ADVICE: dict[str | None, str] = {Kind.TMX: "give it as parallel="}
 _WORTH_A_CORE = 1 << 20  # bytes of an archive; a smaller one is done before a process has started
 
 
+def text_files(path: Path) -> dict[Path, str | None]:
+    """Each with its kind, less the files that Paratext and ELAN keep beside their texts."""
+    if (files := members(path)) == [path]:
+        return {path: kind_of(path)}
+    folders = {file.parent for file in files if file.name == "Settings.xml"}
+    has_elan = any(file.suffix.lower() == ".eaf" for file in files)
+    beside = _BACKUPS + _BESIDE_ELAN * has_elan
+    files = [file for file in files if file.suffix.lower() not in beside]
+    # A Paratext project has its books at the top, and much else in its own folders.
+    files = [file for file in files if folders.isdisjoint(file.parents[1:])]
+    kinds = {file: kind_of(file) for file in files if file.suffix.lower() not in _STYLES}
+    folders |= {file.parent for file, kind in kinds.items() if kind in scripture.KINDS}
+    return {
+        file: kind
+        for file, kind in kinds.items()
+        if kind in scripture.KINDS
+        or file.parent not in folders
+        or (
+            kind in (None, Kind.FLEXTEXT, Kind.ELAN) and not (file.parent / "Settings.xml").exists()
+        )
+    }
+
+
 def corpus_blocks(
-    path: Path, encoding: str | None, size: int, text_field: str | None = None
+    path: Path,
+    encoding: str | None,
+    size: int,
+    text_field: str | None = None,
+    lang: str | None = None,
 ) -> Iterator[str]:
-    """Blocks of about `size` characters. Each file and each JSON object ends a line."""
-    files, empty = members(path), []
-    for file in files:
-        opening = _opening(file, encoding)
-        if _is_json(file, opening):
+    """Blocks of about `size` characters. Each file, object, verse and utterance ends a line."""
+    files, empty = text_files(path), []
+    for file, kind in files.items():
+        if kind not in (None, *scripture.KINDS, Kind.FLEXTEXT, Kind.ELAN):
+            advice = "give plain text, JSON Lines, USFM, FLExText or ELAN's files"
+            raise refusal(str(kind), file, "a corpus", _ADVICE.get(kind, advice))
+    for file, kind in files.items():
+        if kind:
+            lines = _lines(file, kind, encoding, text_field, lang)
+            yield from _gathered((line + LINE_END for line in lines), size)
+            empty += [file] * (not lines)
+        elif _is_json(file, opening := _opening(file, encoding)):
             yield from _gathered(_texts(file, encoding, text_field), size)
         elif opening or len(files) == 1:
             ahead = file.stat().st_size >= _WORTH_A_CORE and thread_count() > 1
@@ -32,13 +74,32 @@ def corpus_blocks(
             yield LINE_END
         else:
             empty.append(file)
+    if len(empty) == len(files):
+        raise InputError("there is no text in it", path)
     if empty:
         log.warning("%s: %d files are empty, such as %s", path, len(empty), empty[0].name)
 
 
-def is_json_lines(path: Path, encoding: str | None) -> bool:
-    """By its name or its opening: published corpora also call such files .json, or nothing."""
-    return path.is_file() and _is_json(path, _opening(path, encoding))
+def corpus_opening(
+    path: Path, encoding: str | None, text_field: str | None, lang: str | None
+) -> str:
+    """Enough of the text to show how it spells."""
+    text = ""
+    with closing(corpus_blocks(path, encoding, _SAMPLE, text_field, lang)) as blocks:  # type: ignore[type-var]
+        for block in blocks:
+            if len(text := text + block) >= _SAMPLE:
+                break
+    return text
+
+
+def _lines(
+    file: Path, kind: str, encoding: str | None, tier: str | None, lang: str | None
+) -> list[str]:
+    if kind == Kind.ELAN:
+        return elan_lines(file, lang, tier)
+    if kind == Kind.FLEXTEXT:
+        return flextext_lines(file, lang)
+    return [verse.text for verse in scripture.read_verses(file, kind, encoding)]
 
 
 def _opening(file: Path, encoding: str | None) -> str:

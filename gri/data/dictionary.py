@@ -2,15 +2,18 @@
 
 import hashlib
 import logging
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from gri.core.errors import InputError
+from gri.core.files import Files, each_file
 from gri.data.vocabulary import Vocabulary
-from gri.formats.pairs import read_pairs
+from gri.formats.entries import Entry
+from gri.formats.headings import ColumnsOfEach
+from gri.formats.pairs import read_contents
 from gri.lexicon.lexicon import WordPairs
 from gri.lexicon.links import WordLinks
 from gri.text.normalizer import Normalizer
@@ -21,13 +24,11 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 Split = Literal["muse", "all"]
+Rules = tuple[Normalizer, Normalizer]  # of the source and the target
 
 # Source words in each part, in the order that MUSE cuts them.
 _TRAIN_WORDS, _TEST_WORDS, _DEV_WORDS = 5000, 1500, 1500
-# Identical strings match either way round, so only a reverse that fits far better is a fault.
-_REVERSED_FACTOR = 2
-# A column of readings, tags or another language meets a vocabulary only by accident.
-_FEW_KNOWN, _HARDLY_ANY_KNOWN, _MOST_KNOWN = 0.1, 0.05, 0.5  # shares of a column's words
+ANY_LANGUAGES = Normalizer(), Normalizer()
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Dictionary:
     normalizer: Normalizer = field(default=Normalizer(), compare=False)  # of the source words
     has_chosen_columns: bool = field(default=False, compare=False)  # by the user
     is_drawn: bool = field(default=False, compare=False)  # from `Splits.whole`, to be scored
+    entries: tuple[Entry, ...] = field(default=(), compare=False, repr=False)  # of its whole file
 
     def translations(self, source: Vocabulary | None = None) -> dict[str, list[str]]:
         """Each distinct source word with its translations, in file order.
@@ -64,9 +66,19 @@ class Dictionary:
         return torch.tensor(self.known(source, target), dtype=torch.long).view(-1, 2)
 
     @cached_property
-    def _groups(self) -> list[str]:
-        """For each pair, a name shared by all source words that might find the same row."""
-        words = [self.normalizer.readings(word)[-1] for word, _ in self.pairs]
+    def groups(self) -> list[str]:
+        """For each pair, a name shared by all source words that might find the same row.
+
+        A variant goes with its headword.
+        """
+        headwords = {entry.headword for entry in self.entries}
+        main = {
+            variant: entry.headword
+            for entry in reversed(self.entries)
+            for variant in entry.variants
+            if variant not in headwords
+        }
+        words = [self.normalizer.readings(main.get(word, word))[-1] for word, _ in self.pairs]
         return words if self.normalizer.version == 1 else [w.replace("ı", "i") for w in words]
 
 
@@ -89,6 +101,26 @@ class Splits:
         aligned = set(self.aligned)
         return tuple(pair for pair in pairs if pair not in aligned)
 
+    def own_words(self, side: int) -> list[str]:
+        """Of the source or the target, in the user's dictionary: all but named dev and test."""
+        return [pair[side] for pair in (self.whole or self.train).pairs]
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        """Those of the user's dictionary, less any whose translations are held out."""
+        own = set(self.own_words(0))
+        return tuple(e for e in self.train.entries if e.headword in own or not e.translations)
+
+    def regrouped(self, normalizer: Normalizer) -> "Splits":
+        """Under rules that take more spellings for one word, and with still none in two parts."""
+        before = self.train, self.dev, self.test, self.whole
+        train, dev, test, whole = (p and replace(p, normalizer=normalizer) for p in before)
+        assert train
+        if whole and self.whole and whole.groups != self.whole.groups:
+            dev, test = (None if part and part.is_drawn else part for part in (dev, test))
+            return _split(whole, dev, test, "all")
+        return replace(_apart(train, dev, test), whole=whole)
+
     @property
     def set_aside(self) -> tuple[tuple[str, str], ...]:
         """The pairs that are kept from the model only until it has been scored."""
@@ -97,33 +129,32 @@ class Splits:
 
 
 def read_dictionary(
-    path: str | Path,
+    paths: Files,
     encoding: str | None = None,
-    columns: Sequence[int | str] | None = None,
-    source_lang: str | None = None,
-    target_lang: str | None = None,
-    normalization: int = 2,
+    columns: ColumnsOfEach | None = None,
+    rules: Rules = ANY_LANGUAGES,
 ) -> Dictionary:
+    """Several files make one, which messages call by the first."""
+    source, target = rules
     try:
         # Runs of release 0.1, whose normalisation is 1, left phrases out.
-        pairs = read_pairs(path, encoding, columns, (source_lang, target_lang), normalization > 1)
+        how = (source.lang, target.lang), source.version > 1
+        contents = read_contents(paths, encoding, columns, *how, weighed=False)
     except InputError as error:  # plain `encoding=` would apply to the corpora and vectors too
         raise InputError(str(error).replace("in encoding=", "in dictionary_encoding=")) from None
-    normalizer = Normalizer(source_lang, normalization)
-    return Dictionary(tuple(pairs), Path(path), normalizer, bool(columns))
+    pairs, entries = tuple(contents.pairs), tuple(contents.entries)
+    return Dictionary(pairs, each_file(paths)[0], source, bool(columns), entries=entries)
 
 
 def read_splits(
-    train: str | Path | None = None,
-    dev: str | Path | None = None,
-    test: str | Path | None = None,
-    dictionary: str | Path | None = None,
+    train: Files | None = None,
+    dev: Files | None = None,
+    test: Files | None = None,
+    dictionary: Files | None = None,
     encoding: str | None = None,
     split: Split = "all",
-    columns: Sequence[int | str] | None = None,
-    source_lang: str | None = None,
-    target_lang: str | None = None,
-    normalization: int = 2,
+    columns: ColumnsOfEach | None = None,
+    rules: Rules = ANY_LANGUAGES,
 ) -> Splits:
     """Read the parts that are given, and cut the others from the full `dictionary`.
 
@@ -136,23 +167,18 @@ def read_splits(
     """
     if split not in ("muse", "all"):
         raise InputError(f"split={split} is neither muse nor all")
-    settings = encoding, columns, source_lang, target_lang, normalization
     seeds, dev_part, test_part, full = (
-        read_dictionary(path, *settings) if path else None
+        read_dictionary(path, encoding, columns, rules) if path else None
         for path in (train, dev, test, dictionary)
     )
     if full and not seeds:
         splits = _split(full, dev_part, test_part, split)
         _warn_of_unused(full, splits, "split=muse cuts by place; split=all would train on them")
         return splits
-    seeds = seeds or Dictionary((), normalizer=Normalizer(source_lang, normalization))
+    seeds = seeds or Dictionary((), normalizer=rules[0])
     if full and not dev_part:
         dev_part = _cut_dev(full, taken={*_words(seeds), *_words(test_part)})
-    for name, part in (("dev", dev_part), ("test", test_part)):
-        seeds = _without_overlap(seeds, "train", part, name)
-    if dev_part:
-        dev_part = _without_overlap(dev_part, "dev", test_part, "test")
-    splits = Splits(seeds, dev_part, test_part)
+    splits = _apart(seeds, dev_part, test_part)
     if full:
         _warn_of_unused(full, splits, "beside data.train it only supplies dev")
     return splits
@@ -177,65 +203,20 @@ def split_sizes(words: int) -> tuple[int, int, int]:
     return words - test - dev, test, dev
 
 
-def check_coverage(splits: Splits, source: Vocabulary, target: Vocabulary) -> None:
-    """`check_pairs` on each part."""
-    for name, part in (("train", splits.train), ("dev", splits.dev), ("test", splits.test)):
-        if part and part.pairs:
-            check_pairs(part, name, source, target)
-
-
-def check_pairs(part: Dictionary, name: str, source: Vocabulary, target: Vocabulary) -> None:
-    """Refuse a dictionary that is the wrong way round, or has few words of the two languages."""
-    known, reverse = len(part.known(source, target)), len(part.known(target, source))
-    if name != "train":  # a phrase is scored, but no map can be fitted to phrases alone
-        known += _known_phrases(part, source, target)
-        reverse += _known_phrases(part, target, source)
-    sources = source.normalizer.each([word for word, _ in part.pairs])
-    targets = target.normalizer.each([word for _, word in part.pairs])
-    pairs = len(set(zip(sources, targets, strict=True)))
-    if reverse > _REVERSED_FACTOR * known:
-        raise InputError(
-            f"the columns are the wrong way round: {known} of {pairs} {name} pairs are in the "
-            f"vocabularies, but {reverse} would be if swapped; put the source word first, "
-            "or give dictionary_columns=[2,1]",
-            part.path,
-        )
-    counts, shares = [], []
-    for side, (normalized, vocabulary) in enumerate([(sources, source), (targets, target)]):
-        typed = {word: pair[side] for word, pair in zip(normalized, part.pairs, strict=True)}
-        found = sum(vocabulary.has_words(word) for word in typed.values())
-        counts.append(f"{found} of {len(typed)}")
-        shares.append(found / max(min(len(typed), len(vocabulary)), 1))
-    if known and min(shares) > _FEW_KNOWN:
-        return
-    # Held-out words are rare ones, of which a small source corpus rightly has few.
-    is_foreign = shares[0] >= _MOST_KNOWN or (name == "train" and min(shares) < _HARDLY_ANY_KNOWN)
-    cause = (
-        f"{f'few {name} words are' if known else f'no {name} word is'} covered: {known} of {pairs} "
-        f"pairs are in the vocabularies, which know {counts[0]} source words and {counts[1]} "
-        f"target words; the pairs start with '{' '.join(part.pairs[0])}', "
-        f"and the source vocabulary with '{' '.join(source.words[:3])}'"
-    )
-    if known and (part.has_chosen_columns or not is_foreign):
-        log.warning("%s: %s", part.path, cause)
-    else:
-        advice = "; if these are the right ones, [1,2] lets the run go on" if known else ""
-        raise InputError(f"{cause}; dictionary_columns= chooses the columns{advice}", part.path)
-
-
-def _known_phrases(part: Dictionary, source: Vocabulary, target: Vocabulary) -> int:
-    with_phrase = (pair for pair in part.pairs if " " in pair[0] + pair[1])
-    return sum(source.has_words(word) and target.has_words(to) for word, to in with_phrase)
-
-
 def _words(part: Dictionary | None) -> list[str]:
     """The distinct source words, normalised, in file order."""
-    return list(dict.fromkeys(part._groups)) if part else []
+    return list(dict.fromkeys(part.groups)) if part else []
 
 
 def _select(part: Dictionary, words: Collection[str]) -> Dictionary:
-    wanted, grouped = set(words), zip(part.pairs, part._groups, strict=True)
+    wanted, grouped = set(words), zip(part.pairs, part.groups, strict=True)
     return replace(part, pairs=tuple(pair for pair, word in grouped if word in wanted))
+
+
+def _apart(train: Dictionary, dev: Dictionary | None, test: Dictionary | None) -> Splits:
+    for name, part in (("dev", dev), ("test", test)):
+        train = _without_overlap(train, "train", part, name)
+    return Splits(train, dev and _without_overlap(dev, "dev", test, "test"), test)
 
 
 def _split(

@@ -40,8 +40,10 @@ def word_numbers(
     # Spelling n's words, closed by a 0, are numbers[ends[n - 1] : ends[n]].
     numbers, ends = np.zeros(1, np.int32), np.zeros(1, np.int64)
     sole = np.zeros(1, np.int32)  # a spelling's only word, or -1: a short cut that fits in cache
-    for found, known, spelt in _found_ahead(blocks):
-        new, used = numbering.of(normalizer.spelt_lines(spelt)), ends[known]
+    kinds = _KINDS.copy()
+    kinds[list(normalizer.signs.characters.encode("ascii", "ignore"))] = _LETTER
+    for found, known, spelt in _found_ahead(map(normalizer.without_quotes, blocks), kinds):
+        new, used = numbering.of(normalizer.spelt_words(spelt)), ends[known]
         new_ends = used + 1 + np.flatnonzero(new == 0)
         numbers, ends = _put(numbers, used, new), _put(ends, known + 1, new_ends)
         has_one = np.diff(new_ends, prepend=used) == 2
@@ -55,9 +57,9 @@ class _Found(NamedTuple):
     new: str  # the others, a line each
 
 
-def _found_ahead(blocks: Iterable[str]) -> Iterator[_Found]:
+def _found_ahead(blocks: Iterable[str], kinds: np.ndarray) -> Iterator[_Found]:
     """The look-ups need no interpreter, so a second thread makes them while this one tokenises."""
-    table = _Spellings()
+    table = _Spellings(kinds)
     waiting: deque[Future[_Found]] = deque()
     with ThreadPoolExecutor(1) as thread:
         for block in blocks:
@@ -78,7 +80,8 @@ class _Spellings:
     _text: np.ndarray
     _ends: np.ndarray
 
-    def __init__(self) -> None:
+    def __init__(self, kinds: np.ndarray) -> None:
+        self._kinds = kinds  # of each byte
         self._forget(spare=0)
 
     def find(self, block: bytes) -> _Found:
@@ -87,7 +90,9 @@ class _Spellings:
         known, used = self._count, self._ends[self._count]
         self._text = _with_room(self._text, used + len(block))
         data = np.frombuffer(block, np.uint8)
-        found, self._count = _look_up(data, self._slots, self._text, self._ends, known)
+        found, self._count = _look_up(
+            data, _cut(data, self._kinds), self._slots, self._text, self._ends, known
+        )
         return _Found(found, known, self._text[used : self._ends[self._count]].tobytes().decode())
 
     def _forget(self, spare: int) -> None:
@@ -109,10 +114,15 @@ def _put(array: np.ndarray, at: int, values: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _look_up(
-    data: np.ndarray, slots: np.ndarray, text: np.ndarray, ends: np.ndarray, count: int
+    data: np.ndarray,
+    pieces: np.ndarray,
+    slots: np.ndarray,
+    text: np.ndarray,
+    ends: np.ndarray,
+    count: int,
 ) -> tuple[np.ndarray, int]:
     """Each piece's spelling, or 0 for a line end. Adds new ones, and returns the total too."""
-    pieces, mask = _cut(data), len(slots) - 1
+    mask = len(slots) - 1
     # Cache misses are most of the cost. Taking all first guesses at once lets them overlap.
     found = slots[pieces[:, 2] & mask]
     firsts = ends[found - 1]
@@ -137,14 +147,14 @@ def _look_up(
     return found, count
 
 
-@njit(cache=True)
-def _cut(data: np.ndarray) -> np.ndarray:
+@njit(cache=True, nogil=True)
+def _cut(data: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     """The (start, length, hash) of each spelling, up to a final gap. A line end has length 0."""
     pieces = np.empty((len(data), 3), np.int32)
     size, start, digest = 0, 0, 0
     for at in range(len(data)):
-        kind = _KINDS[data[at]]
-        if kind == _LETTER or (kind == _LINK and at > start and _leads_on(data[at], data[at + 1])):
+        kind = kinds[data[at]]
+        if kind == _LETTER or (kind == _LINK and at > start and _leads_on(data, at, kinds)):
             digest = (digest + data[at]) * 0x2545F4914F6CDD1D
             continue
         if at > start:
@@ -158,8 +168,8 @@ def _cut(data: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, inline="always")
-def _leads_on(link: int, following: int) -> bool:
-    return bool(_KINDS[following] == _LETTER or (link == _FULL_STOP and following == _FULL_STOP))
+def _leads_on(data: np.ndarray, at: int, kinds: np.ndarray) -> bool:
+    return bool(kinds[data[at + 1]] == _LETTER or data[at] == data[at + 1] == _FULL_STOP)
 
 
 @njit(cache=True, inline="always")

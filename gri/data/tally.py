@@ -7,7 +7,8 @@ from numba import njit
 
 from gri.data.spellings import Numbering
 from gri.text.normalizer import Normalizer
-from gri.text.orthography import FOLDABLE
+from gri.text.tokens import LINE_END
+from gri.text.word_breaks import compounds_among
 
 BOUNDARY = -1  # the id that ends a line
 _RARE = -2  # the id of a word that is left out
@@ -26,14 +27,15 @@ class Tally:
 
     def settle(self, normalizer: Normalizer, min_count: int, has_compounds: bool) -> None:
         """Join the spellings of each word, and decide what becomes of hyphenated ones."""
-        compounds = [word for word in self.numbering if "-" in word] if has_compounds else []
-        parts = self.numbering.of("-".join(compounds).split("-") if compounds else [])
-        sizes = np.array([word.count("-") + 1 for word in compounds], dtype=np.int64)
-        wholes = np.repeat(self.numbering.of(compounds), sizes)  # one for each part
+        compounds = compounds_among(self.numbering) if has_compounds else {}
+        parts = self.numbering.of([piece for pieces in compounds.values() for piece in pieces])
+        sizes = np.array([*map(len, compounds.values())], dtype=np.int64)
+        wholes = np.repeat(self.numbering.of([*compounds]), sizes)  # one for each part
         self.counts = np.pad(self.counts, (0, len(self.numbering) - len(self.counts)))
         occurrences = self.counts[wholes]
         self._merge(normalizer)
-        self._cut(wholes, self._same[parts], occurrences, min_count)
+        are_words = np.repeat(["་" not in word for word in compounds], sizes).astype(bool)
+        self._cut(wholes, self._same[parts], occurrences, are_words, min_count)
 
     def frequent(self, min_count: int) -> np.ndarray:
         """The numbers of the words that reach `min_count`, the most frequent first."""
@@ -55,9 +57,11 @@ class Tally:
     def _merge(self, normalizer: Normalizer) -> None:
         self._same = np.arange(len(self.counts), dtype=np.int32)
         spellings: dict[str, set[int]] = {}
-        letters = filter("".join(self.numbering).__contains__, FOLDABLE)
-        for word in {word for letter in letters for word in self.numbering if letter in word}:
-            spellings.setdefault(normalizer.fold(word), set()).add(self.numbering[word])
+        for number, (word, folded) in enumerate(
+            zip(self.numbering, [LINE_END, *normalizer.folds([*self.numbering][1:])], strict=True)
+        ):
+            if folded != word:
+                spellings.setdefault(folded, set()).add(number)
         for folded, numbers in spellings.items():
             if folded in self.numbering:
                 numbers.add(self.numbering[folded])
@@ -67,12 +71,18 @@ class Tally:
             self.counts[others] = 0
 
     def _cut(
-        self, wholes: np.ndarray, parts: np.ndarray, occurrences: np.ndarray, min_count: int
+        self,
+        wholes: np.ndarray,
+        parts: np.ndarray,
+        occurrences: np.ndarray,
+        are_words: np.ndarray,
+        min_count: int,
     ) -> None:
         """A compound that is too rare gives way to its parts.
 
         A frequent one stays whole. A part that only it makes frequent, as `jure` in `de-jure`, is
         counted beside it, so that keeping compounds costs the vocabulary no word.
+        The syllables of a Tibetan word are not such parts.
         """
 
         def counts_with(chosen: np.ndarray) -> np.ndarray:
@@ -83,7 +93,7 @@ class Tally:
         is_rare = self.counts[self._same[wholes]] < min_count
         is_lost = counts_with(is_rare)[parts] < min_count
         could_stay = counts_with(np.ones_like(is_rare))[parts] >= min_count
-        counted = is_rare | (is_lost & could_stay)
+        counted = is_rare | (is_lost & could_stay & are_words)
         self.counts = counts_with(counted)
         self.counts[wholes[is_rare]] = 0
         self._parts = parts[counted]

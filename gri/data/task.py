@@ -1,17 +1,22 @@
 """A task: every input of a run, read and checked before any training."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from gri.data.corpus import Corpus, load_corpus
-from gri.data.dictionary import Split, Splits, check_coverage, read_splits
+from gri.data.corpus_files import corpus_opening
+from gri.data.coverage import matched
+from gri.data.dictionary import Split, Splits, read_splits
 from gri.data.parallel.links import with_links
 from gri.data.parallel.text import ParallelText
-from gri.data.sources import DataFiles
+from gri.data.sources import DataFiles, rules_of
 from gri.data.vector_files import read_vectors
 from gri.data.vectors import Vectors
+from gri.formats.headings import ColumnsOfEach
 from gri.text.languages import base_language
+from gri.text.normalizer import VERSION
 
 INDIC = frozenset(["as", "bn", "gu", "hi", "kn", "ml", "mr", "ne", "or", "pa", "si", "ta", "te"])
 
@@ -23,7 +28,7 @@ class Task:
     source: Corpus
     target: Corpus | Vectors
     splits: Splits
-    files: dict[str, Path]
+    files: dict[str, Any]
 
     @classmethod
     def read(
@@ -36,51 +41,41 @@ class Task:
         dictionary_encoding: str | None = None,
         target_min_count: int | None = None,
         *,
-        normalization: int = 2,
+        normalization: int = VERSION,
         split: Split = "all",
-        dictionary_columns: Sequence[int | str] | None = None,
+        dictionary_columns: ColumnsOfEach | None = None,
         text_field: str | None = None,
     ) -> "Task":
         """The arguments are the keys of `gri train` with these names."""
+        rules = rules_of(vars(files), normalization)
+        how = dictionary_encoding or encoding, split, dictionary_columns, rules
+        splits = read_splits(files.train, files.dev, files.test, files.dictionary, *how)
+        langs = files.source_lang, files.target_lang
+        parallel = ParallelText.named_in(files.paths, langs, encoding)
+        tokenizers = [tokenizer_for(tokenizer, lang) for lang in langs]
 
-        def corpus(path: Path, lang: str | None, least: int, side: int) -> Corpus:
-            name = tokenizer_for(tokenizer, lang)
-            how = least, max_words, encoding, name, lang, normalization, text_field
+        def corpus(path: Path, side: int, least: int) -> Corpus:
+            opening = partial(corpus_opening, path, encoding, text_field, langs[side])
+            # The target's words are not listed, so that every dictionary can share its vectors.
+            own = rules[side].for_headwords(splits.own_words(side), opening, listed=not side)
             # Train's alone: a dev or test word that was kept whole would flatter its score.
             seeds = (pair[side] for pair in splits.train.pairs)
-            return load_corpus(path, *how, whole_words=seeds)
+            how = least, max_words, encoding, tokenizers[side]
+            return load_corpus(path, *how, text_field=text_field, whole_words=seeds, rules=own)
 
-        splits = read_splits(
-            files.train,
-            files.dev,
-            files.test,
-            files.dictionary,
-            dictionary_encoding or encoding,
-            split,
-            dictionary_columns,
-            files.source_lang,
-            files.target_lang,
-            normalization,
-        )
-        parallel = None
-        if files.parallel_source and files.parallel_target:
-            parallel = ParallelText.read(files.parallel_source, files.parallel_target, encoding)
-        source = corpus(files.source_text, files.source_lang, min_count, 0)
+        source = corpus(files.source_text, 0, min_count)
         target: Corpus | Vectors
         if files.target_text:
-            target = corpus(files.target_text, files.target_lang, target_min_count or min_count, 1)
+            target = corpus(files.target_text, 1, target_min_count or min_count)
         else:
-            path = str(files.target_vectors)
-            target = read_vectors(path, max_words, encoding, files.target_lang, normalization)
-        check_coverage(splits, source.vocabulary, target.vocabulary)
+            target = read_vectors(str(files.target_vectors), max_words, encoding, rules[1])
+        splits, ours, theirs = matched(
+            splits, source.vocabulary, target.vocabulary, source.rare_words
+        )
         if parallel:
-            vocabularies = source.vocabulary, target.vocabulary
-            tokenizers = [
-                tokenizer_for(tokenizer, x) for x in (files.source_lang, files.target_lang)
-            ]
-            splits = with_links(splits, parallel, *vocabularies, tokenizers)
-        paths = {name: path for name, path in vars(files).items() if isinstance(path, Path)}
-        return cls(source, target, splits, paths)
+            splits = with_links(splits, parallel, ours, theirs, tokenizers)
+        source, target = replace(source, vocabulary=ours), replace(target, vocabulary=theirs)
+        return cls(source, target, splits, files.paths)
 
 
 def tokenizer_for(choice: str, lang: str | None) -> str:

@@ -49,6 +49,8 @@ _MODEL_OPENINGS = {
     rb"\x93NUMPY": "this is a NumPy array, which has no words; save it in word2vec's format",
 }
 
+_ANY_LANGUAGE = Normalizer()
+
 _Row = tuple[str, bytes]  # a word and its float32 values
 
 
@@ -56,22 +58,19 @@ def read_vectors(
     path: str | Path,
     limit: int | None = None,
     encoding: str | None = None,
-    lang: str | None = None,
-    normalization: int = 2,
+    rules: Normalizer = _ANY_LANGUAGE,
 ) -> Vectors:
     """The first `limit` distinct words of a vector file. The rest of the file is not read."""
     if limit is not None and limit < 1:
         raise InputError(f"the vocabulary limit is {limit}; it must be at least 1")
-    return kept(_parse, _copy, path, limit, encoding, lang, normalization)
+    return kept(_parse, _copy, path, limit, encoding, rules)
 
 
 def _copy(vectors: Vectors) -> Vectors:
     return Vectors(vectors.vocabulary, vectors.matrix.clone())
 
 
-def _parse(
-    path: str | Path, limit: int | None, encoding: str | None, lang: str | None, normalization: int
-) -> Vectors:
+def _parse(path: str | Path, limit: int | None, encoding: str | None, rules: Normalizer) -> Vectors:
     refuse_pipe(path)
     rows = _binary_rows(path, encoding) if _is_binary(path) else _text_rows(path, encoding, limit)
     words: dict[str, None] = {}
@@ -99,7 +98,7 @@ def _parse(
         message = "%s: %d rows repeat a word, such as '%s'; its first row is used"
         log.warning(message, path, len(repeats), repeats[0])
     matrix = torch.frombuffer(values, dtype=torch.float32).view(len(words), -1)
-    return Vectors(Vocabulary(words, Normalizer(lang, normalization)), matrix)
+    return Vectors(Vocabulary(words, rules), matrix)
 
 
 def write_vectors(path: str | Path, vectors: Vectors) -> None:

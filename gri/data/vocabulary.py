@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import ChainMap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from gri.core.arrays import open_folder, save_folder
+from gri.text.equivalents import without_marks
 from gri.text.normalizer import Normalizer
+from gri.text.tokens import LINE_END
 from gri.text.word_index import WordIndex, alphabetical_order
 
 FORMAT_VERSION = 1
@@ -48,9 +50,21 @@ class Vocabulary:
         """Each word's row, or -1."""
         return np.array([-1 if row is None else row for row in map(self.find, words)], np.int64)
 
+    def for_headwords(self, headwords: Sequence[str]) -> Self:
+        """It finds them without the tone and length marks that its own words do not have."""
+        fitted = type(self)(self.words, self.normalizer.for_text(self.normalized, headwords))
+        vars(fitted)["normalized"] = self.normalized
+        return fitted
+
+    def as_in_text(self, words: Sequence[str]) -> list[str]:
+        """Each word normalised, in the vocabulary's spelling where it has one."""
+        rows = map(self.find, words)
+        spelt = [word if row is None else self[row] for word, row in zip(words, rows, strict=True)]
+        return self.normalizer.each(spelt)
+
     def is_phrase(self, text: str) -> bool:
         """Whether it is several words. A vector file may list those as one."""
-        return len(text.split(maxsplit=1)) > 1 and self.find(text) is None
+        return len(_words_of(text)) > 1 and self.find(text) is None
 
     def save(self, folder: Path) -> None:
         """With what `find` would otherwise work out from every word."""
@@ -74,7 +88,8 @@ class Vocabulary:
 
     def has_words(self, text: str) -> bool:
         """Whether it has the word, or every word of the phrase."""
-        return all(self.find(word) is not None for word in text.split())
+        words = [text] if self.find(text) is not None else _words_of(text)
+        return all(self.find(word) is not None for word in words)
 
     @cached_property
     def array(self) -> np.ndarray:
@@ -93,10 +108,28 @@ class Vocabulary:
     @cached_property
     def _normalized(self) -> dict[str, int]:
         """The first row of each form. A word's other readings count only where none has it."""
-        rows = {
+        rows = self._unmarked() | {
             reading: row
             for row, word in reversed(list(enumerate(self.words)))
             if "I" in word
             for reading in self.normalizer.readings(word)
         }
         return rows | dict(zip(reversed(self.normalized), reversed(range(len(self))), strict=True))
+
+    def _unmarked(self) -> dict[str, int]:
+        """Words without their optional marks, where that leaves no doubt which one is meant."""
+        if not self.normalizer.optional:
+            return {}
+        bare = without_marks(LINE_END.join(self.normalized), self.normalizer.optional).split(
+            LINE_END
+        )
+        found: dict[str, list[int]] = {}
+        for row, (word, form) in enumerate(zip(self.normalized, bare, strict=False)):
+            if form != word:
+                found.setdefault(self.normalizer.unmarked(word), []).append(row)
+        return {form: rows[0] for form, rows in found.items() if len(rows) == 1}
+
+
+def _words_of(phrase: str) -> list[str]:
+    """A Tibetan word that was not kept whole is a phrase of its syllables."""
+    return phrase.replace("་", " ").split()

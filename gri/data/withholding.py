@@ -20,14 +20,14 @@ def split_seeds(
     frequent words first: those are worth most in training, and are least like the words that are
     left to translate. In a list that is in alphabetical order, a word's place says nothing.
     """
-    normalize = train.normalizer
-    listed = list(dict.fromkeys(normalize(word) for word, _ in train.pairs))
+    listed = list(dict.fromkeys(train.groups))
     ascending = sum(one < other for one, other in pairwise(listed)) > ALPHABETICAL * len(listed)
     weights = np.arange(1, len(listed) + 1, dtype=float) ** (0 if ascending else lateness)
     waits = np.random.default_rng(0).exponential(size=len(listed)) / weights
     chosen = {listed[at] for at in waits.argsort()[: min(words, int(share * len(listed)))]}
     if len(chosen) < FEWEST_WITHHELD:
         return train, replace(train, pairs=(), path=None)
-    kept = tuple(pair for pair in train.pairs if normalize(pair[0]) not in chosen)
-    withheld = tuple(pair for pair in train.pairs if normalize(pair[0]) in chosen)
+    grouped = list(zip(train.pairs, train.groups, strict=True))
+    kept = tuple(pair for pair, group in grouped if group not in chosen)
+    withheld = tuple(pair for pair, group in grouped if group in chosen)
     return replace(train, pairs=kept), replace(train, pairs=withheld)

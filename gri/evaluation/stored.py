@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from gri.core.errors import InputError
-from gri.data.dictionary import Dictionary, check_pairs
+from gri.data.coverage import check_pairs
+from gri.data.dictionary import ANY_LANGUAGES, Dictionary, Rules
 from gri.data.vector_files import read_vectors
+from gri.data.vectors import Vectors
 from gri.data.vocabulary import Vocabulary
 from gri.evaluation.scores import compare_with_gold, score, summarize
-from gri.formats.headings import Languages
 from gri.formats.lexicon import is_lexicon, read_lexicon
 from gri.formats.pairs import read_pairs
 from gri.induction.retrieval import CslsTranslator, Translator
@@ -55,21 +56,28 @@ def of_vectors(
     dictionary: Dictionary,
     max_words: int | None = None,
     encoding: str | None = None,
-    langs: Languages = (None, None),
+    rules: Rules = ANY_LANGUAGES,
 ) -> dict[str, float]:
     """Two vector files that share a space, ranked by CSLS."""
-    source = read_vectors(source_path, max_words, encoding, langs[0])
-    target = read_vectors(target_path, max_words, encoding, langs[1])
+    source, target = (
+        _for_any_spelling(read_vectors(path, max_words, encoding, its_rules))
+        for path, its_rules in zip((source_path, target_path), rules, strict=True)
+    )
     require_same_dimensions(source.dim, target.dim)
     check_pairs(dictionary, "test", source.vocabulary, target.vocabulary)
     return score(CslsTranslator(SharedSpace.of_mapped(source, target)), dictionary)[0]
 
 
+def _for_any_spelling(vectors: Vectors) -> Vectors:
+    """As a run has them, but with no help from the words that are to be scored."""
+    return Vectors(vectors.vocabulary.for_headwords(()), vectors.as_given)
+
+
 def of_lexicon(
-    path: Path, dictionary: Dictionary, encoding: str | None = None, langs: Languages = (None, None)
+    path: Path, dictionary: Dictionary, encoding: str | None = None, rules: Rules = ANY_LANGUAGES
 ) -> dict[str, float]:
     """A lexicon does not show which target words were known, so each word it lists is covered."""
-    of_source, of_target = map(Normalizer, langs)
+    of_source, of_target = rules
     lexicon = {
         word: [(of_target(guess), value) for guess, value in candidates]
         for word, candidates in _candidates(path, encoding, of_source, of_target).items()

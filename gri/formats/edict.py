@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gri.core.files import read_lines, reading
-from gri.text.normalizer import Normalizer
+from gri.text.normalizer import VERSION, Normalizer
 
 LONGEST_PHRASE = 3  # words; a longer gloss is an explanation
 
@@ -27,13 +27,15 @@ def is_edict(path: Path) -> bool:
     return b" /EDICT" in _opening(path)
 
 
-def headwords(path: Path, normalization: int = 2) -> set[str]:
+def headwords(path: Path, normalization: int = VERSION) -> set[str]:
     """All but lone kana: the paper's rule drops particles by not finding them in the dictionary."""
     entries = _entries(path, normalization)
     return {word for words, _ in entries for word in words if not _KANA.fullmatch(word)}
 
 
-def translations(path: Path, into_japanese: bool, normalization: int = 2) -> dict[str, list[str]]:
+def translations(
+    path: Path, into_japanese: bool, normalization: int = VERSION
+) -> dict[str, list[str]]:
     """Each word's or phrase's translations: common words first, then those whose first gloss it is.
 
     English function words have an empty list.

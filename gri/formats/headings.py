@@ -4,6 +4,7 @@ import logging
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from gri.text.normalizer import Normalizer
 log = logging.getLogger(__name__)
 
 Columns = Sequence[int | str]  # numbers from 1, or headings
+ColumnsOfEach = Sequence[int | str | Columns]  # for all files, or a list for each
 Languages = tuple[str | None, str | None]
 
 _MAX_TITLE_ROWS = 10
@@ -36,6 +38,13 @@ _ROLES = {
     "|front",
     "target": rf"{_TARGET}|({_NOUN}|l) ?2|translations?|meanings?|gloss|back",
     "probability": r"prob(ability)?|p|score|weight|confidence",
+}
+_DETAILS = {
+    "part_of_speech": r"pos|ps|part of speech|word class|(grammatical )?(category|info)",
+    "definition": r"definitions?",
+    "example": r"examples?( sentences?)?",
+    "note": r"notes?|comments?|remarks?|",
+    "forms": r"(inflected )?forms|plural",
 }
 _ENGLISH_WORDS = {"am", "an", "as", "be", "is", "my", "or", "so", "to"}  # and codes as well
 _normalize = Normalizer()
@@ -57,6 +66,13 @@ def find_layout(
         return _unheaded(rows, path)
     _require_languages(rows[layout.header or 0], layout, langs, path)
     return layout
+
+
+@cache
+def detail_of(heading: str) -> str:
+    """The part of an entry that a further column holds, or else its own heading."""
+    parts = (part for part, names in _DETAILS.items() if re.fullmatch(names, _key(heading)))
+    return next(parts, heading)
 
 
 def _require_languages(header: Row, layout: Layout, langs: Languages, path: str | Path) -> None:

@@ -1,20 +1,27 @@
-"""Bilingual word lists, from MUSE's files to a glossary in a workbook or in TBX."""
+"""Bilingual dictionaries, from MUSE's word lists to a workbook or a lexicon from FieldWorks."""
 
 import logging
 import math
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from gri.core.errors import InputError, TooLarge
-from gri.core.files import read_lines
+from gri.core.files import Files, each_file, read_lines
 from gri.core.limits import WORD_CHARACTERS
 from gri.core.printable import one_line
-from gri.formats.headings import Columns, Languages, Layout, find_layout
-from gri.formats.tbx import is_tbx, tbx_rows
+from gri.formats import typed
+from gri.formats.apertium import apertium_entries
+from gri.formats.entries import Entry, Example, Sense, distinct, is_named_backwards, listed
+from gri.formats.headings import Columns, ColumnsOfEach, Languages, Layout, detail_of, find_layout
+from gri.formats.kinds import Kind, kind_of, refusal
+from gri.formats.lift import lift_entries
+from gri.formats.tbx import tbx_rows
+from gri.formats.tei import tei_entries
+from gri.formats.toolbox import toolbox_entries
 from gri.formats.word_lists import NUMBER, every_pair, is_comment, text_rows
 from gri.formats.workbooks import Row, is_workbook, refuse_date, workbook_rows
 
@@ -25,10 +32,7 @@ _SHOWN_PAIRS = 3
 _LEAST_SHARE_OF_BEST = 0.1
 _ROWS_PER_LABEL = 10  # a column whose values repeat this often holds labels, such as `noun`
 _MAX_LABELS = 30
-_LIST_MARK = re.compile(r"[;|،؛、，；]|,(?!\d{3})|(?<=[^\s\d/]{2}) ?/ ?(?=[^\s\d/]{2})")
 _BREAK = re.compile(r"[\s,;|。、，；]")
-_REMARK = re.compile(r"\([^()]*\)|\[[^][]*\]|\{[^{}]*\}")
-_MARKUP = re.compile(r"</\w+>|&#?\w+;")  # its slashes and semicolons list nothing
 _FRACTION = re.compile(r"-?\d*+[.,]\d+|[01]")
 _PRONUNCIATION = re.compile(r"/[^/]+/|\[[^][]+\]")
 
@@ -41,49 +45,52 @@ class ListedPair(NamedTuple):
     probability: float | None = None
 
 
-def read_entries(
-    path: str | Path,
-    encoding: str | None = None,
-    columns: Columns | None = None,
-    langs: Languages = (None, None),
-) -> list[ListedPair]:
-    """The distinct entries of a dictionary in order, phrases included.
+@dataclass
+class Contents:
+    """What some dictionaries hold. Words are composed (NFC), and keep their case and marks."""
 
-    Words are composed (NFC) but not normalised, since cased vectors need their case. `columns`
-    are the source's, the target's and perhaps the probability's, by number or by heading.
-    `langs` choose among columns that are headed by language. A warning counts the rows left out.
+    listed: list[ListedPair] = field(default_factory=list)  # distinct, and in order
+    entries: list[Entry] = field(
+        default_factory=list
+    )  # of a table, those that say more than a pair
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(source, target) for source, target, _ in self.listed]
+
+
+def read_contents(
+    paths: Files,
+    encoding: str | None = None,
+    columns: ColumnsOfEach | None = None,
+    langs: Languages = (None, None),
+    phrases: bool = True,
+    weighed: bool = True,
+) -> Contents:
+    """The pairs and entries of one dictionary or several. A warning counts the rows left out.
+
+    `columns` are the source's, the target's and perhaps the probability's, by number, heading,
+    marker or language. Without them, `langs` choose. For a stage that takes no `weighed` pairs,
+    each word's likeliest translation comes first, and its unlikely ones go.
     """
-    entries, skipped = _read(path, encoding, columns, langs)
-    return _reported(list(entries), skipped, path)
+    files, pairs, entries = each_file(paths), dict[tuple[str, str], ListedPair](), list[Entry]()
+    for path, its_columns in zip(files, _columns_of_each(columns, len(files)), strict=True):
+        skipped: _Skipped = defaultdict(list)
+        found, its_entries = _read(path, encoding, its_columns, langs, skipped)
+        for pair in _reported(_usable(found, phrases, weighed, skipped), skipped, path):
+            pairs.setdefault(pair[:2], pair)
+        entries += its_entries
+    return Contents(list(pairs.values()), entries)
 
 
 def read_pairs(
-    path: str | Path,
+    paths: Files,
     encoding: str | None = None,
-    columns: Columns | None = None,
+    columns: ColumnsOfEach | None = None,
     langs: Languages = (None, None),
     phrases: bool = False,
 ) -> list[tuple[str, str]]:
-    """As `read_entries`, for stages that cannot weigh pairs, and with `phrases` only if asked.
-
-    With probabilities, each word's likeliest translation comes first, and its unlikely ones go.
-    """
-    entries, skipped = _read(path, encoding, columns, langs)
-    best: dict[str, float] = defaultdict(float)
-    for source, _, probability in entries:
-        best[source] = max(best[source], probability or 0)
-    kept = []
-    for entry, line in entries.items():
-        if not phrases and (" " in entry.source or " " in entry.target):
-            skipped["with a phrase"].append(line)
-        elif (entry.probability or 0) < _LEAST_SHARE_OF_BEST * best[entry.source]:
-            skipped["with under a tenth of the word's highest probability"].append(line)
-        else:
-            kept.append(entry)
-    if any(best.values()):
-        places = {source: place for place, source in enumerate(best)}
-        kept.sort(key=lambda entry: (places[entry.source], -(entry.probability or 0)))
-    return [(source, target) for source, target, _ in _reported(kept, skipped, path)]
+    return read_contents(paths, encoding, columns, langs, phrases, weighed=False).pairs
 
 
 def check_words(cells: Sequence[str], path: str | Path, line: int) -> None:
@@ -94,12 +101,45 @@ def check_words(cells: Sequence[str], path: str | Path, line: int) -> None:
             raise TooLarge(f"the limit on a word is {WORD_CHARACTERS:,} characters", path, line)
 
 
+def _columns_of_each(columns: ColumnsOfEach | None, files: int) -> list[Columns | None]:
+    lists = [each for each in columns or () if not isinstance(each, int | str)]
+    if not lists:
+        return [[each for each in columns or () if isinstance(each, int | str)] or None] * files
+    if len(lists) != files:
+        cause = f"dictionary_columns= has {len(lists)} lists for {files} files"
+        raise InputError(f"{cause}; give one for each, as in [[lx,gn],[]], or one for all")
+    return [each or None for each in lists]
+
+
+def _usable(
+    found: dict[ListedPair, int], phrases: bool, weighed: bool, skipped: _Skipped
+) -> list[ListedPair]:
+    best: dict[str, float] = defaultdict(float)
+    for source, _, probability in found if not weighed else ():
+        best[source] = max(best[source], probability or 0)
+    kept = []
+    for pair, line in found.items():
+        if not phrases and (" " in pair.source or " " in pair.target):
+            skipped["with a phrase"].append(line)
+        elif (pair.probability or 0) < _LEAST_SHARE_OF_BEST * best[pair.source]:
+            skipped["with under a tenth of the word's highest probability"].append(line)
+        else:
+            kept.append(pair)
+    if any(best.values()):
+        places = {source: place for place, source in enumerate(best)}
+        kept.sort(key=lambda pair: (places[pair.source], -(pair.probability or 0)))
+    return kept
+
+
 def _read(
-    path: str | Path, encoding: str | None, columns: Columns | None, langs: Languages
-) -> tuple[dict[ListedPair, int], _Skipped]:
-    """Each entry with its line."""
-    skipped: _Skipped = defaultdict(list)
-    if is_termbase := is_tbx(path):
+    path: Path, encoding: str | None, columns: Columns | None, langs: Languages, skipped: _Skipped
+) -> tuple[dict[ListedPair, int], list[Entry]]:
+    """Each pair with its line, and the entries."""
+    if (kind := kind_of(path)) not in (None, Kind.TBX):
+        entries = _unnumbered(_entries(kind, path, encoding, columns, langs))
+        return dict(_pairs_of(entries, path, skipped)), [each for each in entries if each.headword]
+    header: list[str] = []
+    if kind:
         rows, layout = tbx_rows(path, (columns or langs)[:2]), Layout(0, 1, None, None)
     else:
         if is_workbook(path):
@@ -107,35 +147,117 @@ def _read(
         else:
             rows = text_rows(list(read_lines(path, encoding)), path)
         layout = find_layout(rows, columns, langs, path)
+        header = [] if layout.header is None else rows[layout.header][1]
         rows = _body(rows, layout, skipped)
     whole = []
     for line, cells in rows:
         if _cell(cells, layout.source) and _cell(cells, layout.target):
+            check_words([cells[layout.source], cells[layout.target]], path, line)
             whole.append((line, cells))
         else:
             is_run_on = len(cells) == 1 and len(cells[0].split()) > 2
             skipped["with a phrase" if is_run_on else "without two words"].append(line)
     if not columns:
         _check_columns(whole, layout, path)
-    is_chosen = bool(columns and columns[2:])
+    probabilities = _probabilities(whole, layout, bool(columns and columns[2:]), path)
+    words = _words_of_rows(whole, layout, are_terms=bool(kind))
     found: dict[tuple[str, str], tuple[float | None, int]] = {}
-    probabilities = _probabilities(whole, layout, is_chosen, path)
-    for (line, cells), probability in zip(whole, probabilities, strict=True):
-        check_words(typed := [cells[layout.source], cells[layout.target]], path, line)
-        source, target = map(_spaced, typed)
-        sources, targets = ([source], [target]) if is_termbase else _alternatives(source, target)
+    entries = []
+    for (line, cells), (sources, targets), probability in zip(
+        whole, words, probabilities, strict=True
+    ):
         share = probability and probability / len(targets)
         for pair in filter(all, every_pair(sources, targets, path, line)):
             found.setdefault(pair, (share, line))
-    return {ListedPair(*pair, share): line for pair, (share, line) in found.items()}, skipped
+        entries += _details(sources, targets, (line, cells), layout, header)
+    return {ListedPair(*pair, share): line for pair, (share, line) in found.items()}, entries
+
+
+def _entries(
+    kind: object, path: Path, encoding: str | None, columns: Columns | None, langs: Languages
+) -> list[Entry]:
+    if kind is Kind.LIFT:
+        return lift_entries(path, (columns or langs)[:2])
+    if kind is Kind.TOOLBOX:
+        return toolbox_entries(path, encoding, columns, langs)
+    if kind not in (Kind.TEI, Kind.APERTIUM):
+        advice = "give LIFT, Toolbox, TEI, TBX, Apertium's .dix, or a table of words"
+        raise refusal(str(kind), path, "a dictionary", advice)
+    if columns and list(columns) not in ([1, 2], [2, 1]):
+        raise InputError("for this format, dictionary_columns= is [1,2] or [2,1]", path)
+    is_reversed = columns[0] == 2 if columns else is_named_backwards(path, langs)
+    if kind is Kind.APERTIUM:
+        return apertium_entries(path, is_reversed)
+    entries = tei_entries(path, None if columns else langs[not is_reversed])
+    return [back for entry in entries for back in entry.reversed()] if is_reversed else entries
+
+
+def _unnumbered(entries: list[Entry]) -> list[Entry]:
+    headwords = [one_line(typed.plain(entry.headword)) for entry in entries]
+    bare = typed.homographs(headwords)
+    return [
+        entry._replace(headword=bare.get(word, word), variants=listed(entry.variants))
+        for entry, word in zip(entries, headwords, strict=True)
+    ]
+
+
+def _pairs_of(
+    entries: list[Entry], path: Path, skipped: _Skipped
+) -> Iterator[tuple[ListedPair, int]]:
+    """A variant translates as its headword does."""
+    for entry in entries:
+        words, translations = [entry.headword, *entry.variants], list(entry.translations)
+        check_words([*words, *translations], path, entry.line)
+        if not entry.headword or not translations:
+            skipped["with no headword or no gloss in these languages"].append(entry.line)
+            continue
+        for pair in every_pair(words, translations, path, entry.line):
+            yield ListedPair(*pair), entry.line
+
+
+def _words_of_rows(
+    rows: list[Row], layout: Layout, are_terms: bool
+) -> list[tuple[list[str], list[str]]]:
+    """What each row lists in its two cells. A term of a termbase is no list."""
+    cells = [(row[layout.source], row[layout.target]) for _, row in rows]
+    if are_terms:
+        return [([one_line(typed.plain(a))], [one_line(typed.plain(b))]) for a, b in cells]
+    words = [_alternatives(*each) for each in cells]
+    different = [each for each in words if each[0] != each[1]]
+    for side in (0, 1):
+        if bare := typed.homographs([word for each in different for word in each[side]]):
+            for each in different:
+                each[side][:] = [bare.get(word, word) for word in each[side]]
+    return words
+
+
+def _details(
+    sources: list[str], targets: list[str], row: Row, layout: Layout, header: list[str]
+) -> list[Entry]:
+    """If the row has other cells, or a remark beside its translation."""
+    (line, cells), said = row, defaultdict[str, list[str]](list)
+    for column, cell in enumerate(cells if cells[2:] else ()):
+        if cell and column not in layout[:3] and (header or not NUMBER.fullmatch(cell)):
+            said[detail_of(_cell(header, column))].append(one_line(typed.plain(cell)))
+    cell = cells[layout.target]
+    has_remark = not cell.isalpha() and typed.without_remarks(cell) != cell
+    if not said and not has_remark:
+        return []
+    definitions = said.pop("definition", [one_line(typed.plain(cell))] * has_remark)
+    sense = Sense(
+        distinct(targets),
+        ", ".join(said.pop("part_of_speech", ())),
+        "; ".join(definitions),
+        tuple(map(Example, said.pop("example", ()))),
+        tuple(said.pop("note", ())),
+    )
+    forms = listed(said.pop("forms", ()))
+    fields = tuple((name, value) for name, values in said.items() for value in values)
+    return [Entry(word, (sense,), (), forms, (), fields, line) for word in sources if word]
 
 
 def _cell(cells: list[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
-
-
-def _spaced(cell: str) -> str:
-    return one_line(unicodedata.normalize("NFC", cell).replace("&nbsp;", " "))
 
 
 def _body(rows: list[Row], layout: Layout, skipped: _Skipped) -> list[Row]:
@@ -217,26 +339,14 @@ def _alternatives(source: str, target: str) -> tuple[list[str], list[str]]:
     >>> _alternatives("casa (f)", "house, home")
     (['casa'], ['house', 'home'])
     """
-    if source == target or (source.isalpha() and target.isalpha()):
-        return [source], [target]
-    source, target = _without_remarks(source), _without_remarks(target)
-    sources, targets = _listed(source), _listed(target)
-    if "," in source and "," in target and any(" " in each for each in sources):
-        return [source], [target]  # a sentence, whose commas part no alternatives
+    source, target = typed.plain(source), typed.plain(target)
+    if source == target:
+        return [one_line(source)], [one_line(target)]
+    sources, targets = typed.items(source), typed.items(target)
+    if sources[1:] and "," in source and "," in target and any(" " in each for each in sources):
+        sentences = (one_line(typed.without_remarks(cell)) for cell in (source, target))
+        return [next(sentences)], [next(sentences)]  # their commas part no alternatives
     return sources, targets
-
-
-def _without_remarks(cell: str) -> str:
-    plain = cell if _MARKUP.search(cell) else " ".join(_REMARK.sub("", cell).split())
-    return plain if any(map(str.isalpha, plain)) else cell
-
-
-def _listed(cell: str) -> list[str]:
-    if _MARKUP.search(cell):
-        return [cell]
-    items = [item.strip() for item in _LIST_MARK.split(cell) if item.strip()]
-    is_list = len(items) > 1 and all(any(map(str.isalpha, item)) for item in items)
-    return items if is_list else [cell]
 
 
 def _reported(entries: list[ListedPair], skipped: _Skipped, path: str | Path) -> list[ListedPair]:

@@ -1,15 +1,15 @@
 """A dictionary's text to rows of cells, and a refusal for the forms that have no columns."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-from gri.core.errors import InputError, TooLarge
+from gri.core.errors import TooLarge
 from gri.core.limits import ENTRY_PAIRS
 from gri.formats.cells import SEPARATORS, NumberedLine, join_wrapped, split_cells
+from gri.formats.kinds import refusal
 from gri.formats.workbooks import Row
 
 NUMBER = re.compile(r"[-+−]?(\d++([.,]\d++)?|[.,]\d++)(e[-+]?\d+)?\s?%?", re.IGNORECASE)
@@ -24,24 +24,26 @@ _DECLARATION = re.compile(
     r'"?(?:(sep)=(.)|#(separator|html|columns|(?:guid|notetype|deck|tags) column):(.*))', re.I
 )
 _SEPARATOR_NAMES = {"tab": "\t", "comma": ",", "semicolon": ";", "space": " ", "pipe": "|"}
-_TAG = re.compile(r"<[^<>]*>|\[sound:[^]]*\]")
-_BREAK = re.compile(r"<br\s*/?>|</div>\s*<div>")
 _OTHER_FORMS = {
     "Ding's form (word {n} :: translation)": re.compile(r"[^\t]*\{[^\t]*\}[^\t]* :: "),
     "CC-CEDICT's or EDICT's form (word [reading] /gloss/)": re.compile(r"[^\t/]+\] /.+/\s*$"),
     "dictd's form (word /pronunciation/)": re.compile(r"[^\t/]+ /[^/\t]+/( <[^>]*>)?\s*$"),
 }
 _LEAST_SHARE_OF_FORM = 0.2  # of the lines: one entry of dictd takes several
-_MARKUP = {"XML, but not TBX": re.compile(r"\s*<\?xml"), "JSON": re.compile(r'\s*[\[{]+\s*("|$)')}
+_JSON = re.compile(r'\s*[\[{]+\s*("|$)')
 
 
-def text_rows(lines: list[NumberedLine], path: str | Path) -> list[Row]:
+def text_rows(
+    lines: list[NumberedLine], path: str | Path, has_sentences: bool = False
+) -> list[Row]:
     """The filled rows, less comments."""
     declared, start = _declarations(lines)
     lines = lines[start:]
     sample = [line for _, line in lines[:_SAMPLE_LINES] if not is_comment(line)]
     _refuse_other_forms(sample, path)
     separator = declared.get("separator") or _separator(sample)
+    if separator == " " and has_sentences:
+        separator = max(SEPARATORS[:-1], key=lambda mark: sum(mark in line for line in sample))
     if separator == " ":
         rows = _spaced_rows([line for line in lines if not is_comment(line[1])])
     else:
@@ -49,8 +51,6 @@ def text_rows(lines: list[NumberedLine], path: str | Path) -> list[Row]:
         rows = [(number, _cells(row, separator)) for number, row in joined if not is_comment(row)]
     if "columns" in declared:
         rows.insert(0, (lines[0][0] - 1 if lines else 1, _cells(declared["columns"], separator)))
-    if declared.get("html") == "true":
-        rows = [(number, list(map(_without_html, cells))) for number, cells in rows]
     # Blanked, not removed, so that the user's column numbers stay true.
     if unused := {value for name, value in declared.items() if name.endswith(" column")}:
         rows = [
@@ -87,13 +87,13 @@ def _declarations(lines: list[NumberedLine]) -> tuple[dict[str, str], int]:
 
 
 def _refuse_other_forms(sample: list[str], path: str | Path) -> None:
-    forms = [name for name, opening in _MARKUP.items() if sample and opening.match(sample[0])]
+    forms = ["JSON"] if sample and _JSON.match(sample[0]) else []
     for name, pattern in _OTHER_FORMS.items():
         if sum(map(bool, map(pattern.match, sample))) > _LEAST_SHARE_OF_FORM * len(sample):
             forms.append(name)
     if forms:
-        cause = f"this is {forms[0]}, which is not read as a dictionary"
-        raise InputError(f"{cause}; give a table with a word and its translation in each row", path)
+        advice = "give a table with a word and its translation in each row"
+        raise refusal(forms[0], path, "a dictionary", advice)
 
 
 def is_comment(line: str) -> bool:
@@ -138,7 +138,3 @@ def _spaced_rows(lines: list[NumberedLine]) -> list[Row]:
     counts = Counter(width for width in widths.values() if width > 1)
     usual = max(sorted(counts), key=counts.__getitem__, default=2)
     return [(n, [" ".join(cells)] if widths.get(n, 0) > usual else cells) for n, cells in rows]
-
-
-def _without_html(cell: str) -> str:
-    return html.unescape(_TAG.sub("", _BREAK.sub("; ", cell))).strip()

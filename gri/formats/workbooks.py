@@ -42,7 +42,7 @@ def workbook_rows(path: str | Path, quiet: bool = False) -> list[Row]:
 
     Beside a table, a sheet with one cell in each row holds notes, and is no part of it.
     """
-    if not (sheets := visible_sheets(path)):
+    if not (sheets := visible_sheets(path, quiet)):
         raise InputError("the workbook is empty", path)
     tables = {name: rows for name, rows in sheets.items() if any(map(_has_columns, rows))}
     (first, rows), *others = (tables or sheets).items()
@@ -63,7 +63,7 @@ def workbook_rows(path: str | Path, quiet: bool = False) -> list[Row]:
     return rows
 
 
-def visible_sheets(path: str | Path) -> dict[str, list[Row]]:
+def visible_sheets(path: str | Path, quiet: bool = True) -> dict[str, list[Row]]:
     """The filled rows of each that has any."""
     from gri.formats import unpack_workbook
 
@@ -79,9 +79,13 @@ def visible_sheets(path: str | Path) -> dict[str, list[Row]]:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2].partition(": ")[2]
         cause = f"not a workbook that can be opened ({said}); if it is a zip file, unpack it"
         raise InputError(cause, path)
+    unpacked, restored = pickle.loads(done.stdout)
+    if restored and not quiet:
+        message = "%s: %d cells, such as %s, were typed after an apostrophe that the sheet hides. "
+        log.warning(f"{message}It is read as a letter", path, len(restored), restored[0])
     sheets = {
         name: [(number, cells) for number, row in rows if any(cells := list(map(_text, row)))]
-        for name, rows in pickle.loads(done.stdout).items()
+        for name, rows in unpacked.items()
     }
     return {name: rows for name, rows in sheets.items() if rows}
 

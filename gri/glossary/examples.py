@@ -12,7 +12,7 @@ from gri.data.spellings import Numbering, word_numbers
 from gri.data.vocabulary import Vocabulary
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import LINE_END
-from gri.text.unspaced import Segmenter, is_unspaced
+from gri.text.unspaced import Segmenter
 
 FEWEST_WORDS, MOST_WORDS = 6, 18  # fewer show no usage, and more are not read at a glance
 FRAGMENT, EXTRA_WORD = 4, 1 / 3  # flaws: a sentence may be long, but should be whole
@@ -73,7 +73,7 @@ class _Reader:
 
     def __init__(self, vocabulary: Vocabulary, terms: Collection[str]) -> None:
         self.vocabulary, self.normalizer = vocabulary, vocabulary.normalizer
-        self.segment = Segmenter(self.normalizer, terms) if is_unspaced(self.normalizer) else str
+        self.segment = Segmenter(self.normalizer, terms)
         self.common = {*vocabulary.normalized[:COMMON_WORDS], *self.normalizer.each([*terms])}
 
     def words(self, text: str) -> list[str]:

@@ -11,7 +11,7 @@ from gri.data.vocabulary import Vocabulary
 from gri.glossary.entries import Entry, Glossary, ordered, translated
 from gri.glossary.examples import find_examples
 from gri.glossary.headwords import Lemmas, all_headwords, chosen, with_lemmas
-from gri.glossary.lemmas import read_lemmas
+from gri.glossary.lemmas import lemmas_of_entries, read_lemmas
 from gri.glossary.materials import Text, find_text, fixed_phrases, with_counts
 from gri.glossary.options import ExportOptions
 from gri.glossary.overwriting import GlossaryFile
@@ -50,7 +50,11 @@ def make_glossary(run: Run, options: ExportOptions) -> Glossary:
     source, target, splits = run.trained.source, run.trained.target, run.trained.splits
     seeds = splits.vouched(splits.train.pairs + splits.set_aside)
     table = options.lemmas and options.lemmas.expanduser()
-    lemmas = read_lemmas(table, source.vocabulary, options.lemmas_encoding) if table else {}
+    lemmas = lemmas_of_entries(own := splits.entries, source.vocabulary)
+    lemmas |= read_lemmas(table, source.vocabulary, options.lemmas_encoding) if table else {}
+    variants = {each for entry in own for each in entry.variants}
+    variants -= {entry.headword for entry in own}
+    seeds = tuple(pair for pair in seeds if pair[0] not in variants)
     source_text, target_text = (find_text(run, f"{side}_text", options) for side in SIDES)
     source = with_counts(source, source_text)
 

@@ -1,6 +1,6 @@
 """Which words head a glossary's entries, and the forms that stand under each."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,13 +14,12 @@ from gri.geometry.sparse import heaviest
 from gri.language.language import Language
 from gri.language.lemmatizer import lemmas_by_ending, sureness_of, translate_alike
 from gri.lexicon.lexicon import WordPairs
+from gri.text.normalizer import Normalizer
 
+_ANY_LANGUAGE = Normalizer()
 SEED_FORMS = 2.0  # the strength of the alternations by which a seed that the corpus lacks has forms
 
-# Vector files also hold punctuation, addresses and the like.
-_WORD = regex.compile(
-    r"\p{L}[\p{L}\p{M}\p{Join_Control}]*(?:['’\-·״_]\p{L}[\p{L}\p{M}\p{Join_Control}]*)*"
-)
+_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}\p{Join_Control}\p{No}]*")
 # A sign of these scripts is a syllable or a whole word.
 _STRAY_LETTER = regex.compile(r"(?V1)[\p{L}--[\p{Han}\p{Hangul}\p{Ethiopic}\p{Yi}]]")
 
@@ -60,13 +59,16 @@ class Lemmas:
         )
 
 
-def is_word(text: str) -> bool:
-    """Numbers and stray letters are not.
+def is_word(text: str, rules: Normalizer = _ANY_LANGUAGE) -> bool:
+    """Numbers and stray letters are not, nor the punctuation and addresses of a vector file.
 
     >>> [is_word(each) for each in ("п'ять", "1990s", "б", "水", "e.g.")]
     [True, False, False, True, False]
     """
-    return bool(_WORD.fullmatch(text)) and not _STRAY_LETTER.fullmatch(text)
+    if _STRAY_LETTER.fullmatch(text) or any(map(str.isdecimal, text)) or not _LETTERS.search(text):
+        return False
+    joined = text.replace("_", "-")
+    return text.isalpha() or rules.spelt_words(joined) == [rules.spelling(joined)]
 
 
 def with_lemmas(learnt: Lemmas, lemmas: Mapping[int, Sequence[str]], source: Embeddings) -> Lemmas:
@@ -135,8 +137,28 @@ def all_headwords(
         return Headword(word, forms, count, *translations, word in known, is_phrase, worth)
 
     listed = {*accepted, *given, *phrase_counts}
-    words = [word for word in paradigms if word in listed or is_word(word)]
-    return [headword(word) for word in sorted(words, key=lambda word: -totals.get(word, 0))]
+    words = [word for word in paradigms if word in listed or is_word(word, vocabulary.normalizer)]
+    found = (headword(word) for word in sorted(words, key=lambda word: -totals.get(word, 0)))
+    return list(_as_typed(found, seeds, judged_right, vocabulary))
+
+
+def _as_typed(
+    headwords: Iterable[Headword], seeds: WordPairs, accepted: WordPairs, vocabulary: Vocabulary
+) -> Iterator[Headword]:
+    """The user's words in their own spelling. Those that only the text spells alike stay apart."""
+    spellings: dict[str, dict[str, str]] = {}
+    translations: dict[tuple[str, bool], dict[str, None]] = {}
+    for is_accepted, pairs in ((False, seeds), (True, accepted)):
+        for word, translation in pairs:
+            key = vocabulary.normalizer(word)
+            spellings.setdefault(_spelt(word, vocabulary), {}).setdefault(key, word)
+            translations.setdefault((key, is_accepted), {})[translation] = None
+    for each in headwords:
+        for key, word in spellings.get(each.word, {}).items():
+            given, judged = (tuple(translations.get((key, kind), ())) for kind in (False, True))
+            yield replace(each, word=word, seeds=given, accepted=judged)
+        if each.word not in spellings:
+            yield each
 
 
 def chosen(headwords: Sequence[Headword], words: int, phrases: int, seeds: bool) -> list[Headword]:
@@ -158,8 +180,11 @@ def _by_word(pairs: WordPairs, vocabulary: Vocabulary) -> dict[str, tuple[str, .
     """By the vocabulary's spelling of each word, where it has one."""
     found: dict[str, tuple[str, ...]] = {}
     for word, translation in pairs:
-        row = vocabulary.find(word)
-        spelt = vocabulary.normalizer.spelling(word) if row is None else vocabulary[row]
-        if translation not in found.setdefault(spelt, ()):
+        if translation not in found.setdefault(spelt := _spelt(word, vocabulary), ()):
             found[spelt] += (translation,)
     return found
+
+
+def _spelt(word: str, vocabulary: Vocabulary) -> str:
+    row = vocabulary.find(word)
+    return vocabulary.normalizer.spelling(word) if row is None else vocabulary[row]

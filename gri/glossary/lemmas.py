@@ -2,11 +2,13 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from gri.core.errors import InputError
 from gri.core.files import read_lines
 from gri.data.vocabulary import Vocabulary
+from gri.formats.entries import Entry
 from gri.formats.word_lists import text_rows
 from gri.formats.workbooks import Row, is_workbook, workbook_rows
 
@@ -15,6 +17,7 @@ log = logging.getLogger(__name__)
 _HEADER_WITHIN = 10  # rows: a title may stand above it
 _FORM = re.compile(r"((inflected|surface|word)[ _-]?)?forms?|words?|tokens?|inflections?", re.I)
 _LEMMA = re.compile(r"lemmas?|head[ _-]?words?|(base|citation)([ _-]?forms?)?", re.I)
+_NONE = "_"  # as CoNLL-U has it
 _FORMS_FOR_EACH_LEMMA = 1.5  # a second column with this many for each of the first holds forms
 
 
@@ -43,6 +46,19 @@ def read_lemmas(
     return {row: [*dict.fromkeys(map(spelt.__getitem__, each))] for row, each in lemmas.items()}
 
 
+def lemmas_of_entries(entries: Sequence[Entry], vocabulary: Vocabulary) -> dict[int, list[str]]:
+    """As `read_lemmas`, from the variants and forms that a dictionary lists."""
+    headwords = {vocabulary.find(entry.headword) for entry in entries}
+    lemmas: dict[int, list[str]] = {}
+    for entry in entries:
+        own = vocabulary.find(entry.headword)
+        lemma = vocabulary.normalizer.spelling(entry.headword) if own is None else vocabulary[own]
+        for row in map(vocabulary.find, (*entry.variants, *entry.forms)):
+            if row is not None and row not in headwords:
+                lemmas.setdefault(row, []).append(lemma)
+    return lemmas
+
+
 def _pairs(path: Path, encoding: str | None) -> list[tuple[str, str]]:
     """Each form with its lemma."""
     try:
@@ -60,7 +76,11 @@ def _pairs(path: Path, encoding: str | None) -> list[tuple[str, str]]:
         ]
     else:
         table = [[cell for cell in cells if cell and not cell.isdigit()][:2] for _, cells in rows]
-    pairs = [(cells[0], cells[1]) for cells in table if len(cells) == 2 and all(cells)]
+    pairs = [
+        (cells[0], cells[1])
+        for cells in table
+        if len(cells) == 2 and all(cells) and _NONE not in cells
+    ]
     if not pairs:
         raise InputError("each line needs a form and its lemma", path)
     firsts, seconds = (len(set(column)) for column in zip(*pairs, strict=True))

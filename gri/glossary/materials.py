@@ -2,15 +2,15 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from gri.core.errors import InputError
-from gri.core.files import checksum, members, reading
+from gri.core.files import checksum
 from gri.data.corpus import load_corpus
-from gri.data.corpus_files import corpus_blocks
+from gri.data.corpus_files import corpus_blocks, corpus_opening
 from gri.data.embeddings import Embeddings
 from gri.data.sources import DataFiles
 from gri.glossary.options import ExportOptions
@@ -30,12 +30,13 @@ MOST_COUNTED = 1_000_000  # words, which is more than vector files are read for
 class Text:
     path: Path
     encoding: str | None = None
-    field: str | None = None  # of JSON Lines
+    field: str | None = None  # of JSON Lines or ELAN
+    lang: str | None = None
 
     def blocks(self) -> Iterator[str]:
         """Of whole lines, but for a line that is longer than a block."""
         unfinished = ""
-        for block in corpus_blocks(self.path, self.encoding, BLOCK, self.field):
+        for block in corpus_blocks(self.path, self.encoding, BLOCK, self.field, self.lang):
             end = block.rfind(LINE_END) + 1 or len(block)
             yield unfinished + block[:end]
             unfinished = block[end:]
@@ -45,15 +46,15 @@ class Text:
 def find_text(run: Run, key: str, options: ExportOptions) -> Text | None:
     """`source_text` or `target_text`: the one that is named, else the run's if it is unchanged."""
     encoding, field = run.config.get("encoding"), run.config.get("text_field")
+    lang = run.languages[key != "source_text"]
     if named := getattr(options, key):
-        for file in members(named.expanduser()):
-            with reading(file, options.encoding or encoding) as stream:
-                stream.read(BLOCK)
-        return Text(named.expanduser(), options.encoding or encoding, field)
+        text = Text(named.expanduser(), options.encoding or encoding, field, lang)
+        corpus_opening(*astuple(text))  # a fault shows now, and not after the long work
+        return text
     if not options.examples:
         return None
     try:
-        return Text(_trained_on(run, key), encoding, field)
+        return Text(_trained_on(run, key), encoding, field, lang)
     except InputError as error:
         side = key.removesuffix("_text")
         log.warning("%s. For %s examples, name a corpus with %s=", error, side, key)
@@ -88,8 +89,7 @@ def with_counts(side: Embeddings, text: Text | None) -> Embeddings:
         min_count=1,
         max_words=MOST_COUNTED,
         encoding=text.encoding,
-        lang=rules.lang,
-        normalization=rules.version,
+        rules=rules,
         text_field=text.field,
     )
     counts = np.zeros(len(side.vocabulary), dtype=np.int64)

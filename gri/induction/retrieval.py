@@ -74,7 +74,7 @@ class Translator:
         source, target = (
             side.vocabulary.normalizer for side in (self.space.source, self.space.target)
         )
-        Lexicon(self.lexicon.pairs, source, target).save(folder / "lexicon")
+        replace(self.lexicon, source=source, target=target).save(folder / "lexicon")
         manifest = {
             "format_version": FORMAT_VERSION,
             "kind": self.kind,

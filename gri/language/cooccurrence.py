@@ -33,10 +33,11 @@ def cooccurrence_of(
     corpus: Corpus, path: Path, encoding: str | None, text_field: str | None
 ) -> Cooccurrence:
     """`corpus` was read from `path`. The cache keeps the result."""
+    rules = corpus.vocabulary.normalizer
 
     def build(folder: Path) -> None:
         ids = np.asarray(np.memmap(corpus.folder / "ids.bin", dtype=np.int32, mode="r"))
-        blocks = corpus_blocks(path, encoding, CASED_BLOCK, text_field)
+        blocks = corpus_blocks(path, encoding, CASED_BLOCK, text_field, rules.lang)
         jobs: list[Callable[[], Any]] = [
             partial(count_neighbors, ids, corpus.counts),
             partial(capital_shares, blocks, corpus),

@@ -9,6 +9,7 @@ import numpy as np
 from gri.data.counts import FUNCTION_SHARE, Collocations
 from gri.data.vocabulary import Vocabulary
 from gri.text.unspaced import is_unspaced
+from gri.text.word_breaks import pieces
 
 Words = tuple[str, ...]
 
@@ -41,7 +42,7 @@ class Phrases:
         """As the corpus was cut: a compound that is too rare to be a word gives its parts."""
         words = self.vocabulary.normalizer.spelt_lines(" ".join(phrase.split()))
         find = self.vocabulary.find
-        return [part for w in words for part in (w.split("-") if find(w) is None else [w])]
+        return [part for w in words for part in (pieces(w) if find(w) is None else [w])]
 
     def words_at(self, rows: Iterable[int]) -> Words:
         return tuple(self.vocabulary[row] for row in rows if row >= 0)

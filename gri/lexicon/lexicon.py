@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from gri.core.arrays import open_folder, save_folder
+from gri.formats.entries import Entry
 from gri.text.normalizer import Normalizer
 
 FORMAT_VERSION = 1
 
 Candidates = list[tuple[str, float]]  # (translation, score), the best first
 WordPairs = tuple[tuple[str, str], ...]  # (word, translation), as they were typed
+Respellings = dict[str, str]
 
 
 class Origin(StrEnum):
@@ -36,6 +38,14 @@ class Lexicon:
     pairs: tuple[Pair, ...] = ()
     source: Normalizer = field(default=Normalizer(), compare=False)
     target: Normalizer = field(default=Normalizer(), compare=False)
+    # For each side, the normalised words that its corpus spells otherwise, and how it spells them.
+    in_text: tuple[Respellings, Respellings] = field(default=({}, {}), compare=False)
+    read_entries: Callable[[], Iterable[Entry]] = field(default=tuple, compare=False, repr=False)
+
+    @cached_property
+    def entries(self) -> tuple[Entry, ...]:
+        """What the dictionaries say besides: senses, parts of speech, variants, forms, examples."""
+        return tuple(self.read_entries())
 
     def __bool__(self) -> bool:
         return bool(self.pairs)
@@ -66,7 +76,7 @@ class Lexicon:
 
     def reversed(self) -> Self:
         pairs = tuple(Pair(to, word, origin, file) for word, to, origin, file in self.pairs)
-        return type(self)(pairs, self.target, self.source)
+        return type(self)(pairs, self.target, self.source, (self.in_text[1], self.in_text[0]))
 
     def overruled_by(self, later: Iterable[Pair]) -> Self:
         """What is said later of a pair replaces what was said of it, and comes first."""
@@ -79,12 +89,15 @@ class Lexicon:
         return self._opinions() == other._opinions()
 
     def origin(self, word: str, translation: str) -> Origin | None:
-        pair = self.pairs_of(word).get(_key(translation, self.target))
+        pair = self.pairs_of(word).get(self._translation_key(translation))
         return pair and pair.origin
 
     def pairs_of(self, word: str) -> dict[str, Pair]:
         """By the normalised translation."""
-        return self._by_word.get(_key(word, self.source), {}) if self.pairs else {}
+        if not self.pairs:
+            return {}
+        key = _key(word, self.source)
+        return self._by_word.get(key) or self._by_word.get(self.source.signs.bare(key), {})
 
     def translations(self, word: str) -> list[str]:
         """The accepted ones, and then the given."""
@@ -99,7 +112,7 @@ class Lexicon:
         """
         if not (said := self.pairs_of(word)):
             return guesses
-        keys = [_key(guess, self.target) for guess, _ in guesses]
+        keys = [self._translation_key(guess) for guess, _ in guesses]
         others = [guess for guess, key in zip(guesses, keys, strict=True) if key not in said]
         accepted = [pair for pair in said.values() if pair.origin is Origin.ACCEPTED]
         in_order = (said[key] for key in dict.fromkeys([*keys, *said]) if key in said)
@@ -109,13 +122,20 @@ class Lexicon:
 
     def save(self, folder: Path) -> None:
         rules = {"source": asdict(self.source), "target": asdict(self.target)}
-        save_folder(folder, FORMAT_VERSION, pairs=self.pairs, **rules)
+        save_entries(folder / "entries", self.entries)
+        save_folder(folder, FORMAT_VERSION, pairs=self.pairs, in_text=self.in_text, **rules)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         stored = open_folder(folder, FORMAT_VERSION)
         pairs = (Pair(word, to, Origin(origin), file) for word, to, origin, file in stored["pairs"])
-        return cls(tuple(pairs), Normalizer(**stored["source"]), Normalizer(**stored["target"]))
+        rules = Normalizer(**stored["source"]), Normalizer(**stored["target"])
+        ours, theirs = stored.get("in_text", ({}, {}))
+        return cls(tuple(pairs), *rules, (ours, theirs), partial(open_entries, folder / "entries"))
+
+    def _translation_key(self, translation: str) -> str:
+        key = _key(translation, self.target)
+        return self.in_text[1].get(key, key)
 
     def _of_origin(self, origin: Origin) -> WordPairs:
         return tuple((pair.word, pair.translation) for pair in self.pairs if pair.origin is origin)
@@ -129,8 +149,20 @@ class Lexicon:
         keys = self.target.each([pair.translation for pair in self.pairs])
         found: dict[str, dict[str, Pair]] = {}
         for word, key, pair in zip(words, keys, self.pairs, strict=True):
-            found.setdefault(" ".join(word.split()), {}).setdefault(" ".join(key.split()), pair)
+            word, key = " ".join(word.split()), " ".join(key.split())
+            for spelling in (word, self.in_text[0].get(word, word)):
+                found.setdefault(spelling, {}).setdefault(self.in_text[1].get(key, key), pair)
         return found
+
+
+def save_entries(folder: Path, entries: tuple[Entry, ...]) -> None:
+    if entries:
+        save_folder(folder, FORMAT_VERSION, entries=entries)
+
+
+def open_entries(folder: Path) -> Iterable[Entry]:
+    stored = open_folder(folder, FORMAT_VERSION)["entries"] if folder.exists() else ()
+    return map(Entry.from_json, stored)
 
 
 def _key(text: str, normalizer: Normalizer) -> str:

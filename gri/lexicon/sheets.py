@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gri.core.errors import InputError
 from gri.core.printable import one_line
+from gri.formats.entries import listed
 from gri.lexicon.lexicon import Lexicon, Origin, Pair
 from gri.text.normalizer import Normalizer
 
@@ -31,6 +32,7 @@ def read_verdicts(
     found: dict[tuple[str, str], tuple[Pair, int]] = {}
     for line, *cells in table.itertuples():
         word, translation, verdict, correction = map(_as_typed, cells)
+        word, translation = one_line(word), one_line(translation)
         check_words([word, translation, correction], path, line)
         if not word and (verdict or correction):
             raise InputError("this row has no headword", path, line)
@@ -57,7 +59,7 @@ def _judged(
     said = verdict.casefold().rstrip(".")
     if verdict and said not in _YES + _NO:
         raise ValueError(f"the verdict is '{verdict}'; write yes or no, or leave it empty")
-    corrections = [each.strip() for each in correction.split(";") if each.strip()]
+    corrections = list(listed([correction]))
     if verdict and not translation and not corrections:
         raise ValueError("there is no translation for this verdict; write one as the correction")
     yield from ((each, True) for each in corrections)
@@ -68,5 +70,5 @@ def _judged(
 
 def _as_typed(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from reading a formula."""
-    text = one_line(cell)
+    text = "\n".join(filter(None, map(one_line, cell.split("\n"))))
     return text[1:].lstrip() if text[:1] == "'" and text[1:].lstrip()[:1] in tuple("=+-@") else text

@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-from gri.core.files import checksum
+from gri.core.files import checksum, each_file
 from gri.core.release import VERSION
 from gri.data.sources import DataFiles
 from gri.runs.identity import FORMAT_VERSION
 from gri.runs.own_code import definitions, own_code
 from gri.runs.parts import build
-from gri.runs.settings import DICTIONARIES
+from gri.runs.settings import DICTIONARIES, SPELLING_FILES
 
 _LIBRARIES = "torch", "pytorch-lightning", "torch-geometric", "numba", "numpy", "scikit-learn"
 # The groups whose code a command runs. That of `data` counts through the files that it gives.
@@ -48,19 +47,18 @@ def describe_job(config: Mapping[str, Any]) -> dict[str, Any]:
     return describe(config, {name: checksum(path) for name, path in input_files(config).items()})
 
 
-def input_files(config: Mapping[str, Any]) -> dict[str, Path]:
-    """The files that a job reads. Those that are to be downloaded are fetched now."""
-    typed: dict[str, Any]
+def input_files(config: Mapping[str, Any]) -> dict[str, Any]:
+    """What a job reads under each key. Files that are to be downloaded are fetched now."""
     if config["command"] == "train":
-        named = vars(build(config, "data", DataFiles))
-        typed = {name: path for name, path in named.items() if isinstance(path, Path)}
+        typed: dict[str, Any] = build(config, "data", DataFiles).paths
     elif config["command"] == "embed":
-        typed = {"text": config["text"]}
+        typed = {"text": config["text"], "spelling": config.get("spelling")}
     elif config.get("run"):
         typed = dict(config["new_dictionaries"])
     else:
-        typed = {name: config["data"].get(name) for name in DICTIONARIES}
+        typed = {name: config["data"].get(name) for name in (*DICTIONARIES, *SPELLING_FILES)}
         typed |= {side: config[side] for side in ("source", "target")}
     typed["corrections"] = config.get("corrections")
     typed["graph_vectors"] = config.get("graph", {}).get("vectors")
-    return {name: Path(str(path)).expanduser() for name, path in typed.items() if path}
+    paths = {name: each_file(path) for name, path in typed.items() if path}
+    return {name: each[0] if len(each) == 1 else tuple(each) for name, each in paths.items()}

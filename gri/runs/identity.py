@@ -22,10 +22,14 @@ RECORDS = (
 )
 # Checksums stand for these.
 PATHS = (
-    *("data", "source", "target", "text", "run"),
+    *("data", "source", "target", "text", "spelling", "run"),
     *("new_dictionaries", "corrections", "graph.vectors"),
 )
-_LANGUAGES = "data.source_lang", "data.target_lang"  # which choose how words are read
+_READING = [  # these choose how words are read
+    f"data.{side}_{key}"
+    for side in ("source", "target")
+    for key in ("lang", "letters", "keep_case")
+]
 _STOPPING = tuple(f"trainer.{key}" for key in STOPPING)
 # A checkpoint outlives an edit to the readers, since it is held to its corpus by itself.
 _AFTER_TRAINING = (
@@ -67,7 +71,7 @@ def decisive(config: Mapping[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in flatten(config).items()
-        if key in _LANGUAGES
+        if key in _READING
         or (key in _STOPPING and value is not None)
         or not ({key, key.partition(".")[0]} & passed or "._partial_" in key)
     }

@@ -1,22 +1,26 @@
 """Reading a run's inputs, and refusing bad ones before the long work starts."""
 
-from pathlib import Path
+from collections.abc import Mapping
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from gri.core.errors import InputError
 from gri.data.corpus import Corpus, load_corpus
-from gri.data.dictionary import Splits, check_coverage, read_splits
+from gri.data.coverage import matched
+from gri.data.dictionary import Rules, Splits, read_splits
 from gri.data.embeddings import Embeddings
 from gri.data.parallel.links import with_links
-from gri.data.parallel.text import ParallelText, require_both
+from gri.data.parallel.text import ParallelText
 from gri.data.sources import DataFiles
 from gri.data.task import Task, tokenizer_for
 from gri.data.vector_files import read_vectors
 from gri.data.vectors import Vectors
+from gri.formats.spelling import spelling_rules
 from gri.graph.forms import GraphForm
 from gri.mapping.checks import require_same_dimensions
 from gri.runs.settings import EmbedSettings, MapSettings, Settings, TrainSettings
+from gri.text.normalizer import Normalizer
 
 
 def read_task(files: DataFiles, settings: TrainSettings) -> Task:
@@ -48,15 +52,18 @@ def read_text(settings: EmbedSettings) -> Corpus:
             settings.max_words,
             settings.encoding,
             tokenizer_for(settings.tokenizer, settings.lang),
-            settings.lang,
-            settings.normalization,
-            settings.text_field,
+            text_field=settings.text_field,
+            rules=spelling_rules(
+                settings.lang,
+                settings.letters,
+                settings.spelling,
+                settings.keep_case,
+                settings.normalization,
+            ),
         )
 
 
-def read_dictionaries(
-    files: dict[str, Path], langs: tuple[str | None, str | None], settings: Settings
-) -> Splits:
+def read_dictionaries(files: Mapping[str, Any], rules: Rules, settings: Settings) -> Splits:
     """Those of `train`, `dev`, `test` and `dictionary` that are among the files."""
     return read_splits(
         files.get("train"),
@@ -66,37 +73,31 @@ def read_dictionaries(
         encoding=settings.dictionary_encoding or settings.encoding,
         split=settings.split,
         columns=settings.dictionary_columns,
-        source_lang=langs[0],
-        target_lang=langs[1],
-        normalization=settings.normalization,
+        rules=rules,
     )
-
-
-def read_parallel_text(files: dict[str, Path], settings: Settings) -> ParallelText | None:
-    source, target = files.get("parallel_source"), files.get("parallel_target")
-    require_both(source, target)
-    return ParallelText.read(source, target, settings.encoding) if source and target else None
 
 
 def read_vector_files(
-    files: dict[str, Path], langs: tuple[str | None, str | None], settings: MapSettings
+    files: Mapping[str, Any], rules: Rules, settings: MapSettings
 ) -> tuple[Embeddings, Embeddings, Splits]:
-    splits = read_dictionaries(files, langs, settings)
-    parallel = read_parallel_text(files, settings)
+    splits = read_dictionaries(files, rules, settings)
+    parallel = ParallelText.named_in(files, (rules[0].lang, rules[1].lang), settings.encoding)
+    rules = rules[0].for_headwords(splits.own_words(0)), rules[1]
     source, target = (
-        read_vectors(
-            files[side], settings.max_words, settings.encoding, lang, settings.normalization
-        )
-        for side, lang in zip(("source", "target"), langs, strict=True)
+        read_vectors(files[side], settings.max_words, settings.encoding, its_rules)
+        for side, its_rules in zip(("source", "target"), rules, strict=True)
     )
     require_same_dimensions(source.array.shape[1], target.array.shape[1])
-    check_coverage(splits, source.vocabulary, target.vocabulary)
+    splits, ours, theirs = matched(splits, source.vocabulary, target.vocabulary)
     if parallel:
-        splits = with_links(splits, parallel, source.vocabulary, target.vocabulary)
+        splits = with_links(splits, parallel, ours, theirs)
+    source, target = Vectors(ours, source.as_given), Vectors(theirs, target.as_given)
     return Embeddings(source), Embeddings(target), splits
 
 
 def read_graph_vectors(form: GraphForm | None, settings: Settings) -> Vectors | None:
     if not form or not form.vectors:
         return None
-    return read_vectors(form.vectors, settings.max_words, normalization=settings.normalization)
+    return read_vectors(
+        form.vectors, settings.max_words, rules=Normalizer(version=settings.normalization)
+    )

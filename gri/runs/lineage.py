@@ -11,7 +11,7 @@ from gri.data.sources import language
 from gri.runs import upgrade
 from gri.runs.folder import RunFolder
 from gri.runs.identity import INCIDENTAL, RECORDS, STOPPING, Difference, flatten, targets
-from gri.runs.settings import DICTIONARIES, LANGUAGES, Settings
+from gri.runs.settings import DICTIONARIES, LANGUAGES, ORTHOGRAPHY, Settings
 from gri.text.languages import find_language
 
 AFTER_TRAINING = "graph", "convolution", "mapping", "retrieval"
@@ -57,6 +57,11 @@ def with_training_of(run: Path, asked: Mapping[str, Any]) -> dict[str, Any]:
     for key in LANGUAGES:
         named, stored = language(key, asked["data"][key]), parent["data"].get(key)
         if named and named != (stored and find_language(str(stored))):
+            raise InputError(
+                f"data.{key} decided how its words were read, so it cannot change", run
+            )
+    for key in filter(asked["data"].get, ORTHOGRAPHY):
+        if asked["data"][key] != parent["data"].get(key):
             raise InputError(
                 f"data.{key} decided how its words were read, so it cannot change", run
             )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, field_validator
 
 from gri.core.errors import InputError
-from gri.core.options import Options, unknown_key
+from gri.core.options import Options, Verbatim, unknown_key
 from gri.text.languages import LanguageTag
 
 if TYPE_CHECKING:
@@ -18,8 +18,21 @@ GROUPS = (
     *("trainer", "callbacks", "logger"),
 )
 
-DICTIONARIES = "train", "dev", "test", "dictionary", "parallel_source", "parallel_target"
+DICTIONARIES = (
+    "train",
+    "dev",
+    "test",
+    "dictionary",
+    "parallel_source",
+    "parallel_target",
+    "parallel",
+)
 LANGUAGES = "source_lang", "target_lang"
+SPELLING_FILES = "source_spelling", "target_spelling"
+ORTHOGRAPHY = (
+    *("source_letters", "target_letters", "source_keep_case", "target_keep_case"),
+    *SPELLING_FILES,
+)
 RandomSeed = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -29,7 +42,7 @@ class CommonSettings(Options):
     threads: Annotated[int, Field(ge=1, le=1024)] | None
     max_words: PositiveInt
     encoding: str | None
-    normalization: Literal[1, 2] = 2  # the version of the spelling rules, which a run keeps
+    normalization: Literal[1, 2, 3] = 3  # the version of the spelling rules, which a run keeps
     choices: dict[str, str] = {}  # noqa: RUF012 (each group's file, as in loss: proc_init)
     overrides: list[str] = []  # noqa: RUF012 (the command's arguments, for the record)
     command: str | None = None
@@ -48,7 +61,7 @@ class Settings(CommonSettings):
 
     thr: Annotated[float, Field(gt=0, le=1)]
     dictionary_encoding: str | None
-    dictionary_columns: list[int | str] | None
+    dictionary_columns: list[int | str | list[int | str]] | None
     split: Literal["muse", "all"]
     hold_target: bool
     lexicon_k: PositiveInt
@@ -102,7 +115,7 @@ class MapSettings(Settings):
         """Refuse a key that is neither of mapping nor, as a preset's may be, of training."""
         for key in config.keys() - {*cls.model_fields, *TrainSettings.model_fields, *GROUPS}:
             raise InputError(unknown_key(key, list(cls.model_fields)))
-        known = [f"data.{key}" for key in (*DICTIONARIES, *LANGUAGES)]
+        known = [f"data.{key}" for key in (*DICTIONARIES, *LANGUAGES, *ORTHOGRAPHY)]
         for key in {f"data.{key}" for key in config["data"]} - set(known):
             raise InputError(unknown_key(key, known))
 
@@ -110,6 +123,9 @@ class MapSettings(Settings):
 class EmbedSettings(SkipGramSettings):
     text: Path
     lang: LanguageTag | None
+    letters: Verbatim | None
+    spelling: Path | None
+    keep_case: bool
 
     groups = "engine", "trainer"
 

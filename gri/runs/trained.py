@@ -17,10 +17,19 @@ from gri.core.threads import thread_count
 from gri.data.dictionary import Dictionary, Splits
 from gri.data.embeddings import Embeddings
 from gri.data.parallel.links import without_held_out
+from gri.data.vocabulary import Vocabulary
 from gri.data.withholding import FEWEST_WITHHELD, split_seeds
 from gri.induction.retrieval import Evidence, Retrieval
 from gri.language.language import Language
-from gri.lexicon.lexicon import Lexicon, Origin, Pair, WordPairs
+from gri.lexicon.lexicon import (
+    Lexicon,
+    Origin,
+    Pair,
+    Respellings,
+    WordPairs,
+    open_entries,
+    save_entries,
+)
 from gri.lexicon.links import WordLinks
 from gri.text.normalizer import Normalizer
 
@@ -49,6 +58,7 @@ class Trained:
         if self.splits.links:
             self.splits.links.save(folder / "links")
         self.verdicts.save(folder / "verdicts")
+        save_entries(folder / "entries", self.splits.entries)
         known: dict[str, Any] = vars(self.splits) | {"taught": self.taught}
         parts = {name: known[name] for name in _PARTS if known[name]}
         save_folder(
@@ -65,12 +75,14 @@ class Trained:
     @classmethod
     def open(cls, folder: Path) -> Self:
         stored = open_folder(folder / "dictionaries", FORMAT_VERSION)
+        entries = tuple(open_entries(folder / "entries"))
         parts = {
             name: Dictionary(
                 _as_pairs(pairs),
                 Path(stored["files"][name]) if name in stored["files"] else None,
                 Normalizer(**stored["normalizer"]),
                 is_drawn=name in stored["drawn"],
+                entries=entries,
             )
             for name, pairs in stored["pairs"].items()
         }
@@ -140,7 +152,10 @@ class Trained:
         file = self.splits.train.path.name if self.splits.train.path else ""
         pairs = tuple(Pair(*pair, Origin.GIVEN, file) for pair in self.splits.vouched(given))
         rules = self.source.vocabulary.normalizer, self.target.vocabulary.normalizer
-        return Lexicon(pairs, *rules).overruled_by(self.verdicts.pairs)
+        said = pairs + self.verdicts.pairs
+        ours = _respellings([pair.word for pair in said], self.source.vocabulary)
+        theirs = _respellings([pair.translation for pair in said], self.target.vocabulary)
+        return Lexicon(pairs, *rules, (ours, theirs)).overruled_by(self.verdicts.pairs)
 
     def held_out_verdicts(self) -> list[str]:
         """The judged words that are in a file that was named as dev or test."""
@@ -218,6 +233,12 @@ class Trained:
     def _identity(self, word: str) -> int | str:
         row = self.source.vocabulary.find(word)
         return self.source.vocabulary.normalizer(word) if row is None else row
+
+
+def _respellings(typed: list[str], vocabulary: Vocabulary) -> Respellings:
+    words = list(dict.fromkeys(typed))
+    both = zip(vocabulary.normalizer.each(words), vocabulary.as_in_text(words), strict=True)
+    return {ours: its for ours, its in both if ours != its}
 
 
 def _as_pairs(stored: list[list[str]]) -> WordPairs:

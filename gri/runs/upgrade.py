@@ -385,7 +385,9 @@ def _recovered(run: Path, stored: Mapping[str, Any], asked: Mapping[str, Any]) -
         # Keys that came later have their defaults.
         keys = {**asked, **{key: value for key, value in stored.items() if key not in RECORDS}}
         if stored["command"] == "map":
-            return Trained(*read_vector_files(files, (None, None), MapSettings.of(keys)))
+            return Trained(
+                *read_vector_files(files, (Normalizer(version=1),) * 2, MapSettings.of(keys))
+            )
         return _from_checkpoint(run, keys)
     except InputError as error:
         needs = "is of format 1, which needs its last.ckpt and its input files to be mapped again"

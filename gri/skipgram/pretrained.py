@@ -45,7 +45,7 @@ def pretrain(
     # A run on one thread repeats exactly, so it must not take vectors that several threads made.
     machine = hardware.accelerator, torch.get_num_threads() == 1
     learnt = asdict(settings), engine.identity(), source_checksum("skipgram")
-    key = FORMAT_VERSION, corpus.folder.name, *learnt, machine
+    key = FORMAT_VERSION, corpus.checksum, *learnt, machine
     folder = cached("vectors", key, build, resumable=True)
     try:
         parts = open_folder(folder, FORMAT_VERSION)

@@ -13,7 +13,7 @@ from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.data.dictionary import Dictionary
 from gri.data.embeddings import Embeddings
-from gri.data.sources import DataFiles
+from gri.data.sources import DataFiles, Paths
 from gri.data.task import Task
 from gri.data.withholding import split_seeds
 from gri.evaluation.dev_check import DevCheck
@@ -104,10 +104,14 @@ class BilingualDataModule(CorpusDataModule):
         digest.update(np.ascontiguousarray(self.target.vectors.array).data)
         defaults = signature(Task.read).parameters
         return {
-            "data": {name: str(path) for name, path in self.task.files.items()} | langs,
+            "data": {name: _named(paths) for name, paths in self.task.files.items()} | langs,
             "checksums": {name: checksum(path) for name, path in self.task.files.items()},
             "vectors_checksum": digest.hexdigest(),
             "module": asdict(module.settings)
             | {"alpha": module.alpha, "steps": int(module.steps_done)},
             **{key: self.reading.get(key, defaults[key].default) for key in _READING},
         }
+
+
+def _named(paths: Paths) -> str | list[str]:
+    return list(map(str, paths)) if isinstance(paths, tuple) else str(paths)

@@ -1,6 +1,7 @@
 """Writing what a run delivers, and scoring it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,9 @@ from gri.runs.trained import Trained
 def delivered_lexicon(trained: Trained, retrieval: Retrieval) -> Lexicon:
     """What comes before any guess. The seeds of an experiment with CSLS do not."""
     splits = trained.splits
-    if retrieval.answers_with_seeds or splits.whole:
-        return trained.lexicon(splits.train.pairs + splits.set_aside)
-    return trained.lexicon(())
+    is_given = retrieval.answers_with_seeds or splits.whole
+    lexicon = trained.lexicon(splits.train.pairs + splits.set_aside if is_given else ())
+    return replace(lexicon, read_entries=lambda: splits.entries)
 
 
 def deliver(

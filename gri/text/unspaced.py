@@ -1,6 +1,7 @@
-"""Putting spaces between the words of Japanese, Chinese, Thai, Lao, Khmer and Burmese.
+"""Putting spaces between the words of Japanese, Chinese, Thai, Lao, Khmer, Burmese and Tibetan.
 
-ICU's dictionaries find the words. Those of the user's own dictionary overrule them.
+ICU's dictionaries find the words, and Tibetan is cut into syllables. The words of the user's own
+dictionary overrule both.
 """
 
 import unicodedata
@@ -11,6 +12,7 @@ from typing import TypeVar
 import regex
 
 from gri.text.normalizer import Normalizer
+from gri.text.tokens import LINE_END
 
 Item = TypeVar("Item")
 
@@ -30,6 +32,16 @@ _KATAKANA = r"[\p{Katakana}ー]"
 _SIGN = rf"(?:[\p{{Han}}\p{{Hiragana}}\p{{Line_Break=SA}}]|{_KATAKANA})"
 _SIGNS = regex.compile(f"{_SIGN}+")
 _SPACE_BETWEEN_SIGNS = regex.compile(rf"[ \t](?<={_SIGN}.)[ \t]*(?={_SIGN})")
+# A run of this many characters is a clause, since these scripts' words are half as long or less.
+_CLAUSES = (
+    (regex.compile(rf"(?:[\p{{Han}}\p{{Hiragana}}\p{{Yi}}]|{_KATAKANA})+"), 4),
+    (regex.compile(r"[\p{Line_Break=SA}\p{Javanese}\p{Balinese}\p{Buginese}\p{Batak}]+"), 8),
+)
+_TSHEG = "་"
+_SYLLABLES = regex.compile(rf"[\p{{L}}\p{{M}}]++(?:{_TSHEG}[\p{{L}}\p{{M}}]++)+")
+_SPACE_BETWEEN_SYLLABLES = regex.compile(
+    r" (?<=[\p{Tibetan}--།༎༔].) *(?=\p{Tibetan}(?<=\p{L}))", regex.V1
+)
 _LETTER, _MARK = regex.compile(r"\p{L}"), regex.compile(r"\p{M}")
 _KATAKANA_RUN = regex.compile(f"{_KATAKANA}{{2,}}")
 # NFKC takes these Thai and Lao letters apart, and ICU knows their words only with them whole.
@@ -43,8 +55,11 @@ def is_unspaced(normalizer: Normalizer) -> bool:
 
 def lacks_spaces(text: str) -> bool:
     """Whether a text is mostly in these scripts, and no one has segmented it."""
-    is_mostly_signs = 2 * sum(map(len, _SIGNS.findall(text))) > len(text)
-    return is_mostly_signs and not _is_segmented(text, _icu_cuts(_readable(text, Normalizer())))
+    for script, longest in _CLAUSES:
+        sizes = list(map(len, script.findall(text)))
+        if 2 * sum(sizes) > len(text):
+            return sum(sizes) >= longest * len(sizes)
+    return False
 
 
 def peek_lacks_spaces(
@@ -60,17 +75,23 @@ def peek_lacks_spaces(
 
 
 class Segmenter:
-    """Gives a text's `spelling`, with spaces between its words. `words` are kept whole.
+    """Gives a text with spaces between its words. `words` are kept whole.
 
     >>> Segmenter(Normalizer("zh"))("我们学习自然语言")
     '我们 学习 自然 语言'
     >>> Segmenter(Normalizer("zh"), ["自然语言"])("我们学习自然语言")
     '我们 学习 自然语言'
+    >>> Segmenter(Normalizer(), ["དཔེ་ཆ་"])("ང་དཔེ་ཆ་ཀློག།")
+    'ང དཔེ་ཆ ཀློག།'
     """
 
     def __init__(self, normalizer: Normalizer, words: Iterable[str] = ()) -> None:
-        self._normalizer = normalizer
-        spelt = (_readable(word, normalizer) for word in set(words) if _SIGNS.search(word))
+        self._normalizer, words = normalizer, set(words)
+        tibetan = normalizer.each([word for word in words if _TSHEG in word])
+        self._syllables = {tuple(word.split(_TSHEG)) for word in tibetan if _TSHEG in word}
+        self._most_syllables = max(map(len, self._syllables), default=1)
+        words = words if is_unspaced(normalizer) else set()
+        spelt = (_readable(word, normalizer) for word in words if _SIGNS.search(word))
         # A phrase, or a name with a dot in it, would be cut by the tokeniser all the same.
         self._words = {
             word
@@ -90,21 +111,41 @@ class Segmenter:
     @property
     def identity(self) -> list[object]:
         """All that decides the result besides the normaliser, for a cache's key."""
+        if not is_unspaced(self._normalizer):
+            return [sorted(self._syllables)]
         from icu4py import icu_version
 
         return [_VERSION, icu_version, sorted(self._words)]
 
     def __call__(self, text: str) -> str:
         """A text that is segmented already keeps its own words."""
+        if _TSHEG in text and self._normalizer.version > 2:
+            text = LINE_END.join(map(self._cut_tibetan, text.split(LINE_END)))
+        if not is_unspaced(self._normalizer):
+            return text
         readable = _readable(text, self._normalizer)
         cuts = _icu_cuts(readable)
         if not _is_segmented(text, cuts):
             self._keep_words(readable, cuts)
             edges = pairwise([0, *sorted(cuts), len(readable)])
             readable = " ".join([readable[start:end] for start, end in edges])
-        for parts, letter in _COMPOSED.items():
-            readable = readable.replace(letter, parts)
         return readable
+
+    def _cut_tibetan(self, line: str) -> str:
+        """Most words have one or two syllables, so a segmented line has about a space a tsheg."""
+        tshegs = sum(run.count(_TSHEG) for run in _SYLLABLES.findall(line))
+        if 2 * len(_SPACE_BETWEEN_SYLLABLES.findall(line)) >= tshegs:
+            return line
+        return _SYLLABLES.sub(lambda run: " ".join(self._tibetan_words(run[0])), line)
+
+    def _tibetan_words(self, run: str) -> Iterator[str]:
+        syllables, start = run.split(_TSHEG), 0
+        matched = self._normalizer.each(syllables) if self._syllables else syllables
+        while start < len(syllables):
+            ends = range(min(start + self._most_syllables, len(syllables)), start + 1, -1)
+            end = next((at for at in ends if (*matched[start:at],) in self._syllables), start + 1)
+            yield _TSHEG.join(syllables[start:end])
+            start = end
 
     def _keep_words(self, text: str, cuts: set[int]) -> None:
         """Move the cuts out of the longest word at each place, from left to right."""

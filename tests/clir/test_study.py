@@ -13,6 +13,7 @@ from gri.clir.search.index import Index
 from gri.clir.search.options import RankingOptions, SearchOptions
 from gri.commands.clir import main
 from gri.core.errors import InputError
+from gri.text.normalizer import Normalizer
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,7 @@ def test_the_demo_recovers_what_was_built_into_it(demo):
     assert all(models[name]["inference"]["b"]["clustered_p"] < 0.01 for name in ("I(s)", "II(i)"))
     assert models["II(i)"]["r2"] > models["II(i)"]["cv_r2"] > 0.5
     assert models["reference_free"]["validation"]["pearson"] > 0.5
-    assert (models["format_version"], models["reference_free"]["normalization"]) == (4, 2)
+    assert (models["format_version"], models["reference_free"]["normalization"]) == (4, 3)
     page = (demo / "report.html").read_text("utf-8")
     assert page.count("<svg") == 5
     assert "generated" in page
@@ -202,7 +203,9 @@ def test_a_study_keeps_its_folder_and_reads_its_filled_in_sheet(ntcir, clir, wri
 
 def test_a_model_is_not_used_with_a_lexicon_or_rules_that_have_changed(demo, clir, tmp_path):
     copy = shutil.copytree(demo, tmp_path / "copy")
-    Index.build([("a", "text")], Analyzer("en", normalization=1)).save(tmp_path / "old.npz")
+    Index.build([("a", "text")], Analyzer("en", rules=Normalizer(version=1))).save(
+        tmp_path / "old.npz"
+    )
     with pytest.raises(InputError, match="fitted with normalization=2, and the index has 1"):
         clir("predict", model=copy, query="a", index=tmp_path / "old.npz")
     with (copy / "demo/lexicon.tsv").open("a") as lexicon:

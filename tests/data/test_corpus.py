@@ -129,7 +129,7 @@ def test_the_spellings_of_a_word_share_a_row_under_the_commonest(load):
 
 
 def test_a_corpus_keeps_the_normaliser_that_encoded_it(load):
-    new, old = (load("Isınma well-known", lang="tr", normalization=n) for n in (2, 1))
+    new, old = (load("Isınma well-known", lang="tr", normalization=n) for n in (3, 1))
     assert new.vocabulary.normalizer == Normalizer("tr")
     assert {"ısınma", "well-known"} <= set(new.vocabulary)
     assert old.vocabulary.normalizer.version == 1

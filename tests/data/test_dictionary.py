@@ -1,8 +1,10 @@
 import pytest
 
 from gri.core.errors import InputError
-from gri.data.dictionary import Dictionary, Splits, check_coverage, read_splits
+from gri.data.coverage import check_coverage
+from gri.data.dictionary import Dictionary, Splits, read_splits
 from gri.data.vocabulary import Vocabulary
+from gri.text.normalizer import Normalizer
 
 SOURCE, TARGET = (Vocabulary(f"{letter}{n}" for n in range(100)) for letter in "st")
 
@@ -135,7 +137,7 @@ def test_beside_train_the_dictionary_only_supplies_dev_and_says_so(pairs, caplog
 def test_no_spelling_of_a_test_word_is_trained_on(seed, held_out, lang, tmp_path):
     (tmp_path / "train").write_text(f"{seed} a\nother b", "utf-8")
     (tmp_path / "test").write_text(f"{held_out} c", "utf-8")
-    splits = read_splits(tmp_path / "train", test=tmp_path / "test", source_lang=lang)
+    splits = read_splits(tmp_path / "train", test=tmp_path / "test", rules=(Normalizer(lang),) * 2)
     assert splits.train.pairs == (("other", "b"),)
 
 

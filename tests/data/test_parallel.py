@@ -132,7 +132,7 @@ def test_a_line_without_a_translation_of_its_own_is_left_out(write, lines):
     sources[3], targets[200], targets[7] = "", "", sources[7]
     text = ParallelText.read(*write(sources, targets, encoding="utf-16"), "utf-16")
     kept = [at for at in range(LINES) if at not in (3, 7, 200)]
-    assert text.lines == [(at + 1, sources[at], targets[at]) for at in kept]
+    assert text.lines == [(f"line {at + 1}", sources[at], targets[at]) for at in kept]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,11 @@ def test_a_stretch_that_is_out_of_step_is_left_out(read, lines, truth, caplog):
 def test_a_long_text_is_sampled_evenly(write, monkeypatch):
     monkeypatch.setattr(text_module, "_MOST_WORK", 3 * 2 * 2)
     paths = write([f"a{n}" for n in range(9)], [f"b{n}" for n in range(9)])
-    assert [line.number for line in ParallelText.read(*paths).lines] == [1, 4, 7]
+    assert [line.place for line in ParallelText.read(*paths).lines] == [
+        "line 1",
+        "line 4",
+        "line 7",
+    ]
 
 
 @pytest.mark.parametrize(

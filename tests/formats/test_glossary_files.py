@@ -10,7 +10,7 @@ import xlsxwriter
 
 from gri.core.errors import InputError
 from gri.formats.lexicon import is_lexicon, read_lexicon
-from gri.formats.pairs import ListedPair, read_entries, read_pairs
+from gri.formats.pairs import ListedPair, read_contents, read_pairs
 from gri.formats.tables import numbers, read_table
 
 
@@ -194,7 +194,7 @@ TBX_2019 = (
 @pytest.mark.parametrize("form", [TBX_2008, TBX_2019], ids=["2008", "2019"])
 def test_tbx_gives_the_terms_in_use(form, encoding, tmp_path, caplog):
     (tmp_path / "terms").write_text(form.format(encoding=encoding, more=""), encoding)
-    assert read_entries(tmp_path / "terms") == [
+    assert read_contents(tmp_path / "terms").listed == [
         ListedPair("niño", "small boy"),
         ListedPair("niño", "lad"),
     ]
@@ -208,7 +208,7 @@ def test_of_three_languages_two_must_be_chosen(tmp_path):
     assert read_pairs(path, columns=["en-GB", "German"]) == [("lad", "Kind")]
     with pytest.raises(InputError, match="languages are es, en-us, en-gb, de; choose two"):
         read_pairs(path)
-    with pytest.raises(InputError, match="no terms are in language uk"):
+    with pytest.raises(InputError, match="nothing is in language uk"):
         read_pairs(path, langs=("uk", "en"))
     path.write_text(path.read_text("utf-8")[:-20], "utf-8")
     with pytest.raises(InputError, match="damaged"):

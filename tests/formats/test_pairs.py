@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gri.core.errors import InputError
-from gri.formats.pairs import ListedPair, read_entries, read_pairs
+from gri.formats.pairs import ListedPair, read_contents, read_pairs
 
 PAIRS = [("вікно", "window"), ("вікно", "pane"), ("йод", "iodine"), ("п’ять", "five")]
 
@@ -94,10 +94,11 @@ def test_odd_words_are_words(mark, read):
     assert read(rows(f"{{}}{mark}{{}}", pairs)) == pairs
 
 
-@pytest.mark.parametrize("row", ['кіт,"cat\ntom"\n', '"кіт\nкицька",cat\n'])
-def test_a_cell_of_two_lines_is_one_phrase(row, read, caplog):
-    assert read(rows("{},{}") + row) == PAIRS
-    assert "skipped: 1 with a phrase (first on line 5)" in caplog.text
+@pytest.mark.parametrize(
+    ("row", "other"), [('кіт,"cat\ntom"\n', ("кіт", "tom")), ('"кіт\nкиця",cat\n', ("киця", "cat"))]
+)
+def test_a_cell_of_two_lines_lists_two_words(row, other, read):
+    assert read(rows("{},{}") + row) == [*PAIRS, ("кіт", "cat"), other]
 
 
 def test_words_that_start_with_a_quote_swallow_no_lines(read):
@@ -200,16 +201,15 @@ def test_each_translation_in_a_cell_is_a_pair(row, read, caplog):
         ("mil", "1,000"),
         ("км/г", "km/h"),
         ("tcp/ip", "tcp/ip"),
-        ("bold", "<b>x(1)</b>&amp;y"),
         ("Hola, mi amigo", "Hi, my friend"),
     ],
 )
 def test_marks_that_list_nothing_cut_nothing(pair, read):
-    assert read("\t".join(pair), read_entries) == [ListedPair(*pair)]
+    assert read("\t".join(pair), read_listed) == [ListedPair(*pair)]
 
 
 def test_entries_keep_phrases(read):
-    entries = read("helado\tice  cream, gelato\nnueva york\tnew york", read_entries)
+    entries = read("helado\tice  cream, gelato\nnueva york\tnew york", read_listed)
     expected = [("helado", "ice cream"), ("helado", "gelato"), ("nueva york", "new york")]
     assert entries == [ListedPair(*pair) for pair in expected]
 
@@ -228,14 +228,14 @@ ALIGNED = [("haus", "the", 0.01), ("haus", "home", 0.25), ("haus", "house", 0.74
     ],
 )
 def test_a_column_of_probabilities_is_used(text, columns, read, caplog):
-    entries = read(text, read_entries, columns=columns)
+    entries = read(text, read_listed, columns=columns)
     assert entries == [(s, t, pytest.approx(p)) for s, t, p in ALIGNED]
     assert read(text, columns=columns) == [("haus", "house"), ("haus", "home")]
     assert "1 with under a tenth" in caplog.text
 
 
 def test_other_numbers_are_ignored_aloud(read, caplog):
-    assert read("haus the 1\nhaus house 74", read_entries)[1] == ("haus", "house", None)
+    assert read("haus the 1\nhaus house 74", read_listed)[1] == ("haus", "house", None)
     assert "column 3 is ignored" in caplog.text
 
 
@@ -272,7 +272,7 @@ def test_a_wrong_choice_of_columns_is_named(columns, cause, read):
         ("casa\t/ˈkasa/\thouse\nperro\t[ˈpero]\tdog\n", "column 2 holds pronunciations"),
         ("word,p\ncasa,0.5\nperro,1\ngato,.25\n", "column 2 holds numbers"),
         ("".join(f"s{n},noun,t{n}\n" for n in range(10)), "column 2 has only 1 different"),
-        ('<?xml version="1.0"?>\n<tmx version="1.4">\n', "XML, but not TBX"),
+        ('<?xml version="1.0"?>\n<tmx version="1.4">\n', "TMX"),
         ('{"casa": "house",\n"perro": "dog"}\n', "JSON"),
     ],
 )
@@ -307,3 +307,7 @@ def test_every_row_is_used_or_counted_in_a_warning(read, caplog, table, mark):
 def test_two_lone_quotes_swallow_no_lines(mark, read):
     pairs = [("лапки", '"'), *PAIRS, ("дюйм", '"')]
     assert read(rows(f"{{}}{mark}{{}}", pairs)) == pairs
+
+
+def read_listed(*arguments, **keys):
+    return read_contents(*arguments, **keys).listed

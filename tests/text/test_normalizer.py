@@ -95,7 +95,8 @@ def test_where_words_end(lang, text, words, parts):
 
 
 def test_a_spelling_keeps_what_a_reader_would_miss():
-    assert Normalizer().spelling("\u200cمی\u200cکُنم\u200c") == "می\u200cکنم"
+    assert Normalizer().spelling("\u200cمی\u200cکُنم\u200c") == "می\u200cکُنم"
+    assert Normalizer().spellings(words := ["вікно́", "২০১০", "п’ять", "և", "ทำ", "tsaⁿ"]) == words
 
 
 @seeded
@@ -133,8 +134,8 @@ def test_version_1_is_the_released_rules_in_any_language(text):
 
 
 def test_a_newer_version_is_refused():
-    with pytest.raises(InputError, match=r"normalization=3 .* upgrade"):
-        Normalizer(version=3)
+    with pytest.raises(InputError, match=r"normalization=4 .* upgrade"):
+        Normalizer(version=4)
 
 
 def test_a_look_up_loads_no_torch():

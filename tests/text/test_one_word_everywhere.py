@@ -47,7 +47,7 @@ def test_a_word_normalises_alike_in_all_four_places(lang, seed, tmp_path):
     target = Vocabulary(f"t{row}" for row in range(len(corpus.vocabulary)))
     lines = [f"{written(word)}\tt{row}\n" for word, row in zip(words, rows, strict=True)]
     (tmp_path / "dictionary").write_text("".join(lines), "utf-8")
-    dictionary = read_dictionary(tmp_path / "dictionary", source_lang=lang)
+    dictionary = read_dictionary(tmp_path / "dictionary", rules=(corpus.vocabulary.normalizer,) * 2)
     assert dictionary.known(corpus.vocabulary, target) == [(row, row) for row in rows]
 
     axes = torch.eye(len(target))

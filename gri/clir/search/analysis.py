@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import regex
@@ -9,7 +10,6 @@ import Stemmer
 
 from gri.clir.search.segmentation import LongestMatch, sudachi_words
 from gri.core.errors import InputError
-from gri.text import word_breaks
 from gri.text.normalizer import SHORTEST_STEM, Normalizer
 
 log = logging.getLogger(__name__)
@@ -64,8 +64,9 @@ class Analyzer:
         tokens: str = "auto",
         stem: bool | list[str] | None = None,
         dictionary: Sequence[str] = (),
-        normalization: int = 2,
+        rules: Normalizer | None = None,
     ) -> None:
+        self.normalizer = replace(rules or Normalizer(), lang=lang)
         if tokens == "auto":
             unspaced = lang in UNSPACED_LANGUAGES
             tokens = "longest" if dictionary else "bigram" if unspaced else "words"
@@ -78,8 +79,7 @@ class Analyzer:
             log.warning("lang=%s tokens=%s has no stemmer, so words are kept whole", lang, tokens)
         self.lang, self.tokens, self.dictionary = lang, tokens, list(dictionary)
         self.stems = self.affixes or (stem is not False and self.snowball is not None)
-        self.normalizer = Normalizer(lang, normalization)
-        self.counts_characters = tokens == "bigram" and normalization > 1
+        self.counts_characters = tokens == "bigram" and self.normalizer.version > 1
         self._longest = LongestMatch(dictionary)
 
     def terms(self, text: str) -> list[str]:
@@ -98,12 +98,9 @@ class Analyzer:
         if self.normalizer.version == 1 or self.tokens == "sudachi":
             yield from map(self.unstemmed, texts)
             return
-        slow = [text.replace("\n", " ") for text in texts if not text.isascii()]
-        ready = iter(self.normalizer.each(slow))
-        for text in texts:
-            normalized = self.normalizer(text) if text.isascii() else next(ready)
-            words = word_breaks.split(normalized, self.normalizer.language)
-            yield self._segmented(words, compounds=True) + self._characters(normalized)
+        for words in self.normalizer.split_each(texts):
+            characters = self._characters(" ".join(words)) if self.counts_characters else []
+            yield self._segmented(words, compounds=True) + characters
 
     def stem(self, token: str) -> str:
         if self.affixes:

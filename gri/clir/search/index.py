@@ -5,7 +5,7 @@ import zlib
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property, reduce
 from itertools import islice
 from pathlib import Path
@@ -19,10 +19,12 @@ from gri.clir.search.analysis import CHARACTER_MARK, Analyzer
 from gri.clir.search.engine.archive import map_array, write_aligned
 from gri.core.errors import InputError, newer_format
 from gri.core.files import writing
+from gri.text.equivalents import without_marks
 from gri.text.normalizer import Normalizer
 
 # Version 1 records no normalisation, and has the first. From 3 on, `stem` may list a run's affixes.
-FORMAT_VERSION = 3
+# Version 4 has all the fields of its normaliser.
+FORMAT_VERSION = 4
 _BATCH_DOCUMENTS = 5_000  # whose tokens are in memory at once
 _NORMALIZED_TOGETHER = 200  # documents; enough to share the cost of each rule
 # A wrong bit in a zip's flags reads as a password or an unknown packing: a RuntimeError.
@@ -68,7 +70,7 @@ class Index:
     def normalizer(path: Path) -> Normalizer:
         """That of a saved index, without loading its counts."""
         with _opened(path) as (head, _):
-            return Normalizer(head["analyzer"]["lang"], head["analyzer"]["normalization"])
+            return head["analyzer"]["rules"]
 
     def save(self, path: Path) -> None:
         head = {
@@ -78,7 +80,7 @@ class Index:
                 "tokens": self.analyzer.tokens,
                 "stem": self.analyzer.stems,
                 "dictionary": self.analyzer.dictionary,
-                "normalization": self.analyzer.normalizer.version,
+                "rules": asdict(self.analyzer.normalizer),
             },
             "documents": self.documents,
             "terms": list(self.terms),
@@ -131,9 +133,24 @@ class Index:
         """Where a term's documents and counts lie in `counts.indices` and `counts.data`."""
         return slice(self.counts.indptr[term], self.counts.indptr[term + 1])
 
+    def terms_of(self, text: str) -> list[str]:
+        """A query's. One that no document has loses the tone marks that documents do not write."""
+        terms = self.analyzer.terms(text)
+        if text.isascii() or all(term in self.terms for term in terms):
+            return terms
+        unmarked = self.analyzer.terms(without_marks(text, self._optional_marks))
+        both = zip(terms, unmarked, strict=False)
+        return (
+            [a if a in self.terms else b for a, b in both] if len(unmarked) == len(terms) else terms
+        )
+
+    @cached_property
+    def _optional_marks(self) -> str:
+        return self.analyzer.normalizer.for_text(self.terms).optional
+
     def documents_with(self, text: str) -> int:
         """How many documents hold every term of a word or phrase."""
-        terms = self.analyzer.terms(text)
+        terms = self.terms_of(text)
         if not terms or not all(term in self.terms for term in terms):
             return 0
         postings = (self.counts.indices[self.postings(self.terms[term])] for term in terms)
@@ -147,8 +164,10 @@ def _opened(path: Path) -> Iterator[tuple[Any, IO[bytes]]]:
             head = json.loads(map_array(stream, "head").tobytes())
             if head["format_version"] > FORMAT_VERSION:
                 raise newer_format(path)
-            if head["format_version"] == 1:
-                head["analyzer"]["normalization"] = 1
+            analyzer = head["analyzer"]
+            version = analyzer.pop("normalization", 1)
+            rules = analyzer.get("rules") or {"lang": analyzer["lang"], "version": version}
+            analyzer["rules"] = Normalizer(**rules)
             yield head, stream
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})", path) from None

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
@@ -12,11 +13,19 @@ from gri.clir.collections.topics import Wanted
 from gri.clir.search.analysis import Analyzer
 from gri.clir.search.index import Index
 from gri.clir.search.options import Indexing
-from gri.clir.search.run_lexicon import direction, run_affixes, run_languages
+from gri.clir.search.run_lexicon import (
+    Lexicons,
+    direction,
+    is_run,
+    open_run,
+    run_affixes,
+    run_languages,
+)
 from gri.clir.search.segmentation import read_terms
 from gri.core.console import stderr
 from gri.core.errors import InputError
-from gri.text.normalizer import Normalizer
+from gri.formats.spelling import KEYS, read_equivalents, spelling_rules
+from gri.text.normalizer import VERSION, Normalizer
 from gri.text.unspaced import peek_lacks_spaces
 
 log = logging.getLogger(__name__)
@@ -37,7 +46,7 @@ def open_index(options: Indexing, saved: Path | None = None) -> Index:
     terms = read_terms(options.terms, encoding, normalizer) if options.terms else ()
     lang = normalizer.lang or options.lang
     stem = run_affixes(options.morphology, lang) if options.morphology else options.stem
-    analyzer = Analyzer(lang, options.tokens, stem, terms, normalizer.version)
+    analyzer = Analyzer(lang, options.tokens, stem, terms, normalizer)
     with stderr.status("Indexing"):
         index = Index.build(_spaced(open_documents(options), options, analyzer), analyzer)
     log.info("Indexed %s documents, %s terms", f"{len(index):,}", f"{len(index.terms):,}")
@@ -58,7 +67,7 @@ def _spaced(
 
 
 def completed_by_run(
-    options: Keys, saved: Path | None, lexicon: Path | None, source_lang: str | None
+    options: Keys, saved: Path | None, lexicon: Lexicons | None, source_lang: str | None
 ) -> Keys:
     """A run that is the lexicon names the documents' language, and stems it if Snowball cannot."""
     if saved or not lexicon:
@@ -70,9 +79,13 @@ def completed_by_run(
     analyzer = Analyzer(lang, options.tokens)
     is_chosen = options.morphology or options.terms or options.stem is False
     lacks_stemmer = analyzer.tokens == "words" and not analyzer.snowball
-    if lacks_stemmer and not is_chosen and lexicon.is_dir() and lang in run_languages(lexicon):
+    if lacks_stemmer and not is_chosen and is_run(lexicon) and lang in run_languages(lexicon):
         update["morphology"] = lexicon
-    return options.model_copy(update=update)
+    completed = options.model_copy(update=update)
+    if is_run(lexicon):
+        told = open_run(lexicon).lexicon
+        completed._run_rules = told.source if way.reverse else told.target
+    return completed
 
 
 def open_documents(options: Indexing) -> Iterator[tuple[str, str]]:
@@ -85,7 +98,10 @@ def documents_normalizer(options: Indexing, saved: Path | None = None) -> Normal
     """The one that the index has or will have. A data set states its own language."""
     if saved:
         return Index.normalizer(saved)
-    return Normalizer(_stated_language(options) or options.lang)
+    lang, run = _stated_language(options) or options.lang, options._run_rules
+    if run and run.version == VERSION and options.model_fields_set.isdisjoint(KEYS):
+        return replace(run, lang=lang, optional="")
+    return spelling_rules(lang, options.letters, options.spelling, options.keep_case)
 
 
 def _stated_language(options: Indexing) -> str | None:
@@ -106,10 +122,14 @@ def _check_keys(options: Indexing, made: Analyzer, saved: Path) -> None:
         "lang": made.lang,
         "tokens": made.tokens,
         "stem": bool(made.stems),
+        "letters": made.normalizer.letters,
+        "keep_case": made.normalizer.keep_case,
     }
     for key, value in stored.items():
         if key in options.model_fields_set and getattr(options, key) not in (value, "auto", None):
             raise InputError(f"it was made with {key}={str(value).lower()}", saved)
+    if options.spelling and read_equivalents(options.spelling) != made.normalizer.equivalents:
+        raise InputError(f"it was not made with the spellings of {options.spelling}", saved)
     for key in ("terms", "id_field", "text_fields") if not options.docs else ("terms",):
         if getattr(options, key):
             raise InputError(f"it is already made, so {key}= would have no effect", saved)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     ConfigDict,
     Field,
+    PrivateAttr,
     WrapValidator,
     model_validator,
 )
@@ -16,6 +17,9 @@ from pydantic import (
 from gri.clir.collections import DATASET_PREFIX
 from gri.core.options import Options, Verbatim
 from gri.text import languages
+
+if TYPE_CHECKING:
+    from gri.text.normalizer import Normalizer
 
 
 def _columns(value: object) -> object:
@@ -38,7 +42,7 @@ BaseLanguage = Annotated[languages.LanguageTag, AfterValidator(languages.base_la
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1)]
 ColumnChoice = Annotated[
-    list[int | str], Field(min_length=2, max_length=3), BeforeValidator(_columns)
+    list[int | str | list[int | str]], Field(min_length=2, max_length=3), BeforeValidator(_columns)
 ]
 Feedback = Annotated[bool | Literal["rm3"], WrapValidator(_feedback)]
 Translation = Literal["weighted", "best", "context", "auto"]
@@ -87,6 +91,12 @@ class Indexing(DatasetKeys, DictionaryEncodingKeys, EncodingKeys):
     """a table (id, text), JSON Lines, or TREC, CLEF or NTCIR files; may be a folder"""
     lang: BaseLanguage = "en"
     """the documents' language; with a run as the lexicon, by default the run's"""
+    letters: Verbatim | None = None
+    """signs that are letters in their orthography, as in "':+"; by default a run's"""
+    spelling: File | None = None
+    """a file of spellings that count as one in them"""
+    keep_case: bool = False
+    """a capital is another letter in them"""
     tokens: Literal["auto", "words", "bigram", "longest", "sudachi"] = "auto"
     """words, bigram, longest or sudachi; auto: longest with terms, bigram for ja, zh, ko, th"""
     stem: bool | None = None
@@ -99,6 +109,8 @@ class Indexing(DatasetKeys, DictionaryEncodingKeys, EncodingKeys):
     """the documents' column or key that is the id, if it has no usual name"""
     text_fields: list[str] | None = None
     """those to index, as in [title,segment]; by default all that hold words"""
+
+    _run_rules: "Normalizer | None" = PrivateAttr(None)  # those of a run, for the documents
 
     @model_validator(mode="after")
     def _one_stemmer(self) -> Self:
@@ -140,14 +152,28 @@ class TopicKeys(Keys):
 
 
 class TranslatingKeys(Keys):
-    lexicon: File | None = None
-    """translates the topics: a run, its lexicon.tsv, any dictionary, or EDICT"""
+    lexicon: File | tuple[File, ...] | None = None
+    """translates the topics: a run, its lexicon.tsv, EDICT, or a dictionary or [list] of them"""
     source_lang: BaseLanguage | None = None
     """the topics' language; words that the lexicon lacks are then looked up by stem"""
+    source_letters: Verbatim | None = None
+    """as letters, for the topics; by default those that the lexicon's headwords use"""
+    source_spelling: File | None = None
+    """as spelling, for the topics and the lexicon's headwords"""
+    source_keep_case: bool = False
+    """as keep_case, for those"""
     dictionary_columns: ColumnChoice | None = None
     """the lexicon's source, target and probability: [2,1] or [word,meaning]"""
     lexicon_scores: ScoreKind | None = None
     """probabilities or similarities; by default as the lexicon or its run says, else by range"""
+
+    @property
+    def source_rules(self) -> "Normalizer | None":
+        """If any key asks for its own."""
+        from gri.formats.spelling import spelling_rules
+
+        asked = self.source_letters, self.source_spelling, self.source_keep_case
+        return spelling_rules(None, *asked) if asked != (None, None, False) else None
 
 
 class SearchingKeys(RankingOptions, TranslatingKeys, TopicKeys, Indexing):

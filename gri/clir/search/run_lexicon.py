@@ -1,9 +1,10 @@
 """A run as the lexicon. It ranks each query word as it comes, and so unseen forms too."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard
 
 from gri.clir.search.index import Index
 from gri.clir.search.translation import QueryTranslator, Word
@@ -11,10 +12,13 @@ from gri.core.errors import InputError
 from gri.core.files import checksum
 from gri.lexicon.lexicon import Candidates
 from gri.text.languages import base_language, is_known, same_language
+from gri.text.normalizer import VERSION, Normalizer
 
 if TYPE_CHECKING:
     from gri.induction.knowledge.model import BilingualModel
     from gri.runs.run import Run
+
+Lexicons = Path | tuple[Path, ...]  # a run, a file, or several dictionaries
 
 _COMMON_WORDS, _MOST_OF_A_TEXT = 5000, 0.5  # a language's commonest words make up this share
 _LONGEST_PHRASE = 6  # words; a glossary's longer entries are sentences
@@ -27,7 +31,7 @@ class RunQueryTranslator(QueryTranslator):
         self,
         path: Path,
         lang: str | None = None,
-        normalization: int = 2,
+        normalization: int = VERSION,
         scores: str | None = None,
         reverse: bool = False,
     ) -> None:
@@ -38,8 +42,10 @@ class RunQueryTranslator(QueryTranslator):
         self._ranked: dict[str, Candidates] = {}
         self._asked: dict[str, int] = {}  # how many candidates each word was ranked for
         probabilities = scores == "probabilities" if scores else self._translator.calibrated
-        lang = lang or self._vocabulary.normalizer.language
-        super().__init__(self._ranked, True, lang, path, normalization, probabilities)
+        own = self._vocabulary.normalizer
+        rules = own if own.version == VERSION else Normalizer(version=normalization)
+        rules = replace(rules, lang=lang or own.language)
+        super().__init__(self._ranked, True, rules, path, probabilities)
 
     @property
     def model(self) -> "BilingualModel | None":
@@ -81,6 +87,9 @@ class RunQueryTranslator(QueryTranslator):
             raise InputError(f"{cause}; {advice}", self._path)
         super().check(words, index)
 
+    def _by_marks(self, word: str) -> None:
+        """The run has matched those already."""
+
     def _listed(self) -> Collection[str]:
         return self._vocabulary.normalized
 
@@ -98,7 +107,7 @@ class RunQueryTranslator(QueryTranslator):
         """An unseen word that the documents hold is a name. An unseen compound goes by parts."""
         if word.isdigit():
             return False
-        if self._vocabulary.find(word) is not None:
+        if self._vocabulary.find(word) is not None or self.lexicon.pairs_of(word):
             return True
         return self._normalizer.split(word) == [word] and not index.documents_with(word)
 
@@ -114,10 +123,14 @@ def _share_of_postings(words: Sequence[str], index: Index) -> float:
     )
 
 
-def run_languages(lexicon: Path) -> tuple[str | None, str | None]:
+def is_run(lexicon: Lexicons | None) -> TypeGuard[Path]:
+    return isinstance(lexicon, Path) and lexicon.is_dir()
+
+
+def run_languages(lexicon: Lexicons) -> tuple[str | None, str | None]:
     """The source and the target of a run, or of its `lexicon.tsv`. Other files state none."""
-    run = open_run(lexicon) if lexicon.is_dir() else None
-    if not run and lexicon.resolve().name == "lexicon.tsv":
+    run = open_run(lexicon) if is_run(lexicon) else None
+    if not run and isinstance(lexicon, Path) and lexicon.resolve().name == "lexicon.tsv":
         from gri.runs.run import run_beside
 
         run = run_beside(lexicon, "lexicon.tsv")
@@ -131,7 +144,7 @@ class Direction(NamedTuple):
     reverse: bool
 
 
-def direction(lexicon: Path | None, queries: str | None, documents: str | None) -> Direction:
+def direction(lexicon: Lexicons | None, queries: str | None, documents: str | None) -> Direction:
     """The way through a run that these languages choose, and the run's for any that is None."""
     forward = run_languages(lexicon) if lexicon else (None, None)
     ways = []
@@ -147,17 +160,17 @@ def direction(lexicon: Path | None, queries: str | None, documents: str | None) 
         asked = {"the queries": queries, "the documents": documents}
         named = " and ".join(f"{name} are in {lang}" for name, lang in asked.items() if lang)
         cause = f"this translates {source} to {target}, but {named}"
-        raise InputError(f"{cause}; see source_lang=, and lang= or the index's", lexicon)
+        raise InputError(f"{cause}; see source_lang=, and lang= or the index's", str(lexicon))
     _, chosen = max(ways, key=lambda way: way[0])
-    if chosen.reverse and lexicon and not lexicon.is_dir():
+    if chosen.reverse and isinstance(lexicon, Path) and not lexicon.is_dir():
         advice = f"for the other direction, give its run: lexicon={lexicon.parent}"
         raise InputError(f"this translates {source} to {target}; {advice}", lexicon)
     return chosen
 
 
-def lexicon_checksum(path: Path) -> str:
+def lexicon_checksum(path: Lexicons) -> str:
     """With its seconds, a run's metrics.json tells apart even two runs of one command."""
-    return checksum(open_run(path).path / "metrics.json" if path.is_dir() else path)
+    return checksum(open_run(path).path / "metrics.json" if is_run(path) else path)
 
 
 def run_affixes(path: Path, lang: str) -> list[str]:

@@ -116,7 +116,7 @@ class Searcher:
     def _plain_query(self, text: str) -> Query:
         """If the index has none of its bigrams, a query's words may be one character each."""
         analyzer, numbers = self.index.analyzer, self.index.terms
-        terms = [term for term in analyzer.terms(text) if term in numbers]
+        terms = [term for term in self.index.terms_of(text) if term in numbers]
         terms = terms or [term for term in analyzer.characters(text) if term in numbers]
         return {plain(numbers[term]): float(count) for term, count in Counter(terms).items()}
 
@@ -132,7 +132,7 @@ class Searcher:
         """A candidate may be several terms: the n-th terms of all of them form the n-th concept."""
         slots: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
         for target, probability in candidates:
-            for slot, term in enumerate(self.index.analyzer.terms(target)):
+            for slot, term in enumerate(self.index.terms_of(target)):
                 if term in self.index.terms:
                     slots[slot][self.index.terms[term]] += probability
         return [tuple(slot.items()) for slot in slots.values()]

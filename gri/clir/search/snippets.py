@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Collection, Iterable
+from functools import cache
 from itertools import islice
 
 import regex
@@ -13,12 +14,13 @@ from gri.clir.search.segmentation import UNSPACED
 from gri.clir.search.translation import Word
 from gri.core.printable import one_line
 from gri.formats.spreadsheets import as_text
+from gri.text.orthography import SINGLE_QUOTES
+from gri.text.signs import LETTERS
 
 MARK = "**"
 _WIDTH = 300  # characters of a text: about three lines of a terminal
 _LEAD = 40  # of those, before the first match
 _LEAST_SHARE = 0.1  # of a word's best candidate; one below it is neither shown nor marked
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\p{Cf}]*(?:['’ʼ]\p{L}[\p{L}\p{M}]*)*")
 
 _Span = tuple[int, int]
 
@@ -61,13 +63,21 @@ def snippet(text: str, terms: Collection[str], analyzer: Analyzer) -> str:
 def _matches(text: str, terms: Collection[str], analyzer: Analyzer) -> list[_Span]:
     """In order, and merged where they touch, as bigrams do."""
     spans: list[_Span] = []
-    for word in _WORD.finditer(text):
+    for word in _word(analyzer.normalizer.signs.characters).finditer(text):
         for left, right in sorted(_matches_in(word[0], terms, analyzer)):
             left, right = word.start() + left, word.start() + right
             if spans and left <= spans[-1][1]:
                 left, right = spans[-1][0], max(right, spans.pop()[1])
             spans.append((left, right))
     return spans
+
+
+@cache
+def _word(signs: str) -> regex.Pattern[str]:
+    """With the signs that this orthography takes for letters."""
+    own = regex.escape(signs.replace("'", SINGLE_QUOTES))
+    inside = rf"[{LETTERS}\p{{Cf}}{own}]*"
+    return regex.compile(rf"[{LETTERS}{own}](?<!\p{{M}}){inside}(?:['’]\p{{L}}{inside})*")
 
 
 def _matches_in(word: str, terms: Collection[str], analyzer: Analyzer) -> list[_Span]:
@@ -89,7 +99,7 @@ def _terms(search: Search, index: Index) -> set[str]:
         if probability >= _LEAST_SHARE * max(p for _, p in concept)
     }
     shown = (target for word in search.words for target, _ in _shown(word))
-    return terms.intersection(index.analyzer.terms(" ".join(shown))) if search.words else terms
+    return terms.intersection(index.terms_of(" ".join(shown))) if search.words else terms
 
 
 def _shown(word: Word) -> list[tuple[str, float]]:

@@ -17,6 +17,9 @@ from gri.clir.search.index import Index
 from gri.clir.search.lexicons.checks import check_lexicon
 from gri.clir.search.lexicons.files import read_listing
 from gri.clir.search.segmentation import UNSPACED, LongestMatch
+from gri.core.files import Files, each_file
+from gri.formats.headings import ColumnsOfEach
+from gri.text.equivalents import without_marks
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import MAX_TOKEN_LENGTH
 
@@ -29,6 +32,7 @@ _SAMPLE_WORDS = 10_000  # whose scores are looked at
 # Several of a word's translations can be right, so their probabilities may add up to over 1.
 _IMPLAUSIBLE_SUM = 2
 _TYPED_WORD = re.compile(r"[\w'’]+")
+_ANY_LANGUAGE = Normalizer()
 _VERSION_1_CLITIC = regex.compile(r"'\p{L}{1,2}$")
 
 
@@ -64,33 +68,30 @@ class QueryTranslator:
         self,
         entries: Mapping[str, Sequence[tuple[str, float]]],
         scored: bool = True,
-        lang: str | None = None,
+        rules: Normalizer = _ANY_LANGUAGE,
         path: Path | None = None,
-        normalization: int = 2,
         probabilities: bool | None = None,
     ) -> None:
         self.entries, self._scored, self._path = entries, scored, path
-        self._normalizer = Normalizer(lang, normalization)
-        self._stemmer = stemmer(lang) if lang else None
+        self._normalizer = rules
+        self._stemmer = stemmer(rules.lang) if rules.lang else None
         self._stated_probabilities = probabilities
         self._assumed_probabilities: dict[int, bool] = {}
 
     @classmethod
     def read(
         cls,
-        path: Path,
-        into: str,
-        lang: str | None = None,
+        paths: Files,
+        target: Normalizer,
+        source: Normalizer = _ANY_LANGUAGE,
         encoding: str | None = None,
-        normalization: int = 2,
-        columns: Sequence[int | str] | None = None,
+        columns: ColumnsOfEach | None = None,
         scores: str | None = None,
     ) -> "QueryTranslator":
-        """`lang` is the language of the queries, and `into` that of the documents."""
-        source, target = Normalizer(lang, normalization), Normalizer(into, normalization)
-        entries, scored, stated = read_listing(path, source, target, encoding, columns)
+        """`source` has the rules of the queries, and `target` those of the documents."""
+        entries, scored, source, stated = read_listing(paths, source, target, encoding, columns)
         probabilities = scores == "probabilities" if scores else stated
-        return cls(entries, scored, lang, path, normalization, probabilities)
+        return cls(entries, scored, source, each_file(paths)[0], probabilities)
 
     def prepare(self, texts: Iterable[str], index: Index, candidates: int) -> None:
         """Told of all the queries first, a subclass may translate their words together."""
@@ -98,17 +99,31 @@ class QueryTranslator:
     def translate(self, text: str, index: Index, candidates: int = 10) -> list[Word]:
         readings = self._readings(text, index)
         words = [part for word in self._split(text) for part in self._known_parts(word)]
-        return [
+        found = [
             self._word(readings.get(source, [source]), index, candidates)
             for source in self._with_phrases(words)
             if self.entries.get(source, True)
         ]
+        return self._as_typed(found, text)
 
     def check(self, words: Sequence[Word], index: Index) -> None:
         """Refuse or warn of a lexicon that is not between the queries and the documents."""
         pairs = {source: entry[0][0] for source, entry in self.entries.items() if entry}
         queried = [(w.source, [t for t, _ in w.candidates] if w.known else []) for w in words]
         check_lexicon(pairs, queried, index, self._path)
+
+    def _as_typed(self, words: list[Word], text: str) -> list[Word]:
+        """A word that passes through must not carry the queries' rules into the documents."""
+        spelt = [] if self._normalizer.version < 3 else self._normalizer.spelt_lines(text)
+        typed = dict(zip(self._normalizer.folds(spelt), spelt, strict=True))
+        return [
+            word._replace(
+                source=shown, candidates=word.candidates if word.known else [(shown, 1.0)]
+            )
+            if (shown := typed.get(word.source, word.source)) != word.source
+            else word
+            for word in words
+        ]
 
     def _listed(self) -> Collection[str]:
         """The words and phrases that have a translation."""
@@ -149,7 +164,7 @@ class QueryTranslator:
 
     def _phrases(self, words: list[str], start: int) -> Iterator[tuple[int, str]]:
         """Each number of words from `start` that an entry could be, as it would be written."""
-        marks = " " if self._normalizer.version == 1 else " -"
+        marks = " " if self._normalizer.version == 1 else " -་"
         for size in range(min(self._longest_phrase, len(words) - start), 1, -1):
             yield from ((size, mark.join(words[start : start + size])) for mark in marks)
 
@@ -176,9 +191,30 @@ class QueryTranslator:
         entry = self.entries.get(word)
         if not entry and self._normalizer.version == 1:
             entry = self.entries.get(_VERSION_1_CLITIC.sub("", word))
+        if not entry and self._normalizer.version > 2:
+            entry = self._by_marks(word)
         if entry or not self._stemmer:
             return entry
         return self.entries.get(self._by_stem.get(self._stemmer.stemWord(word), ""))
+
+    def _by_marks(self, word: str) -> Sequence[tuple[str, float]] | None:
+        """A word with no tone marks is any that has them. Others lose those that no entry has."""
+        if word == without_marks(word):
+            found = [each for marked in self._marked.get(word, ()) for each in self.entries[marked]]
+            return sorted(dict(found).items(), key=lambda each: -each[1])
+        return self.entries.get(self._unmarking.unmarked(word))
+
+    @cached_property
+    def _marked(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for word in self._listed():
+            if (not word.isascii() or ":" in word) and (bare := without_marks(word)) != word:
+                found.setdefault(self._normalizer.fold(bare), []).append(word)
+        return found
+
+    @cached_property
+    def _unmarking(self) -> Normalizer:
+        return self._normalizer.for_text(self._listed())
 
     def _has_probabilities(self, most: int) -> bool:
         """Unless it is stated, they are if they can be. Rows that no query uses have no say."""
@@ -212,5 +248,7 @@ class QueryTranslator:
 
     @cached_property
     def _longest_phrase(self) -> int:
-        lengths = (word.count(" ") + word.count("-") + 1 for word in self._listed())
+        lengths = (
+            word.count(" ") + word.count("-") + word.count("་") + 1 for word in self._listed()
+        )
         return max(lengths, default=1)

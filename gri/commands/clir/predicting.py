@@ -41,6 +41,7 @@ def _with_model(model: Path, options: PredictOptions) -> "pd.DataFrame":
         options.dictionary_encoding or options.encoding,
         options.dictionary_columns,
         options.lexicon_scores,
+        options.source_rules,
     )
     queries = _queries(options, predictor.source, predictor.normalizer)
     return predictor.predict(queries, options.level)

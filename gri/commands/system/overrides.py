@@ -18,10 +18,12 @@ from gri.core.options import Options, unquote
 
 # The files that config groups name. A settings class shows its own by their type.
 GROUP_PATH = re.compile(
-    r"\w+\.vectors|data\.(\w+_(text|vectors|url)|parallel_\w+|train|dev|test|dictionary)"
+    r"\w+\.vectors|data\.(\w+_(text|vectors|url|spelling)|parallel\w*|train|dev|test|dictionary)"
 )
 _WORD = re.compile(r"(?!(true|false|null|inf|nan)$)[a-z][\w.-]*", re.ASCII | re.IGNORECASE)
 _LANGUAGE = re.compile(r"data\.\w*lang")  # or `nan`, which is Min Nan, would be a number
+_LETTERS = re.compile(r"data\.\w+_letters")
+_SEVERAL_FILES = re.compile(r"(data\.)?(train|dev|test|dictionary)|lexicon")
 _SWEEP_FUNCTION = re.compile(r"(choice|range|glob|sort|shuffle|tag)\(.*\)")
 _HEXADECIMAL = "_hex_"  # marks an entry's name that Hydra would not take for a key
 
@@ -40,7 +42,9 @@ def in_grammar(argument: str, command: Definition[Any], sweep: bool = False) -> 
         key = f"++{top}.{_as_key('.'.join(inner[:-1]))}.{inner[-1]}"
     if not equals or value == "null":
         return f"{key}{equals}{value}"
-    if keys.is_verbatim(settings, name):
+    if _SEVERAL_FILES.fullmatch(name) and (files := _listed_files(value)):
+        return f"{key}=[{','.join(quote(literal(each)) for each in files)}]"
+    if keys.is_verbatim(settings, name) or _LETTERS.fullmatch(name):
         is_wrapped = value[:1] not in value[1:-1]
         return f"{key}={quote(literal(unquote(value) if is_wrapped else value))}"
 
@@ -127,6 +131,16 @@ def _is_written_sweep(value: str) -> bool:
         return False
     override = parsed(f"key={value}")
     return bool(override and override.is_sweep_override())
+
+
+def _listed_files(value: str) -> list[str]:
+    """Those of `[a.lift, my words.xlsx]`. A name that has a comma needs quotes."""
+    if not re.fullmatch(r"\[[^][]+\]", value) or _names_a_file(value):
+        return []
+    return [
+        unquote(each.strip())
+        for each in re.findall(r"""\s*(?:'[^']*'|"[^"]*"|[^,]+)""", value[1:-1])
+    ]
 
 
 def _names_a_file(value: str) -> bool:

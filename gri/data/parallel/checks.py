@@ -57,7 +57,7 @@ def aligned_lines(
     if len(astray := filled[~in_step]):
         cause = (
             f"{len(astray):,} of {len(filled):,} lines do not seem to translate those of "
-            f"{text.target_path}, first near line {text.lines[astray[0]].number}"
+            f"{text.target_path}, first near {text.lines[astray[0]].place}"
         )
         if in_step.mean() < 0.5:
             advice = "a line may be missing there, or the text may be too short to align"

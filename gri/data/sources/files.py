@@ -3,23 +3,31 @@
 from pathlib import Path
 
 from gri.core.errors import InputError
-from gri.core.files import members, reading
+from gri.core.files import Files, each_file, reading
+from gri.data.corpus_files import text_files
 from gri.data.parallel.text import require_both
-from gri.data.sources import DataFiles
+from gri.data.sources import DataFiles, Paths
 
 
 def files(
     source_text: str | Path | None = None,
     target_text: str | Path | None = None,
     target_vectors: str | Path | None = None,
-    train: str | Path | None = None,
-    dev: str | Path | None = None,
-    test: str | Path | None = None,
-    dictionary: str | Path | None = None,
+    train: Files | None = None,
+    dev: Files | None = None,
+    test: Files | None = None,
+    dictionary: Files | None = None,
     source_lang: str | None = None,
     target_lang: str | None = None,
     parallel_source: str | Path | None = None,
     parallel_target: str | Path | None = None,
+    parallel: str | Path | None = None,
+    source_letters: str | None = None,
+    target_letters: str | None = None,
+    source_spelling: str | Path | None = None,
+    target_spelling: str | Path | None = None,
+    source_keep_case: bool | None = None,
+    target_keep_case: bool | None = None,
 ) -> DataFiles:
     """Check that the keys make one task and that each file opens."""
     if not source_text:
@@ -28,8 +36,8 @@ def files(
         raise InputError("give data.target_text= (a corpus) or data.target_vectors= (its vectors)")
     if target_text and target_vectors:
         raise InputError("give either data.target_text= or data.target_vectors=, not both")
-    require_both(parallel_source, parallel_target)
-    if not train and not dictionary and not parallel_source:
+    require_both(parallel_source, parallel_target, parallel)
+    if not train and not dictionary and not parallel_source and not parallel:
         raise InputError(
             "give data.train= (seed pairs), data.dictionary= (pairs to be split), or "
             "data.parallel_source= and data.parallel_target= (lines that translate each other)"
@@ -40,14 +48,21 @@ def files(
         source_text=_corpus(source_text),
         target_text=_corpus(target_text) if target_text else None,
         target_vectors=_optional(target_vectors),
-        train=_optional(train),
-        dev=_optional(dev),
-        test=_optional(test),
-        dictionary=_optional(dictionary),
+        train=_dictionaries(train),
+        dev=_dictionaries(dev),
+        test=_dictionaries(test),
+        dictionary=_dictionaries(dictionary),
         source_lang=source_lang,
         target_lang=target_lang,
-        parallel_source=_optional(parallel_source),
-        parallel_target=_optional(parallel_target),
+        parallel_source=_corpus(parallel_source) if parallel_source else None,
+        parallel_target=_corpus(parallel_target) if parallel_target else None,
+        parallel=_corpus(parallel) if parallel else None,
+        source_letters=source_letters,
+        target_letters=target_letters,
+        source_spelling=_optional(source_spelling),
+        target_spelling=_optional(target_spelling),
+        source_keep_case=source_keep_case,
+        target_keep_case=target_keep_case,
     )
 
 
@@ -55,8 +70,13 @@ def _optional(name: str | Path | None) -> Path | None:
     return _opened(name) if name else None
 
 
+def _dictionaries(names: Files | None) -> Paths | None:
+    paths = tuple(map(_opened, each_file(names))) if names else ()
+    return paths[0] if len(paths) == 1 else paths or None
+
+
 def _corpus(name: str | Path) -> Path:
-    for file in members(_path(name)):
+    for file in text_files(_path(name)):
         _opened(file)
     return _path(name).absolute()
 

@@ -1,8 +1,9 @@
 // Accents and vowel points are optional in a search. Indic vowel signs are letters, and stay.
 const OPTIONAL = /[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0640\u064b-\u065f\u0670\u200b-\u200f]/g;
-const SAME = { "’": "'", "ʼ": "'", "ı": "i", "ک": "ك", "ی": "ي", "ς": "σ" };
+const APOSTROPHES = /[’‘´`ʼʻʽꞌ]/g;
+const SAME = { "ı": "i", "ک": "ك", "ی": "ي", "ς": "σ" };
 const LOOKALIKE = new RegExp(`[${Object.keys(SAME).join("")}]`, "g");
-const spelt = (text) => text.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
+const spelt = (text) => text.replace(APOSTROPHES, "'").normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
 const fold = (text) =>
   spelt(text).normalize("NFD").replace(OPTIONAL, "").replace(LOOKALIKE, (letter) => SAME[letter]);
 

@@ -7,6 +7,8 @@ from scipy.special import softmax
 
 from gri.clir.search.translation import QueryTranslator
 from gri.core.errors import InputError
+from gri.lexicon.lexicon import Lexicon
+from gri.text.normalizer import Normalizer
 
 HEADER = "source\trank\ttarget\tscore\n"
 DOCS = "d1\tA house\nd2\tA dog\nd3\tFive m of rope\nd4\tPlan n\n"
@@ -72,7 +74,9 @@ def lexicon(scores, column="score"):
 @pytest.fixture
 def shares(index_of):
     def shares(path, **keys):
-        (word,) = QueryTranslator.read(path, "en", **keys).translate("кіт", index_of("w1"), 2)
+        (word,) = QueryTranslator.read(path, Normalizer("en"), **keys).translate(
+            "кіт", index_of("w1"), 2
+        )
         return [share for _, share in word.candidates]
 
     return shares
@@ -94,6 +98,7 @@ def test_the_key_the_header_or_the_run_says_what_scores_are(write, shares):
     assert shares(write("headed", lexicon([0.6, 0.5], "similarity"))) == as_similarities
     metrics = {"format_version": 3, "saw_test_dictionary": False, "isometry": {}, "seconds": {}}
     write("run/metrics.json", json.dumps(metrics))
+    Lexicon().save(path.parent / "model" / "lexicon")
     for manifest, expected in [
         ({"kind": "nn"}, as_similarities),
         ({"kind": "rerank"}, as_probabilities),
@@ -105,7 +110,7 @@ def test_the_key_the_header_or_the_run_says_what_scores_are(write, shares):
 
 def test_scores_that_cannot_be_probabilities_are_similarities(write, index_of):
     path = write("cosines.tsv", lexicon([0.9, 0.8, 0.7]))
-    (word,) = QueryTranslator.read(path, "en").translate("кіт", index_of("w1"))
+    (word,) = QueryTranslator.read(path, Normalizer("en")).translate("кіт", index_of("w1"))
     shares = [share for _, share in word.candidates]
     assert shares == pytest.approx(softmax([18, 16, 14]))  # at a temperature of 0.05
 

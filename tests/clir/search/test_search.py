@@ -12,6 +12,7 @@ from gri.clir.search.index import Index
 from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
+from gri.text.normalizer import Normalizer
 
 
 def scores(index, text, **keys):
@@ -60,7 +61,7 @@ def test_map_matches_the_reference(data, clir, tmp_path, normalization):
     assert len(references) == 6
     for row in references:
         files = {name: data / "ntrex" / f"{name}.{row['lang']}.tsv" for name in ("docs", "topics")}
-        analyzer = Analyzer(row["lang"], stem=False, normalization=normalization)
+        analyzer = Analyzer(row["lang"], stem=False, rules=Normalizer(version=normalization))
         Index.build(read_documents(files["docs"]), analyzer).save(index := tmp_path / "index")
         clir("search", index=index, topics=files["topics"], idf="robertson", out=tmp_path / "r")
         lines = clir("eval", run=tmp_path / "r", qrels=data / "ntrex/qrels.txt", per_topic=False)

@@ -42,7 +42,7 @@ def test_a_query_finds_its_word_alone(index_of, lang, query, found, other):
 
 def test_characters_change_no_score_of_a_longer_word(index_of):
     texts = "我家的猫很可爱", "小狗在公园里跑", "公园今天下雨了, 猫"
-    now, before = (index_of(*texts, lang="zh", normalization=version) for version in (2, 1))
+    now, before = (index_of(*texts, lang="zh", rules=Normalizer(version=n)) for n in (3, 1))
     assert len(now.terms) > len(before.terms)
     found, expected = (Searcher(index).search("公园") for index in (now, before))
     np.testing.assert_array_equal(found.hits, expected.hits)
@@ -73,7 +73,7 @@ def test_documents_are_cut_as_queries_are(keys):
 @pytest.mark.parametrize(("version", "expected"), [(1, {}), (2, {"1": ["d1"]})])
 def test_an_index_keeps_its_normalisation(write, ranked, tmp_path, version, expected):
     saved, topics = tmp_path / "index", write("t", "1\tısınma")
-    Index.build([("d1", "Isınma")], Analyzer("tr", normalization=version)).save(saved)
+    Index.build([("d1", "Isınma")], Analyzer("tr", rules=Normalizer(version=version))).save(saved)
     assert ranked(index=saved, topics=topics) == expected
 
 
@@ -82,11 +82,11 @@ def test_the_format_says_which_normalisation_is_meant(index_of, tmp_path):
         index_of("cat").save(tmp_path / "index.npz")
         arrays = dict(np.load(tmp_path / "index.npz"))
         head = json.loads(arrays["head"].tobytes())
-        assert (head["format_version"], head["analyzer"].pop("normalization")) == (3, 2)
+        assert (head["format_version"], head["analyzer"].pop("rules")["version"]) == (4, 3)
         text = json.dumps(head | {"format_version": version})
         np.savez(tmp_path / "index.npz", **arrays | {"head": np.frombuffer(text.encode(), "u1")})
         return tmp_path / "index.npz"
 
     assert Index.load(saved_as(1)).analyzer.normalizer == Normalizer("en", 1)
     with pytest.raises(InputError, match="a newer gri"):
-        Index.load(saved_as(4))
+        Index.load(saved_as(5))

@@ -1,63 +1,75 @@
 """A lexicon or a dictionary in any form, as each word's scored candidates."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from gri.core.files import Files, each_file
 from gri.formats import edict
+from gri.formats.headings import ColumnsOfEach
+from gri.formats.kinds import kind_of
 from gri.formats.lexicon import has_probabilities, is_lexicon, read_lexicon
-from gri.formats.pairs import read_entries
+from gri.formats.pairs import read_contents
 from gri.lexicon.lexicon import Candidates
-from gri.text.normalizer import Normalizer
+from gri.text.normalizer import VERSION, Normalizer
 
-_SEVERAL_WORDS = re.compile(r"[\s']")
+if TYPE_CHECKING:
+    from gri.runs.run import Run
+
+_SEVERAL_WORDS = re.compile(r"[\s'!?.¡¿]")
 
 
 class Listing(NamedTuple):
     entries: dict[str, Candidates]  # under each word or phrase as a query would give it
     scored: bool
+    rules: Normalizer  # of the queries, with the signs that its headwords use as letters
     probabilities: bool | None = None  # whether the scores are, if the file or its run says
 
 
 def read_listing(
-    path: Path,
+    paths: Files,
     source: Normalizer,
     target: Normalizer,
     encoding: str | None = None,
-    columns: Sequence[int | str] | None = None,
+    columns: ColumnsOfEach | None = None,
 ) -> Listing:
-    """A run's `lexicon.tsv`, EDICT, or any dictionary."""
-    if edict.is_edict(path):
+    """A run's `lexicon.tsv`, EDICT, or any dictionaries."""
+    path, *others = each_file(paths)
+    is_table = not others and not kind_of(path)
+    if is_table and edict.is_edict(path):
         listed = edict.translations(path, target.language == "ja", target.version)
         entries = {word: [(each, 1.0) for each in targets] for word, targets in listed.items()}
-        listing = Listing(entries, scored=False)
-    elif not columns and is_lexicon(path, encoding):
-        stated = has_probabilities(path, encoding)
-        entries = read_lexicon(path, encoding, source, target)
-        listing = Listing(entries, True, _stated_by_run(path) if stated is None else stated)
+        listing = Listing(entries, False, source)
+    elif is_table and not columns and is_lexicon(path, encoding):
+        run, stated = _run_of(path), has_probabilities(path, encoding)
+        if run and source == Normalizer(source.lang) and run.lexicon.source.version == VERSION:
+            source = replace(run.lexicon.source, lang=source.lang)
+        stated = run.calibrated if run and stated is None else stated
+        listing = Listing(read_lexicon(path, encoding, source, target), True, source, stated)
     else:
-        listing = _dictionary(path, source, target, encoding, columns)
+        listing = _dictionary(paths, source, target, encoding, columns)
     if source.version > 1:
-        _add_tokenized(listing.entries, source)
+        _add_tokenized(listing.entries, listing.rules)
     return listing
 
 
 def _dictionary(
-    path: Path,
+    paths: Files,
     source: Normalizer,
     target: Normalizer,
     encoding: str | None,
-    columns: Sequence[int | str] | None,
+    columns: ColumnsOfEach | None,
 ) -> Listing:
-    rows = read_entries(path, encoding, columns, (source.lang, target.lang))
+    rows = read_contents(paths, encoding, columns, (source.lang, target.lang)).listed
+    headwords = [row.source for row in rows]
     scores: dict[str, dict[str, float]] = {}
-    for word, row in zip(source.each([row.source for row in rows]), rows, strict=True):
+    for word, row in zip(source.each(headwords), rows, strict=True):
         score = 1.0 if row.probability is None else row.probability
         listed, translation = scores.setdefault(word, {}), target.spelling(row.target)
         listed[translation] = max(score, listed.get(translation, score))
     entries = {word: sorted(each.items(), key=lambda c: -c[1]) for word, each in scores.items()}
-    return Listing(entries, scored=rows[0].probability is not None)
+    return Listing(entries, rows[0].probability is not None, source.for_headwords(headwords))
 
 
 def _add_tokenized(entries: dict[str, Candidates], source: Normalizer) -> None:
@@ -67,11 +79,10 @@ def _add_tokenized(entries: dict[str, Candidates], source: Normalizer) -> None:
             entries.setdefault(" ".join(source.tokenize(form)), entries[word])
 
 
-def _stated_by_run(lexicon: Path) -> bool | None:
-    """A run's lexicon heads its scores `score`, whatever they are; the run itself knows."""
+def _run_of(lexicon: Path) -> "Run | None":
+    """A run's lexicon does not say what its scores are, or how it spells; the run itself knows."""
     if lexicon.resolve().name != "lexicon.tsv":
         return None
     from gri.runs.run import run_beside  # late, since other files need none of this
 
-    run = run_beside(lexicon, "lexicon.tsv")
-    return run.calibrated if run else None
+    return run_beside(lexicon, "lexicon.tsv")
