@@ -17,7 +17,7 @@ defaults:
 run: null  # a run, whose unmapped vectors, dictionaries and settings are the starting point
 source: null  # or else the source language's vector file
 target: null  # the target language's
-corrections: null  # a sheet from `gri export`, with an editor's verdicts and corrections
+corrections: null  # a sheet from `gri export`, as an editor left it; or several, as [a.xlsx,b.xlsx]
 data:
   train: null
   dev: null

@@ -14,8 +14,7 @@ from gri.commands.command import Command
 from gri.core.options import Options
 from gri.data.dictionary import read_dictionary
 from gri.evaluation.scores import RECALL_DEPTH, outcomes_of, with_recall
-from gri.induction.fit import examples_of, with_ranker
-from gri.induction.knowledge.seeds import Seed
+from gri.induction.fit import with_ranker
 from gri.induction.reranking import Reranking
 from gri.induction.translator import RerankingTranslator
 from gri.runs.parts import build, build_mapping
@@ -26,7 +25,7 @@ JOINTLY = ["vectors+seeds+names", "vectors+frequency+seeds+names+endings+syntax"
 class Ablation(Options):
     """usage: python -m experiments.ablation run=FOLDER 'dictionaries=[FILE,FILE]'
 
-    Print a CSV row for each part that is left out. The withheld seeds never join the others.
+    Print a CSV row for each part that is left out. One fold of withheld seeds is never learnt.
     """
 
     run: Path
@@ -41,7 +40,6 @@ def ablate(options: Ablation) -> None:
     run = gri.load(options.run)
     settings, trained = build(run.config, "retrieval", Reranking), run.trained
     seeds, withheld = trained.withhold(settings)
-    examples = examples_of([Seed(*pair) for pair in withheld.pairs], run.lexicon, ())
     rules = run.lexicon.source, run.lexicon.target
     golds = {path.stem: read_dictionary(path, rules=rules) for path in options.dictionaries}
 
@@ -54,23 +52,28 @@ def ablate(options: Ablation) -> None:
 
     evidence = trained.evidence(build_mapping(run.config), seeds, withheld, for_scoring=True)
     evidence = replace(evidence, languages=(run.language("source"), run.language("target")))
-    trials: list[RerankingTranslator] = []
+    trials: list[tuple[Any, ...]] = []
 
-    def kept_trial(*arguments: Any) -> RerankingTranslator:
-        trials.append(with_ranker(*arguments))
-        return trials[-1]
+    def kept_trial(models: Any, folds: Any, settings: Any) -> RerankingTranslator:
+        trials.append((models, folds))
+        return with_ranker(models, folds, settings)
 
     with patch("gri.induction.fit.with_ranker", kept_trial):
         settings.fit(evidence)
-    first, last = trials[0], trials[-1]
-    show("nothing", last)
-    show("self-training", first)
-    last.ranker = replace(last.ranker, lemma_preference=0)
-    show("the preference for lemmas", last)
+
+    def show_without(name: str, trial: tuple[Any, ...], **changes: Any) -> None:
+        show(name, with_ranker(trial[0], trial[1], replace(settings, **changes)))
+
+    show_without("nothing", last := trials[-1])
+    show_without("self-training", trials[0])
+    for name, key, value in (
+        ("the preference for lemmas", "lemma_preference", 0),
+        ("the shipped ranker", "start", None),
+    ):
+        show_without(name, last, ranker=settings.ranker.model_copy(update={key: value}))
     for names in [*settings.features, *options.jointly]:
         if names != "encoder":
-            kept = settings.features | dict.fromkeys(names.split("+"))
-            show(names, with_ranker(last.model, examples, replace(settings, features=kept)))
+            show_without(names, last, features=settings.features | dict.fromkeys(names.split("+")))
 
 
 if __name__ == "__main__":

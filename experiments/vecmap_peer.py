@@ -125,7 +125,8 @@ def _files(options: Comparison, folder: Path) -> list[Path]:
     if given:
         raise InputError("give source=, target=, train= and test=, or none of them for the demo")
     files, hardware = demo(), Hardware()
-    assert files.target_text and isinstance(files.train, Path) and isinstance(files.test, Path)
+    assert files.source_text and files.target_text
+    assert isinstance(files.train, Path) and isinstance(files.test, Path)
     vector_files = [folder / "es.vec", folder / "en.vec"]
     for path, text in zip(vector_files, (files.source_text, files.target_text), strict=True):
         with hardware.threads(1):  # so that the vectors repeat exactly

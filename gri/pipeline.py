@@ -40,7 +40,14 @@ from gri.stages.datamodule import BilingualDataModule
 from gri.stages.embedding import embed_source, embed_target, require_monitored
 from gri.stages.graphs import convolve, dictionary_graph
 from gri.stages.plan import RunPlan, plan_mapping, plan_module, plan_training
-from gri.stages.results import deliver, delivered_lexicon, evaluate, save_model, take_over
+from gri.stages.results import (
+    deliver,
+    delivered_lexicon,
+    evaluate,
+    keep_lift_files,
+    save_model,
+    take_over,
+)
 from gri.stages.reuse import read_trained
 
 
@@ -159,6 +166,7 @@ def induce(
         translator.answer_first_from(delivered_lexicon(trained, plan.retrieval))
         deliver(folder, translator, plan.settings)
         save_model(folder, translator, trained, language)
+        keep_lift_files(folder, plan.config)
     finish(trained, translator, scores, plan, report)
 
 

@@ -7,10 +7,12 @@ defaults:
   - override /retrieval: rerank
 
 alpha: 1  # the seeds' contexts are held, and nothing else pulls on the vectors
-epochs: 10
-sample: 1e-4  # frequent words say little of meaning, and dropping more of them pays for the epochs
 subwords: [4, 6]
 negatives: 5
 checks: 0  # they score by plain CSLS, which says little of this preset
-min_count: 5
 target_min_count: 3
+# These follow each text: 3, 3, 3e-4 and 15 under two million words, and else 5, 5, 1e-4 and 10.
+min_count: null
+window: null
+sample: null
+epochs: null

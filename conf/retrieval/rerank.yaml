@@ -1,6 +1,8 @@
 # A ranker over meaning, forms, spelling and known pairs. Its score is the probability of being right.
 _target_: gri.induction.reranking.Reranking
-withheld_words: 1000  # seed words kept from training, to fit the reranker on
+least_anchors: 3000  # with fewer seed words, training sees none, and all adapt the ranker
+folds: 4  # in which those are guessed, each by a model that has the others
+withheld_words: 1000  # of more seed words, these are kept from training for the ranker
 withheld_share: 0.2  # but no more than this share of them
 withheld_lateness: 2  # a word's weight in that draw is its place in the file to this power
 rounds: 1  # times that sure translations join the seeds
@@ -9,10 +11,11 @@ confidence: 0.3  # the least probability of a pair that joins
 seed: ${seed}
 
 # Leave a part out with retrieval.features.endings=null; add yours with +retrieval.features.NAME._target_=CLASS.
-shortlist: 56  # the most candidates from the target's vocabulary; earlier sources go first
+shortlist: 60  # the most candidates from the target's vocabulary; earlier sources go first
 candidates:
   copies: {_target_: gri.induction.candidates.Copies}
   aligned: {_target_: gri.induction.candidates.AlignedWords}
+  everyday: {_target_: gri.induction.candidates.EverydayMeanings}
   meanings: {_target_: gri.induction.candidates.SimilarMeanings}
   encoder: {_target_: gri.induction.candidates.EncoderNeighbors}
   translated_forms: {_target_: gri.induction.candidates.TranslatedForms}
@@ -22,6 +25,9 @@ features:
   similarity: {_target_: gri.induction.features.SimilarityFeatures}
   vectors: {_target_: gri.induction.features.VectorFeatures}
   frequency: {_target_: gri.induction.features.FrequencyFeatures}
+  everyday: {_target_: gri.induction.features.EverydayFeatures}
+  links: {_target_: gri.induction.features.LinkFeatures}
+  neighbors: {_target_: gri.induction.features.NeighborFeatures}
   seeds: {_target_: gri.induction.features.SeedFeatures}
   spelling: {_target_: gri.induction.features.SpellingFeatures}
   names: {_target_: gri.induction.features.NameFeatures}

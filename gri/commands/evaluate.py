@@ -27,6 +27,8 @@ class Evaluate(Options):
 
     dictionary: Path | list[Path]
     """the right translations"""
+    answers: Path | list[Path] | None = None
+    """other dictionaries, such as the seeds, whose translations of those words are right too"""
     run: Path | None = None
     """the folder of a finished run"""
     reverse: bool = False
@@ -154,12 +156,15 @@ def _rules(options: Evaluate, key: str, words: "Vocabulary") -> "Normalizer":
 def _dictionary(options: Evaluate, source: "Normalizer", target: "Normalizer") -> "Dictionary":
     from gri.data.dictionary import read_dictionary
 
-    return read_dictionary(
-        options.dictionary,
-        options.dictionary_encoding or options.encoding,
-        options.dictionary_columns,
-        (source, target),
-    )
+    layout = options.dictionary_encoding or options.encoding, options.dictionary_columns
+    dictionary = read_dictionary(options.dictionary, *layout, (source, target))
+    if not options.answers:
+        return dictionary
+    side, normalize = (1, target) if options.reverse else (0, source)
+    asked = {normalize(pair[side]) for pair in dictionary.pairs}
+    others = read_dictionary(options.answers, *layout, (source, target)).pairs
+    added = [pair for pair in others if normalize(pair[side]) in asked]
+    return replace(dictionary, pairs=tuple(dict.fromkeys([*dictionary.pairs, *added])))
 
 
 main = Command("evaluate", Evaluate, evaluate)

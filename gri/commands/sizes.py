@@ -18,7 +18,7 @@ def check_sizes(config: "DictConfig") -> None:
     """Any other fault is left for the stage that reads the file, which can say more of it."""
     if "torch" in sys.modules:
         return
-    from gri.core.files import read_blocks, read_lines
+    from gri.core.files import each_file, read_blocks, read_lines
     from gri.formats.pairs import read_contents
     from gri.formats.rows import read_rows
 
@@ -27,7 +27,8 @@ def check_sizes(config: "DictConfig") -> None:
     layout = config.get("dictionary_columns"), (data.get("source_lang"), data.get("target_lang"))
     for key in ("train", "dev", "test", "dictionary"):
         _try(data.get(key), lambda path: read_contents(path, of_tables, *layout))
-    _try(config.get("corrections"), lambda path: deque(read_rows(path, "\t", of_tables), 0))
+    for sheet in each_file(config.get("corrections") or []):
+        _try(sheet, lambda path: deque(read_rows(path, "\t", of_tables), 0))
     for name in (data.get("parallel_source"), data.get("parallel_target")):
         _try(name, lambda path: deque(read_lines(path, encoding), 0))
     # Of the large files, only the opening.

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from gri.core.cache import cached
 from gri.core.console import progress_bar
 from gri.core.errors import InputError
-from gri.core.files import checksum
+from gri.core.files import Files, checksum, each_file
 from gri.core.printable import printable
 from gri.core.sources import source_checksum
 from gri.data.corpus_files import corpus_blocks
@@ -27,9 +28,24 @@ from gri.text.unspaced import Segmenter, is_unspaced, peek_lacks_spaces
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
+_SMALL = 2_000_000  # words
 _BLOCK = 1 << 17  # characters, few enough to be worked on in the processor's cache
 
 Tokenizer = Callable[[str], list[str]]
+
+
+class Scale(NamedTuple):
+    """Settings that suit a text's size."""
+
+    min_count: int
+    window: int
+    sample: float
+    epochs: int
+
+
+def scale_of(tokens: int) -> Scale:
+    """A small text can spare no words, and its nearest neighbours say most."""
+    return Scale(3, 3, 3e-4, 15) if tokens < _SMALL else Scale(5, 5, 1e-4, 10)
 
 
 @dataclass(frozen=True)
@@ -59,8 +75,8 @@ class Corpus:
 
 
 def load_corpus(
-    path: Path,
-    min_count: int = 10,
+    path: Files,
+    min_count: int | None = 10,
     max_words: int = 200_000,
     encoding: str | None = None,
     tokenizer: str = "words",
@@ -73,11 +89,11 @@ def load_corpus(
 ) -> Corpus:
     """Encode a corpus, or take it from the cache if the same bytes were encoded before.
 
-    `path` is a file, a folder or a glob. `text_field` names the text in JSON Lines or ELAN.
+    `path` is a file, a folder, a glob, or several. `text_field` is for JSON Lines and ELAN.
     A `lang` that is written without spaces is cut into words, though never inside
     one of the `whole_words`. `rules` are an orthography's own, in place of the language's.
     """
-    path = Path(path)
+    paths = each_file(path)
     normalizer = rules or Normalizer(lang, normalization)
     lang, normalization = normalizer.lang, normalizer.version
     normalizer = replace(normalizer, lang=lang if normalization > 1 else None)
@@ -85,21 +101,22 @@ def load_corpus(
 
     def build(folder: Path) -> None:
         numbering = Numbering()
-        blocks = corpus_blocks(path, encoding, _BLOCK, text_field, lang)
+        blocks = corpus_blocks(paths, encoding, _BLOCK, text_field, lang)
         blocks = map(segmenter, blocks)
         if normalization > 1 and not is_unspaced(normalizer):
-            blocks = _unless_unspaced(blocks, path)
+            blocks = _unless_unspaced(blocks, paths[0])
         if tokenizer == "words":
             numbers = word_numbers(blocks, numbering, normalizer)
         else:
             numbers = _line_numbers(blocks, numbering, tokenizer, lang or "en", normalizer)
-        tally = Tally(numbering, _store(numbers, numbering, folder, path.name))
+        tally = Tally(numbering, _store(numbers, numbering, folder, paths[0].name))
+        least = scale_of(int(tally.counts.sum())).min_count if min_count is None else min_count
         if normalization > 1:
-            tally.settle(normalizer, min_count, has_compounds=tokenizer == "words")
-        if (highest := tally.counts.max()) < max(min_count, 1):
-            cause = f"no word reaches min_count={min_count}; the highest count is {highest}"
-            raise InputError(cause, path)
-        _write_ids(folder, tally, tally.frequent(min_count)[:max_words], normalizer)
+            tally.settle(normalizer, least, has_compounds=tokenizer == "words")
+        if (highest := tally.counts.max()) < max(least, 1):
+            cause = f"no word reaches min_count={least}; the highest count is {highest}"
+            raise InputError(cause, paths[0])
+        _write_ids(folder, tally, tally.frequent(least)[:max_words], normalizer)
 
     language = None if tokenizer == "words" else lang
     settings = [FORMAT_VERSION, checksum(path), min_count, max_words, encoding, tokenizer, language]

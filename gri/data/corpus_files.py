@@ -2,12 +2,13 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from gri.core.cache import cached
 from gri.core.errors import InputError
-from gri.core.files import members, read_blocks, read_lines, reading
+from gri.core.files import Files, checksum, each_file, members, read_blocks, read_lines, reading
 from gri.core.threads import thread_count
 from gri.formats import scripture
 from gri.formats.kinds import Kind, kind_of, refusal
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _USUAL_FIELDS = ("text", "content", "contents", "body")
 _OPENING, _SAMPLE = 256, 1 << 20  # characters
+_ADDED_LINES = "aligned lines"
 _BACKUPS = ".bak", ".001", ".002", ".003", ".004", ".005"
 _BESIDE_ELAN = ".pfsx", ".pfs", ".wav", ".mp3", ".mp4", ".mpg", ".mov", ".m4a", ".flac", ".ogg"
 _STYLES = ".sty", ".vrs", ".ldml"  # Paratext's
@@ -49,13 +51,46 @@ def text_files(path: Path) -> dict[Path, str | None]:
 
 
 def corpus_blocks(
-    path: Path,
+    paths: Files,
     encoding: str | None,
     size: int,
     text_field: str | None = None,
     lang: str | None = None,
 ) -> Iterator[str]:
     """Blocks of about `size` characters. Each file, object, verse and utterance ends a line."""
+    for path in each_file(paths):
+        own = None if path.name == _ADDED_LINES else encoding
+        yield from _blocks(path, own, size, text_field, lang)
+
+
+def with_lines(
+    path: Path | None,
+    lines: Sequence[str],
+    encoding: str | None,
+    field: str | None,
+    lang: str | None,
+) -> tuple[Path, ...]:
+    """A corpus, if there is one, and a file of those of the lines that it does not have already."""
+
+    def build(folder: Path) -> None:
+        new = {" ".join(line.split()): None for line in lines}
+        for block in corpus_blocks(path or (), encoding, _SAMPLE, field, lang):
+            for line in new.keys() & map(str.strip, block.split(LINE_END)):
+                del new[line]
+        (folder / _ADDED_LINES).write_text("".join(f"{line}\n" for line in new), "utf-8", "replace")
+
+    key = path and checksum(path), encoding, field, lang, lines
+    added = cached("lines", key, build) / _ADDED_LINES
+    return (*filter(None, [path]), *[added] * bool(added.stat().st_size))
+
+
+def _blocks(
+    path: Path,
+    encoding: str | None,
+    size: int,
+    text_field: str | None,
+    lang: str | None,
+) -> Iterator[str]:
     files, empty = text_files(path), []
     for file, kind in files.items():
         if kind not in (None, *scripture.KINDS, Kind.FLEXTEXT, Kind.ELAN):
@@ -81,7 +116,7 @@ def corpus_blocks(
 
 
 def corpus_opening(
-    path: Path, encoding: str | None, text_field: str | None, lang: str | None
+    path: Files, encoding: str | None, text_field: str | None, lang: str | None
 ) -> str:
     """Enough of the text to show how it spells."""
     text = ""

@@ -91,10 +91,11 @@ class Splits:
     whole: Dictionary | None = None
     links: WordLinks | None = None  # from aligned lines
     aligned: WordPairs = ()  # the pairs of `train` that the links gave, and no person
+    lines: WordPairs = field(default=(), repr=False)  # the aligned lines themselves
 
     def without_links(self) -> "Splits":
         train = replace(self.train, pairs=self.vouched(self.train.pairs))
-        return replace(self, train=train, links=None, aligned=())
+        return replace(self, train=train, links=None, aligned=(), lines=())
 
     def vouched(self, pairs: WordPairs) -> WordPairs:
         """Those that came from a dictionary."""
@@ -102,8 +103,8 @@ class Splits:
         return tuple(pair for pair in pairs if pair not in aligned)
 
     def own_words(self, side: int) -> list[str]:
-        """Of the source or the target, in the user's dictionary: all but named dev and test."""
-        return [pair[side] for pair in (self.whole or self.train).pairs]
+        """Of the source or the target, in the user's dictionary. No held-out answer is one."""
+        return [pair[side] for pair in (self.train if side else self.whole or self.train).pairs]
 
     @property
     def entries(self) -> tuple[Entry, ...]:

@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from gri.core.files import Files
 from gri.data.corpus import Corpus, load_corpus
-from gri.data.corpus_files import corpus_opening
+from gri.data.corpus_files import corpus_opening, with_lines
 from gri.data.coverage import matched
 from gri.data.dictionary import Split, Splits, read_splits
 from gri.data.parallel.links import with_links
@@ -29,12 +30,13 @@ class Task:
     target: Corpus | Vectors
     splits: Splits
     files: dict[str, Any]
+    texts: dict[str, Files]  # of the source and the target, with any aligned lines
 
     @classmethod
     def read(
         cls,
         files: DataFiles,
-        min_count: int = 10,
+        min_count: int | None = 10,
         max_words: int = 200_000,
         encoding: str | None = None,
         tokenizer: str = "words",
@@ -54,7 +56,14 @@ class Task:
         parallel = ParallelText.named_in(files.paths, langs, encoding)
         tokenizers = [tokenizer_for(tokenizer, lang) for lang in langs]
 
-        def corpus(path: Path, side: int, least: int) -> Corpus:
+        texts: dict[str, Files] = {}
+
+        def corpus(given: Path | None, side: int, least: int | None) -> Corpus:
+            path: Files = given or ()
+            if parallel:  # they are text of both languages too
+                lines = [line[1 + side] for line in parallel.lines]
+                path = with_lines(given, lines, encoding, text_field, langs[side])
+            texts["target" if side else "source"] = path
             opening = partial(corpus_opening, path, encoding, text_field, langs[side])
             # The target's words are not listed, so that every dictionary can share its vectors.
             own = rules[side].for_headwords(splits.own_words(side), opening, listed=not side)
@@ -65,7 +74,7 @@ class Task:
 
         source = corpus(files.source_text, 0, min_count)
         target: Corpus | Vectors
-        if files.target_text:
+        if not files.target_vectors:
             target = corpus(files.target_text, 1, target_min_count or min_count)
         else:
             target = read_vectors(str(files.target_vectors), max_words, encoding, rules[1])
@@ -75,7 +84,7 @@ class Task:
         if parallel:
             splits = with_links(splits, parallel, ours, theirs, tokenizers)
         source, target = replace(source, vocabulary=ours), replace(target, vocabulary=theirs)
-        return cls(source, target, splits, files.paths)
+        return cls(source, target, splits, files.paths, texts)
 
 
 def tokenizer_for(choice: str, lang: str | None) -> str:

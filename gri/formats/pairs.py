@@ -19,6 +19,7 @@ from gri.formats.entries import Entry, Example, Sense, distinct, is_named_backwa
 from gri.formats.headings import Columns, ColumnsOfEach, Languages, Layout, detail_of, find_layout
 from gri.formats.kinds import Kind, kind_of, refusal
 from gri.formats.lift import lift_entries
+from gri.formats.stamps import Stamp
 from gri.formats.tbx import tbx_rows
 from gri.formats.tei import tei_entries
 from gri.formats.toolbox import toolbox_entries
@@ -149,6 +150,7 @@ def _read(
         layout = find_layout(rows, columns, langs, path)
         header = [] if layout.header is None else rows[layout.header][1]
         rows = _body(rows, layout, skipped)
+        _refuse_verdicts(header, rows, path)
     whole = []
     for line, cells in rows:
         if _cell(cells, layout.source) and _cell(cells, layout.target):
@@ -237,7 +239,12 @@ def _details(
     """If the row has other cells, or a remark beside its translation."""
     (line, cells), said = row, defaultdict[str, list[str]](list)
     for column, cell in enumerate(cells if cells[2:] else ()):
-        if cell and column not in layout[:3] and (header or not NUMBER.fullmatch(cell)):
+        if (
+            cell
+            and column not in layout[:3]
+            and not Stamp.is_one(cell)
+            and (header or not NUMBER.fullmatch(cell))
+        ):
             said[detail_of(_cell(header, column))].append(one_line(typed.plain(cell)))
     cell = cells[layout.target]
     has_remark = not cell.isalpha() and typed.without_remarks(cell) != cell
@@ -274,6 +281,16 @@ def _body(rows: list[Row], layout: Layout, skipped: _Skipped) -> list[Row]:
     for line, _ in above:
         skipped["above the header"].append(line)
     return below
+
+
+def _refuse_verdicts(header: list[str], rows: list[Row], path: Path) -> None:
+    """Read as pairs, an edited sheet would give just the translations that its editor rejected."""
+    names = [heading.strip().casefold() for heading in header]
+    for line, cells in rows if {"headword", "verdict", "correction"} <= {*names} else ():
+        verdict, correction = (_cell(cells, names.index(n)) for n in ("verdict", "correction"))
+        if correction or verdict.casefold() not in ("", "yes"):
+            cause = "this is a sheet with an editor's verdicts, and no dictionary"
+            raise InputError(f"{cause}; give it to `gri map run= corrections=`", path, line)
 
 
 def _look(cells: list[str], layout: Layout) -> tuple[object, ...]:

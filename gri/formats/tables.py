@@ -4,7 +4,9 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from operator import gt, lt
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -23,6 +25,38 @@ _GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 
 
+class Headed(NamedTuple):
+    headings: list[str]  # as they were typed
+    names: list[str]
+    above: Iterable[Row]
+    below: Iterable[Row]
+    separator: str
+
+
+def read_headed(
+    path: str | Path,
+    columns: Sequence[str],
+    encoding: str | None = None,
+    within: int | None = _MAX_TITLE_LINES,
+) -> Headed:
+    """Every row, and the header that holds `columns`, which is `within` so many lines."""
+    if is_workbook(path):
+        sheet = workbook_rows(path)
+        tops = [(number, "", cells) for number, cells in sheet[:within]]
+        header, separator, cells = _find_header(tops, columns, path)
+        above, below = ([r for r in sheet if side(r[0], header)] for side in (lt, gt))
+        return Headed(cells, _names(cells, columns), above, below, separator)
+    lines = list(read_lines(path, encoding))
+    readings = (
+        (number, mark, split_cells(line, mark))
+        for number, line in lines[:within]
+        for mark in sorted(SEPARATORS, key=lambda mark: mark not in line)
+    )
+    header, separator, cells = _find_header(readings, columns, path)
+    rows = [split_rows([x for x in lines if side(x[0], header)], separator) for side in (lt, gt)]
+    return Headed(cells, _names(cells, columns), rows[0], rows[1], separator)
+
+
 def read_table(
     path: str | Path, columns: Sequence[str], encoding: str | None = None, words: Sequence[str] = ()
 ) -> pd.DataFrame:
@@ -31,21 +65,7 @@ def read_table(
     Other columns are kept, under names in lower case with `_` for spaces and hyphens. Those
     named in `words` may hold no dates.
     """
-    body: Iterable[Row]
-    if is_workbook(path):
-        sheet = workbook_rows(path)
-        tops = [(number, "", cells) for number, cells in sheet[:_MAX_TITLE_LINES]]
-        header, separator, names = _find_header(tops, columns, path)
-        body = (row for row in sheet if row[0] > header)
-    else:
-        lines = list(read_lines(path, encoding))
-        readings = (
-            (number, mark, split_cells(line, mark))
-            for number, line in lines[:_MAX_TITLE_LINES]
-            for mark in sorted(SEPARATORS, key=lambda mark: mark not in line)
-        )
-        header, separator, names = _find_header(readings, columns, path)
-        body = split_rows((line for line in lines if line[0] > header), separator)
+    _, names, _, body, separator = read_headed(path, columns, encoding)
     rows = {}
     for number, cells in body:
         if not any(cells) or _is_comment(cells, len(names)) or _is_header(cells, names, columns):
@@ -88,7 +108,7 @@ def numbers(frame: pd.DataFrame, column: str, path: str | Path) -> pd.Series:
 def _find_header(
     readings: Iterable[tuple[int, str, list[str]]], columns: Sequence[str], path: str | Path
 ) -> tuple[int, str, list[str]]:
-    """The first (line, separator, cells) that holds `columns`, with its cells as names."""
+    """The first (line, separator, cells) that holds `columns`."""
     missing, nearest = list(columns), None
     for number, separator, cells in readings:
         names = _names(cells, columns)
@@ -96,7 +116,7 @@ def _find_header(
         if not absent:
             if twice := [column for column in columns if names.count(column) > 1]:
                 raise InputError(f"two columns are named {twice[0]}", path, number)
-            return number, separator, names
+            return number, separator, cells
         if len(absent) < len(missing):
             missing, nearest = absent, number
     cause = f"no column is named {' or '.join(missing)}" if nearest else "there is no header row"

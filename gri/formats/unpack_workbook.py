@@ -42,6 +42,10 @@ def filled_sheets(content: bytes) -> tuple[dict[str, list[tuple[int, list[Any]]]
             if word and isinstance(word[0], str) and _WORD.fullmatch(word[0]):
                 rows[row + 1][column] = f"'{word[0]}"
                 restored.append(f"'{word[0]}")
+        for row, column in _errors(content, each.name):
+            if cells := rows.get(row + 1):
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = cells[column] or None
         for first, last in sheet.merged_cell_ranges or _merged_in_ods(content, each.name):
             _fill_down(rows, first, last[0])
         sheets[each.name] = list(rows.items())
@@ -62,17 +66,31 @@ def _after_apostrophes(content: bytes, sheet: str) -> Iterator[Cell]:
         return
     formats = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
     marked = {str(n) for n, style in formats if style.get("quotePrefix") in ("1", "true")}
-    if not marked:
+    if marked:
+        yield from (at for at, cell in _cells(content, sheet) if cell.get("s") in marked)
+
+
+def _errors(content: bytes, sheet: str) -> Iterator[Cell]:
+    """Calamine reads an error value as an empty cell, and so a formula with no stored value."""
+    for at, cell in _cells(content, sheet, rb'<f[ >]|t="e"'):
+        has_no_value = cell.find("{*}f") is not None and not cell.findtext("{*}v")
+        if cell.get("t") == "e" or (has_no_value and cell.get("t") != "str"):
+            yield at
+
+
+def _cells(content: bytes, sheet: str, having: bytes = b"") -> Iterator[tuple[Cell, Any]]:
+    """Those of an .xlsx sheet, if it is one, and has that pattern."""
+    if (book := _part(content, "xl/workbook.xml")) is None:
         return
-    sheets = _part(content, "xl/workbook.xml").iterfind("{*}sheets/{*}sheet")
+    sheets = book.iterfind("{*}sheets/{*}sheet")
     ids = {v for s in sheets if s.get("name") == sheet for k, v in s.items() if k.endswith("}id")}
     links = _part(content, "xl/_rels/workbook.xml.rels")
     for target in (link.get("Target") for link in links if link.get("Id") in ids):
-        for cell in _part(content, target[1:] if target[0] == "/" else f"xl/{target}").iter("{*}c"):
-            place = re.fullmatch(r"([A-Z]{1,3})(\d+)", cell.get("r", ""))
-            if place and cell.get("s") in marked:
+        root = _part(content, target[1:] if target[0] == "/" else f"xl/{target}", having)
+        for cell in () if root is None else root.iter("{*}c"):
+            if place := re.fullmatch(r"([A-Z]{1,3})(\d+)", cell.get("r", "")):
                 letters = enumerate(reversed(place[1]))
-                yield int(place[2]) - 1, sum((ord(c) - 64) * 26**n for n, c in letters) - 1
+                yield (int(place[2]) - 1, sum((ord(c) - 64) * 26**n for n, c in letters) - 1), cell
 
 
 def _merged_in_ods(content: bytes, sheet: str) -> Iterator[tuple[Cell, Cell]]:
@@ -92,7 +110,7 @@ def _merged_in_ods(content: bytes, sheet: str) -> Iterator[tuple[Cell, Cell]]:
 def _part(content: bytes, name: str, having: bytes = b"") -> Any:
     """The root of a zipped workbook's part, or None."""
     with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if having in (part := archive.read(name)):
+        if re.search(having, part := archive.read(name)):
             from lxml import etree
 
             return etree.fromstring(part, etree.XMLParser(resolve_entities=False, no_network=True))

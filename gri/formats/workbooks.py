@@ -29,6 +29,10 @@ class DateCell(str):
     """What a spreadsheet holds as a date or a time, as it does a word typed as `march 1`."""
 
 
+class ErrorCell(str):
+    """An error value, or a formula that was saved without its value. It reads as empty."""
+
+
 def is_workbook(path: str | Path) -> bool:
     """By its first bytes. A pipe is never one, and is left unread."""
     if not Path(path).is_file():
@@ -123,6 +127,8 @@ def _headings(row: Row) -> dict[int, str]:
 
 def _text(value: object) -> str:
     """A spreadsheet stores the id 24 as 24.0, and the word `true` as a truth value."""
+    if value is None:
+        return ErrorCell()
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):

@@ -6,6 +6,7 @@ from typing import Any
 
 from gri.core.errors import InputError
 from gri.core.files import reading
+from gri.core.printable import printable
 from gri.text.languages import find_language, same_language
 
 Element = Any  # lxml's
@@ -96,3 +97,8 @@ def two_languages(
     if None in chosen and len(others) != chosen.count(None):
         raise InputError(f"the languages are {listed}; choose two, as in {how}", path)
     return [each or others.pop(0) for each in chosen]
+
+
+def writable(text: str) -> str:
+    """Without the characters that XML cannot hold."""
+    return printable(text).replace("\ufffe", "").replace("\uffff", "")

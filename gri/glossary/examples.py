@@ -10,6 +10,7 @@ from icu4py.breakers import SentenceBreaker
 
 from gri.data.spellings import Numbering, word_numbers
 from gri.data.vocabulary import Vocabulary
+from gri.lexicon.lexicon import WordPairs
 from gri.text.normalizer import Normalizer
 from gri.text.tokens import LINE_END
 from gri.text.unspaced import Segmenter
@@ -41,6 +42,8 @@ def find_examples(
     terms: Collection[str], blocks: Iterable[str], vocabulary: Vocabulary
 ) -> dict[str, str]:
     """For each word or phrase that the text has. Reading stops once all are served."""
+    if not terms:
+        return {}
     reader = _Reader(vocabulary, terms)
     searches = {term: _Search(term, words) for term in terms if (words := reader.words(term))}
     waiting: dict[str, list[_Search]] = {}
@@ -54,6 +57,31 @@ def find_examples(
         if not waiting[word]:
             del waiting[word]
     return {term: search.sentence for term, search in searches.items() if search.sentence}
+
+
+def aligned_examples(
+    pairs: Collection[tuple[str, str]], lines: WordPairs, source: Vocabulary, target: Vocabulary
+) -> dict[tuple[str, str], tuple[str, str]]:
+    """For each term and its translation, the shortest aligned lines that show both in use."""
+    lines = tuple(sorted((each for each in lines if len(each[0]) <= LONGEST), key=_length))
+    places = []
+    for side, vocabulary in enumerate((source, target)) if lines else ():
+        reader = _Reader(vocabulary, terms := {pair[side] for pair in pairs})
+        worded = [reader.words(line[side]) for line in lines]
+        having: dict[str, set[int]] = {}
+        for at, words in enumerate(worded):
+            for word in words if len(words) >= FEWEST_WORDS else ():
+                having.setdefault(word, set()).add(at)
+        of_terms = ((term, reader.words(term) or [""]) for term in terms)
+        places.append(
+            {t: set.intersection(*(having.get(w, set()) for w in ws)) for t, ws in of_terms}
+        )
+    shared = ((pair, places[0][pair[0]] & places[1][pair[1]]) for pair in pairs if lines)
+    return {pair: lines[min(both)] for pair, both in shared if both}
+
+
+def _length(line: tuple[str, str]) -> int:
+    return len(line[0]) + len(line[1])
 
 
 def flaws(sentence: str, words: list[str], common: Collection[str]) -> float:

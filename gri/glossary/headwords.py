@@ -12,11 +12,12 @@ from gri.data.embeddings import Embeddings
 from gri.data.vocabulary import Vocabulary
 from gri.geometry.sparse import heaviest
 from gri.language.language import Language
-from gri.language.lemmatizer import lemmas_by_ending, sureness_of, translate_alike
+from gri.language.lemmatizer import lemmas_by_ending, sureness_of
 from gri.lexicon.lexicon import WordPairs
 from gri.text.normalizer import Normalizer
 
 _ANY_LANGUAGE = Normalizer()
+SURE_FORM = 0.5  # the probability of a lexeme; a more doubtful form stands alone
 SEED_FORMS = 2.0  # the strength of the alternations by which a seed that the corpus lacks has forms
 
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}\p{Join_Control}\p{No}]*")
@@ -33,6 +34,7 @@ class Headword:
     accepted: tuple[str, ...] = ()  # and those of an editor
     is_known: bool = False  # whether any of its forms is a seed
     is_phrase: bool = False  # a fixed one of the corpus, and not one that the user gave
+    is_edited: bool = False
     worth: float = 0  # its frequency, less as it may be an irregular form of another word
 
 
@@ -52,8 +54,12 @@ class Lemmas:
         found = morphology.alternants(absent).tocoo()
         claims = csr_array((found.data, (found.row, morphology.lemmas[found.col])), found.shape)
         claimed, strengths = (each[:, 0] for each in heaviest(claims, 1))
+        rows = np.arange(len(words))
+        is_sure = morphology.lexemes[rows, morphology.lemmas] >= SURE_FORM
+        cited = words.array[np.where(is_sure, morphology.lemmas, rows)].tolist()
+        absent_lemmas = {words[row]: lemma for lemma, row in morphology.cited.items()}
         return cls(
-            words.array[morphology.lemmas].tolist(),
+            [absent_lemmas.get(each, each) for each in cited],
             morphology.is_lemma * np.sqrt(by_ending),  # in full, it would drop real lemmas
             frozenset(words.array[claimed[strengths >= SEED_FORMS]]),
         )
@@ -96,26 +102,26 @@ def all_headwords(
     judged_right: WordPairs,
     in_table: Container[int] = (),
     phrases: Iterable[tuple[str, int]] = (),
+    edited: Iterable[str] = (),
 ) -> list[Headword]:
     """The most frequent first. `phrases` are the corpus's fixed ones, with their counts.
 
-    No translation of the user's is hidden among forms. An accepted word heads an entry, and so does
-    a seed, unless it is `in_table` or its citation form is a seed that translates alike.
+    A word of the user's heads an entry, unless a person has filed it under another, `in_table`.
     """
     vocabulary, frequencies, cited = source.vocabulary, _frequencies(source), lemmas.forms
     given, accepted = _by_word(seeds, vocabulary), _by_word(judged_right, vocabulary)
+    kept = {_spelt(word, vocabulary) for word in edited}
+    own = {*given, *accepted, *kept}
 
     def head(row: int) -> str:
         word = vocabulary[row]
-        is_form = word not in given or row in in_table
-        is_form = is_form or translate_alike(given[word], given.get(cited[row], ()))
-        return cited[row] if is_form and word not in accepted else word
+        return word if word in own and row not in in_table else cited[row]
 
     paradigms: dict[str, list[int]] = {}
     for row in np.argsort(-frequencies, kind="stable").tolist():
         paradigms.setdefault(head(row), []).append(row)
     phrase_counts = dict(phrases)
-    for word in [*accepted, *given, *phrase_counts]:
+    for word in [*accepted, *given, *sorted(kept), *phrase_counts]:
         if vocabulary.find(word) is None:
             paradigms.setdefault(word, [])
     known = {
@@ -130,13 +136,14 @@ def all_headwords(
         count = int(totals[word]) if word in totals and source.counts is not None else None
         translations = given.get(word, ()), accepted.get(word, ())
         is_phrase = word in phrase_counts and word not in given
-        is_vouched = word in given or word in accepted or not forms
+        is_vouched = word in own or not forms
         worth = totals.get(word, 0) * (
             1 if is_vouched else lemmas.lemma_like[paradigms[word]].max()
         )
-        return Headword(word, forms, count, *translations, word in known, is_phrase, worth)
+        flags = word in known, is_phrase, word in accepted or word in kept
+        return Headword(word, forms, count, *translations, *flags, worth)
 
-    listed = {*accepted, *given, *phrase_counts}
+    listed = {*own, *phrase_counts}
     words = [word for word in paradigms if word in listed or is_word(word, vocabulary.normalizer)]
     found = (headword(word) for word in sorted(words, key=lambda word: -totals.get(word, 0)))
     return list(_as_typed(found, seeds, judged_right, vocabulary))
@@ -162,12 +169,12 @@ def _as_typed(
 
 
 def chosen(headwords: Sequence[Headword], words: int, phrases: int, seeds: bool) -> list[Headword]:
-    """So many words and phrases of the highest worth, and all that an editor has accepted."""
-    wanted = [each for each in headwords if seeds or each.accepted or not each.is_known]
+    """So many words and phrases of the highest worth, and all that an editor has worked on."""
+    wanted = [each for each in headwords if seeds or each.is_edited or not each.is_known]
     best = sorted(wanted, key=lambda each: -each.worth)
     kept = {each.word for each in [each for each in best if each.is_phrase][:phrases]}
     kept |= {each.word for each in [each for each in best if not each.is_phrase][:words]}
-    return [each for each in wanted if each.word in kept or each.accepted]
+    return [each for each in wanted if each.word in kept or each.is_edited]
 
 
 def _frequencies(side: Embeddings) -> np.ndarray:

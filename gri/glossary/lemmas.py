@@ -2,13 +2,11 @@
 
 import logging
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from gri.core.errors import InputError
 from gri.core.files import read_lines
 from gri.data.vocabulary import Vocabulary
-from gri.formats.entries import Entry
 from gri.formats.word_lists import text_rows
 from gri.formats.workbooks import Row, is_workbook, workbook_rows
 
@@ -44,19 +42,6 @@ def read_lemmas(
     log.info("%s: lemmas for %s words, as in %s → %s", path.name, f"{len(lemmas):,}", *pairs[0])
     spelt = {lemma: lemma if row is None else vocabulary[row] for lemma, row in rows.items()}
     return {row: [*dict.fromkeys(map(spelt.__getitem__, each))] for row, each in lemmas.items()}
-
-
-def lemmas_of_entries(entries: Sequence[Entry], vocabulary: Vocabulary) -> dict[int, list[str]]:
-    """As `read_lemmas`, from the variants and forms that a dictionary lists."""
-    headwords = {vocabulary.find(entry.headword) for entry in entries}
-    lemmas: dict[int, list[str]] = {}
-    for entry in entries:
-        own = vocabulary.find(entry.headword)
-        lemma = vocabulary.normalizer.spelling(entry.headword) if own is None else vocabulary[own]
-        for row in map(vocabulary.find, (*entry.variants, *entry.forms)):
-            if row is not None and row not in headwords:
-                lemmas.setdefault(row, []).append(lemma)
-    return lemmas
 
 
 def _pairs(path: Path, encoding: str | None) -> list[tuple[str, str]]:

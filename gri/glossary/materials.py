@@ -1,9 +1,10 @@
 """What a glossary is made from: a run's words, its seeds, and the corpora it was trained on."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -13,8 +14,11 @@ from gri.data.corpus import load_corpus
 from gri.data.corpus_files import corpus_blocks, corpus_opening
 from gri.data.embeddings import Embeddings
 from gri.data.sources import DataFiles
+from gri.formats.entries import Entry
 from gri.glossary.options import ExportOptions
+from gri.induction.retrieval import Translator
 from gri.language.language import Language
+from gri.lexicon.lexicon import Cell, WordPairs
 from gri.runs.identity import is_shipped
 from gri.runs.parts import build
 from gri.runs.run import Run
@@ -43,6 +47,47 @@ class Text:
         yield unfinished
 
 
+@dataclass(frozen=True)
+class Materials:
+    """Each pair has the headwords' side first, which for `reverse=true` is the run's target."""
+
+    translator: Translator
+    side: Embeddings
+    languages: tuple[Language, Language]
+    texts: tuple[Text | None, Text | None]
+    seeds: WordPairs
+    lines: WordPairs  # aligned
+    entries: Sequence[Entry]  # of the user's dictionaries
+    cells: Sequence[Cell]  # of editors
+
+    @classmethod
+    def of(cls, run: Run, options: ExportOptions) -> Self:
+        trained, step = run.trained, -1 if options.reverse else 1
+        splits, (ours, theirs) = trained.splits, ("source", "target")[::step]
+        texts = find_text(run, f"{ours}_text", options), find_text(run, f"{theirs}_text", options)
+
+        def turned(pairs: WordPairs) -> WordPairs:
+            return tuple((to, word) for word, to in pairs) if options.reverse else pairs
+
+        entries, verdicts = list(splits.entries), run.verdicts
+        if options.reverse:
+            entries = [back for entry in entries for back in entry.reversed()]
+        return cls(
+            run.reverse_translator if options.reverse else run.translator,
+            with_counts(getattr(trained, ours), texts[0]),
+            (run.language(ours), run.language(theirs)),
+            texts,
+            turned(splits.vouched(splits.train.pairs + splits.set_aside)),
+            turned(splits.lines),
+            entries,
+            [
+                c._replace(is_reverse=False)
+                for c in verdicts.cells
+                if c.is_reverse == options.reverse
+            ],
+        )
+
+
 def find_text(run: Run, key: str, options: ExportOptions) -> Text | None:
     """`source_text` or `target_text`: the one that is named, else the run's if it is unchanged."""
     encoding, field = run.config.get("encoding"), run.config.get("text_field")
@@ -51,7 +96,7 @@ def find_text(run: Run, key: str, options: ExportOptions) -> Text | None:
         text = Text(named.expanduser(), options.encoding or encoding, field, lang)
         corpus_opening(*astuple(text))  # a fault shows now, and not after the long work
         return text
-    if not options.examples:
+    if not options.examples or (run.trained.splits.lines and key not in run.config["checksums"]):
         return None
     try:
         return Text(_trained_on(run, key), encoding, field, lang)

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from gri.core.options import Options
+from gri.core.options import Options, Verbatim
 from gri.text.languages import LanguageTag
 
-Order = Literal["frequency", "doubt", "score", "alphabet"]
+Order = Literal["content", "frequency", "doubt", "score", "alphabet"]
 
 
 class ExportOptions(Options):
@@ -16,7 +16,7 @@ class ExportOptions(Options):
 
     Write a glossary with an entry for each headword: its translation, score, alternatives, count,
     forms, and a sentence from each corpus. An editor fills in the sheet's verdict (yes or no) or
-    correction, and `gri map run= corrections=` learns from them.
+    correction, or types over any cell, and `gri map run= corrections=` learns from that.
 
       gri export run=runs/uk headwords=500 order=doubt out=glossary.xlsx
       gri export run=runs/uk seeds=true min_score=0.8 out=dictionary.html
@@ -25,15 +25,20 @@ class ExportOptions(Options):
     run: Path
     """the folder of a finished run"""
     out: Path
-    """.xlsx or .tsv for an editor, .tbx for CAT tools, or .html for readers"""
+    """.xlsx or .tsv for an editor, .lift for FieldWorks, .tbx for CAT tools, or .html to read"""
+    reverse: bool = False
+    """the headwords are of the target language"""
     headwords: PositiveInt = 2000
-    """how many, the most frequent; those that an editor has accepted are never left out"""
+    """how many, the most frequent; those that an editor has worked on are never left out"""
     phrases: NonNegativeInt = 0
     """how many of the corpus's fixed phrases to add, the most frequent; needs experiment=best"""
-    order: Order = "frequency"
-    """of the entries; doubt starts with frequent words whose translation may go either way"""
+    order: Order | None = None
+    """content (frequency, with function words last) for a sheet, and else alphabet; doubt starts
+    with frequent words whose translation may go either way"""
+    alphabet: Verbatim | None = None
+    """the headwords' letters in order, between spaces; by default those of their language"""
     seeds: bool = False
-    """also list the words of the seed dictionary"""
+    """also list the words of the seed dictionary, as LIFT always does"""
     min_score: float | None = None
     """drop the entries whose translation is less probable; needs experiment=best"""
     alternatives: NonNegativeInt = 4

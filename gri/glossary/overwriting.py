@@ -9,10 +9,11 @@ from typing import Any
 from gri.core.cache import fingerprint
 from gri.core.errors import InputError
 from gri.core.overwriting import OwnFile
-from gri.formats.rows import read_rows
+from gri.formats import stamps
 from gri.formats.workbooks import is_workbook, visible_sheets
-from gri.glossary.writers.sheets import COLUMNS, FILLED_IN, SHADE
-from gri.lexicon.sheets import read_verdicts
+from gri.glossary.writers.sheets import SHADE
+from gri.lexicon.rounds import with_sheet
+from gri.lexicon.sheets import read_edits, read_sheet
 from gri.runs.run import Run
 
 SHEETS = ".xlsx", ".tsv"
@@ -23,7 +24,6 @@ _PLAIN_PART = re.compile(
 )
 _MARK = re.compile(rf'<fgColor (?!rgb="FF{SHADE}"|indexed="6[45]")|<strike(?! val="(0|false)")')
 _FORMULA = re.compile(r"<f[ >]")
-_NUMBERS = "score", "count"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,35 +31,35 @@ class GlossaryFile(OwnFile):
     run: Run
 
     def notes(self, written: Path) -> dict[str, Any]:
-        return {"entries": entries_checksum(written)}
+        return {"rows": _exported_rows(written)} if self.path.suffix.lower() in SHEETS else {}
 
     def is_spent(self, receipt: dict[str, Any]) -> bool:
-        if not receipt.get("entries") or receipt["entries"] != entries_checksum(self.path):
+        """A deleted row is an editor's work too, and teaches the run nothing."""
+        if not receipt.get("rows") or receipt["rows"] != _exported_rows(self.path):
             return False
-        rows = read_rows(self.path, "\t")
-        places = [list(COLUMNS).index(name) for name in FILLED_IN]
-        if not any(any(cells[n : n + 1]) for _, cells in list(rows)[1:] for n in places):
-            return True
-        held = self.run.lexicon
-        judged = read_verdicts(self.path, held.source, held.target).pairs
-        if any(held.origin(word, to) is not origin for word, to, origin, _ in judged):
-            cause = "this sheet has verdicts that the run has not learnt; choose another out="
+        try:
+            edits, held = read_edits(self.path, self.run.lexicon), self.run.verdicts
+        except InputError:
+            return False
+        merged = with_sheet(held, edits)
+        is_learnt = all(held.origin(*pair[:2]) is merged.origin(*pair[:2]) for pair in edits.pairs)
+        if not is_learnt or {c[:4] for c in merged.cells} != {c[:4] for c in held.cells}:
+            cause = "this sheet has edits that the run has not learnt; choose another out="
             raise InputError(f"{cause}, or give it to `gri map run= corrections=`", self.path)
         return True
 
 
-def entries_checksum(sheet: Path) -> str | None:
-    """Of all but the verdicts, however a spreadsheet has sorted and saved the rows.
+def _exported_rows(sheet: Path) -> str | None:
+    """A checksum of their stamps, however a spreadsheet has sorted and saved them.
 
     None if the file is no sheet, or holds anything that is not in its cells.
     """
     try:
-        if sheet.suffix.lower() not in SHEETS or (is_workbook(sheet) and not _is_plain(sheet)):
+        if is_workbook(sheet) and not _is_plain(sheet):
             return None
-        header, *rows = (cells for _, cells in read_rows(sheet, "\t") if any(cells))
+        return fingerprint(sorted({row[stamps.COLUMN] for row in read_sheet(sheet)} - {""}))
     except (InputError, ValueError, zipfile.BadZipFile):
         return None
-    return fingerprint([_filled(header), sorted(filter(None, map(_entry, rows)))])
 
 
 def _is_plain(workbook: Path) -> bool:
@@ -72,21 +72,3 @@ def _is_plain(workbook: Path) -> bool:
             for name in ("xl/styles.xml", "xl/worksheets/sheet1.xml")
         )
     return not (_MARK.search(styles) or _FORMULA.search(cells))
-
-
-def _entry(cells: list[str]) -> list[tuple[int, str]]:
-    """Empty for a row that an editor has added, with only a headword and a correction."""
-    names, kept = [*COLUMNS, *[""] * len(cells)], []
-    for place, cell in _filled(cells):
-        if names[place] in _NUMBERS and re.fullmatch(r"-?\d+([.,]\d+)?(e-?\d+)?", cell, re.I):
-            cell = repr(float(cell.replace(",", ".")))
-        if names[place] not in FILLED_IN:
-            kept.append((place, cell))
-    is_added = [place for place, _ in kept] == [0] and any(
-        names[place] == "correction" for place, _ in _filled(cells)
-    )
-    return [] if is_added else kept
-
-
-def _filled(cells: list[str]) -> list[tuple[int, str]]:
-    return [(place, cell) for place, cell in enumerate(cells) if cell]

@@ -13,11 +13,13 @@ from pydantic import PositiveFloat, PositiveInt
 from scipy.special import softmax
 
 from gri.core.options import Share
+from gri.geometry.neighbors import highest
 from gri.induction.components import FeatureGroup, Features, Learnt
-from gri.induction.knowledge.model import BilingualModel
+from gri.induction.knowledge.model import EVERYDAY, BilingualModel
 from gri.induction.shortlist import Shortlist
 from gri.induction.transliteration import spelling
 from gri.induction.transliteration.spelling import similarities
+from gri.language.libraries import RAREST
 from gri.language.spellings import romanize, romanized_array
 
 
@@ -34,6 +36,7 @@ class SimilarityFeatures(FeatureGroup):
             "cosine": cosines,
             "context": shortlist.scores - cosines,
             "csls": shortlist.csls,
+            "everyday": shortlist.csls - shortlist.model.unusualness[shortlist.rows],
             "reverse": shortlist.scores - _best_rival_scores(shortlist),
         }
         features = {"compared": compared}
@@ -42,7 +45,7 @@ class SimilarityFeatures(FeatureGroup):
             features[name] = values * compared
             features[f"{name}_margin"] = np.where(compared, values - best, floor / 2).clip(floor)
             features[f"{name}_best"] = best
-        margins = np.where(compared, features["csls_margin"], floor)
+        margins = np.where(compared, features["everyday_margin"], floor)
         shares = softmax(self.sharpness * margins, axis=1)
         lemmas = shortlist.lemmas
         same_lexeme = (lemmas[..., None] == lemmas[:, None]) & compared[:, None]  # (n, k, k)
@@ -81,6 +84,7 @@ class FrequencyFeatures(FeatureGroup):
         source, target = shortlist.model.source, shortlist.model.target
         own = (source.counts[queries.rows] * (queries.rows >= 0))[:, None]
         count = (queries.forms @ source.counts)[:, None] + 1
+        share = np.log(count / source.counts.sum())
         counts = np.maximum(target.lexeme_counts[rows], target.counts[rows]) + 1
         is_lemma = target.morphology.is_lemma[rows]
         letters = np.strings.str_len(shortlist.romanized) + 1
@@ -90,13 +94,103 @@ class FrequencyFeatures(FeatureGroup):
             "word_count": np.log(count),
             "word_share": own / count,
             "word_lemma": queries.is_lemma,
-            "count": np.log(counts),
-            "count_gap": np.abs(np.log(counts / count)),
+            "word_usage": share,
+            "usage": (usage := np.log(counts / target.counts.sum())),
+            "usage_gap": np.abs(usage - share),
             "share": target.counts[rows] / counts,
             "lemma": is_lemma,
             "lemma_agreement": (2 * is_lemma - 1) * (2 * queries.is_lemma - 1),
             "length": np.log(letters),
             "length_gap": np.abs(np.log(letters / queries.letters)),
+        }
+
+
+class EverydayFeatures(FeatureGroup):
+    """Whether a candidate is an everyday word, as a gloss is, whatever the corpus is about."""
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        queries, rows = shortlist.queries, shortlist.rows
+        source, target = shortlist.model.source, shortlist.model.target
+        usage = np.log(target.everyday_lexemes[rows] / EVERYDAY)
+        own = np.log((queries.forms @ source.everyday + RAREST) / EVERYDAY)[:, None]
+        return {
+            "usage": usage,
+            "margin": shortlist.margin(usage - usage.min()),
+            "form_share": np.log(target.everyday[rows] / target.everyday_lexemes[rows]),
+            "beside_corpus": np.log(
+                target.everyday[rows] * target.counts.sum() / target.counts[rows]
+            ),
+            "gap": np.abs(usage - own),
+            "listed": target.morphology.is_listed[rows] | ~target.morphology.is_listed[:1000].any(),
+            "is_lemma": shortlist.lemmas == rows,
+        }
+
+
+class NeighborFeatures(FeatureGroup):
+    """What the seeds that are used most like the word are translated as."""
+
+    seeds: PositiveInt = 3000  # the first of those that people gave
+    count: PositiveInt = 8
+
+    def fit(self, model: BilingualModel) -> Learnt:
+        seeds = model.seeds
+        is_compared = (seeds.rows >= 0) & (seeds.targets < len(model.similarity.targets))
+        chosen = np.flatnonzero(is_compared & ~seeds.is_induced)[: self.seeds]
+        rows = seeds.rows[chosen]
+        vectors = model.source.pooled_vectors(model.source.forms_of_rows(rows))
+        return {"rows": rows, "vectors": vectors, "targets": seeds.targets[chosen]}
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        model, queries = shortlist.model, shortlist.queries
+        cosines = model.source.pooled_vectors(queries.forms) @ learnt["vectors"].T
+        cosines[queries.rows[:, None] == learnt["rows"]] = 0
+        cosines, places = highest(cosines, min(self.count, cosines.shape[1]))
+        weights, targets = cosines.clip(0)[..., None] ** 2, learnt["targets"][places]
+        near = (np.asarray(model.similarity.targets)[targets] @ shortlist.vectors.mT).clip(0) ** 2
+        near = near * weights * shortlist.is_compared[:, None]
+        same = model.target.morphology.lemmas[targets][..., None] == shortlist.lemmas[:, None]
+        return {
+            "same": (same * weights).max(axis=1),
+            "nearest": near.max(axis=1),
+            "mean": near.mean(axis=1),
+            "mean_margin": shortlist.margin(near.mean(axis=1)),
+        }
+
+
+class LinkFeatures(FeatureGroup):
+    """How often aligned lines link the two words, and their lexemes, in each direction."""
+
+    smoothing: PositiveFloat = 1  # occurrences with no link
+
+    def compute(self, shortlist: Shortlist, learnt: Learnt) -> Features:
+        model, queries, rows = shortlist.model, shortlist.queries, shortlist.rows
+        if not model.links:
+            return {}
+        own, occurrences, pooled, pooled_occurrences = queries.linked
+        lines = np.arange(len(rows)).repeat(rows.shape[1])
+        is_there = shortlist.present[:, : rows.shape[1]]
+        links, together = (
+            counts[lines, columns.ravel()].reshape(rows.shape) * is_there
+            for counts, columns in ((own, rows), (pooled, shortlist.lemmas))
+        )
+        forward = together / (pooled_occurrences + self.smoothing)
+        backward = together / (model.linked_lexemes[shortlist.lemmas] + self.smoothing)
+        measures = {
+            "own_forward": np.sqrt(links / (occurrences + self.smoothing)),
+            "own_backward": np.sqrt(links / (model.links.target_counts[rows] + self.smoothing)),
+            "forward": np.sqrt(forward),
+            "backward": np.sqrt(backward.clip(max=1)),
+            "both": (forward * backward.clip(max=1)) ** 0.25,
+            "count": np.log1p(together),
+            "near": (shortlist.vectors @ queries.linked_meanings[..., None])[..., 0]
+            * shortlist.is_compared,
+        }
+        return {
+            **measures,
+            **{f"{name}_margin": shortlist.margin(each) for name, each in measures.items()},
+            "best": measures["both"].max(axis=1, keepdims=True),
+            "word_count": np.log1p(pooled_occurrences),
+            "any": pooled_occurrences > 0,
         }
 
 
@@ -288,7 +382,7 @@ class NameFeatures(FeatureGroup):
         queries, model = shortlist.queries, shortlist.model
         alike = shortlist.spelt_alike >= self.likeness
         capitals = model.target.cooccurrence.capitals[shortlist.rows]
-        own = (model.source.cooccurrence.capitals[queries.rows] * (queries.rows >= 0))[:, None]
+        own = queries.capitals
         # A script may have no capitals, but a name is used like the target's names.
         shares = softmax(self.sharpness * shortlist.csls, axis=1) * shortlist.is_compared
         shares /= shares.sum(axis=1, keepdims=True).clip(1e-9)

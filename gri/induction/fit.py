@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import field, replace
-from functools import partial
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 from pydantic.dataclasses import dataclass
 
+from gri.core.console import stderr
 from gri.core.options import Share
 from gri.induction.components import CandidateSource, Components, FeatureGroup
 from gri.induction.knowledge.encoder import EncodedTargets
@@ -17,8 +17,8 @@ from gri.induction.knowledge.queries import Queries
 from gri.induction.knowledge.seeds import Seed, Seeds, single_words
 from gri.induction.knowledge.similarity import Similarity
 from gri.induction.phrases.model import PhraseModel
-from gri.induction.ranker import adjusted
-from gri.induction.ranker_training import RankerSettings, TooFewExamples, fit_ranker
+from gri.induction.ranker import Habits
+from gri.induction.ranker_training import Lessons, RankerSettings, TooFewExamples, fit_ranker
 from gri.induction.shortlist import Shortlist
 from gri.induction.space import SharedSpace
 from gri.induction.translator import RerankingTranslator, best_candidates
@@ -26,9 +26,12 @@ from gri.induction.transliteration.settings import TransliterationSettings
 from gri.induction.transliteration.training import fit_transliterator
 from gri.induction.transliteration.transliterator import Transliterator
 from gri.language.language import Language
-from gri.lexicon.lexicon import Lexicon
+from gri.lexicon.lexicon import Lexicon, Origin
 from gri.lexicon.links import WordLinks
 
+FEWEST_SEEDS = 30  # words; fewer map nothing, and a probability would only mislead
+MOST_EXAMPLES = 3000
+SPARE = 0.3  # of the seeds can be hidden at once, and the model stays much the same
 LEAST_CONFIDENT = 0.1  # the share of the withheld words that must reach `confidence`
 
 Name = Annotated[str, Field(pattern=r"^[\w-]+$")]  # it names a folder of the run
@@ -38,6 +41,7 @@ Name = Annotated[str, Field(pattern=r"^[\w-]+$")]  # it names a folder of the ru
 class FitSettings:
     """`conf/retrieval/rerank.yaml` has the values, and explains each."""
 
+    folds: Annotated[int, Field(ge=2, le=20)]
     rounds: NonNegativeInt
     words: PositiveInt
     confidence: Share
@@ -55,6 +59,7 @@ class Example(NamedTuple):
     word: str
     answers: list[str]  # none if an editor has only rejected translations of it
     rejected: list[str]
+    in_text: str = ""  # the word as the text spells it
 
 
 def fit(
@@ -72,52 +77,59 @@ def fit(
     `shared_space` maps the run's vectors by some pairs. `encode` prepares a pretrained encoder, if
     there is one, from the pairs that it may learn and those that may test it.
     """
-    # Seeds that training has seen look far too easy. The ranker learns from the others, which are
-    # as new to the model as a user's words are.
-    known = known_pairs(source, target, lexicon, links)
-    seeds = [pair for pair in known if lexicon.source(pair.word) in trained_words]
-    withheld = [pair for pair in known if lexicon.source(pair.word) not in trained_words]
-    if not (_has_covered(seeds, source, target) and _has_covered(withheld, source, target)):
-        raise TooFewExamples
-    examples = examples_of(withheld, lexicon, trained_words)
-    # A word whose answers came from its links cannot show how far to trust them.
-    unvouched = [each.word for each in examples if not lexicon.pairs_of(each.word)]
-    fair_links = links.without(source.vocabulary.rows(unvouched).tolist())
 
-    def join(pairs: list[Seed], links: WordLinks) -> BilingualModel:
+    def join(pairs: list[Seed], like: BilingualModel | None = None) -> BilingualModel:
         table = Seeds.of(pairs, source, target)
-        similarity = Similarity.fit(source, target, table)
+        similarity = Similarity.fit(source, target, table, like.similarity if like else None)
         transliterator = _transliterator(pairs, source, target, settings)
         return BilingualModel(
             source, target, shared_space(pairs), table, similarity, transliterator, links
         )
 
-    trial = with_ranker(join(seeds, fair_links), examples, settings)
+    def without(fold: Sequence[Example]) -> list[Seed]:
+        hidden = {lexicon.source(each.word) for each in fold}
+        shown = lexicon.where(lambda pair: lexicon.source(pair.word) not in hidden)
+        return known_pairs(source, target, shown, links)
 
-    # Self-training: the likely translations of frequent words join the seeds.
+    # Seeds that training has seen look far too easy. The ranker learns from the others, each of
+    # which is guessed by a model that has not been told of it.
+    known = known_pairs(source, target, lexicon, links)
+    if (covered := _covered(known, source, target)) < FEWEST_SEEDS:
+        raise TooFewExamples
+    folds = _folds(examples_of(lexicon, source, trained_words), covered, settings)
+    with stderr.capture():  # the last model warns of the same things
+        models = [first := join(without(folds[0]))]
+        models += [join(without(fold), like=first) for fold in folds[1:]]
+    trial = with_ranker(models, folds, settings)
+    del first
+
+    # Self-training: the likely translations of frequent words join the seeds. With several folds
+    # they would pass one fold's answers to the next, and so little text makes few likely enough.
     induced: list[Seed] = []
-    for _ in range(settings.rounds if _is_worth_trusting(trial, settings) else 0):
-        induced = _induced(trial, seeds, settings)
-        del trial  # with its tables, before the next are made
-        trial = with_ranker(join(seeds + induced, fair_links), examples, settings)
+    is_worth_it = len(folds) == 1 and _is_worth_trusting(trial, settings)
+    for _ in range(settings.rounds if is_worth_it else 0):
+        induced = _induced(trial, seeds := without(folds[0]), settings)
+        del trial, models  # with their tables, before the next are made
+        trial = with_ranker(models := [join(seeds + induced)], folds, settings)
 
     # A pretrained encoder is too slow to read all those words, so it joins only now.
-    if encoded := encode(seeds, withheld):
-        trial = with_ranker(replace(trial.model, encoded=encoded), examples, settings)
+    asked = [Seed(each.word, to) for fold in folds for each in fold for to in each.answers]
+    if encoded := encode(without([each for fold in folds for each in fold]), asked):
+        trial = with_ranker([replace(each, encoded=encoded) for each in models], folds, settings)
 
-    # The withheld pairs join at last. The ranker stays as it is.
-    answered = {lexicon.source(pair.word) for pair in withheld}
+    # Every pair joins at last. The ranker stays as it is.
     induced = [
         pair
         for pair in induced
-        if lexicon.source(pair.word) not in answered and not lexicon.origin(*pair[:2])
+        if not lexicon.translations(pair.word) and not lexicon.origin(*pair[:2])
     ]
-    ranker, withheld_guesses = trial.ranker, trial.withheld_guesses
-    del trial
-    model = replace(join(known + induced, links), encoded=encoded)
+    ranker, lessons, withheld_guesses = trial.ranker, trial.lessons, trial.withheld_guesses
+    del trial, models
+    model = replace(join(known + induced), encoded=encoded)
     components = _components(model, settings)
     translator = RerankingTranslator(model, components, ranker, PhraseModel.shipped())
-    translator.withheld_guesses, translator.lexicon = withheld_guesses, lexicon
+    translator.lessons, translator.withheld_guesses = lessons, withheld_guesses
+    translator.lexicon = lexicon
     translator.phrases = PhraseModel.fit(translator.parts)
     return translator
 
@@ -134,9 +146,21 @@ def known_pairs(
     return pairs
 
 
-def _has_covered(pairs: Sequence[Seed], source: Language, target: Language) -> bool:
+def _folds(examples: list[Example], seeds: int, settings: FitSettings) -> list[list[Example]]:
+    """One, if the other seeds can spare them all. Spellings of one word stay together."""
+    examples = examples[:: len(examples) // MOST_EXAMPLES + 1]
+    if len(examples) <= SPARE * seeds:
+        return [examples]
+    numbers = {word: n for n, word in enumerate(dict.fromkeys(each.in_text for each in examples))}
+    count = min(settings.folds, len(numbers))
+    return [[e for e in examples if numbers[e.in_text] % count == fold] for fold in range(count)]
+
+
+def _covered(pairs: Sequence[Seed], source: Language, target: Language) -> int:
     words, targets = source.vocabulary.find, target.vocabulary.find
-    return any(None not in (words(pair.word), targets(pair.translation)) for pair in pairs)
+    return len(
+        {words(pair.word) for pair in pairs if targets(pair.translation) is not None} - {None}
+    )
 
 
 def _transliterator(
@@ -148,16 +172,21 @@ def _transliterator(
 
 
 def examples_of(
-    withheld: Sequence[Seed], lexicon: Lexicon, trained_words: Collection[str]
+    lexicon: Lexicon, source: Language, trained_words: Collection[str] = ()
 ) -> list[Example]:
-    """Without the words that were only rejected, an editor's examples would all be successes."""
+    """The words that training has not seen, and that the text has, as every word of an export is.
+
+    Without the words that were only rejected, an editor's examples would all be successes.
+    """
     found: dict[str, Example] = {}
-    for word, translation, *_ in withheld:
-        found.setdefault(lexicon.source(word), Example(word, [], [])).answers.append(translation)
-    for word, translation in lexicon.rejected:
-        if (key := lexicon.source(word)) not in trained_words:
-            found.setdefault(key, Example(word, [], [])).rejected.append(translation)
-    return [example for key, example in found.items() if " " not in key]  # phrases are composed
+    for word, translation, origin, *_ in lexicon.pairs:
+        if (key := lexicon.source(word)) in trained_words or " " in key:  # phrases are composed
+            continue
+        if (row := source.vocabulary.find(word)) is not None or key in source.morphology.cited:
+            in_text = key if row is None else source.vocabulary[row]
+            example = found.setdefault(key, Example(word, [], [], in_text))
+            (example.rejected if origin is Origin.REJECTED else example.answers).append(translation)
+    return list(found.values())
 
 
 def _components(model: BilingualModel, settings: FitSettings) -> Components:
@@ -167,37 +196,49 @@ def _components(model: BilingualModel, settings: FitSettings) -> Components:
 
 
 def with_ranker(
-    model: BilingualModel, examples: Sequence[Example], settings: FitSettings
+    models: Sequence[BilingualModel], folds: Sequence[Sequence[Example]], settings: FitSettings
 ) -> RerankingTranslator:
-    if not examples:
-        raise TooFewExamples
-    components = _components(model, settings)
+    """Each model guesses its own fold. The translator has the first."""
+    components = [_components(model, settings) for model in models]
+    examples = [each for fold in folds for each in fold]
+    # With no dictionary, one word shows which features there are.
+    asked = folds if examples else [[Example(models[0].source.vocabulary[0], [], [])]]
+    lessons = Lessons.joined(list(map(lessons_of, models, components, asked)))
+    ranker, unseen = fit_ranker(lessons, settings.ranker, settings.seed)
+    translator = RerankingTranslator(models[0], components[0], ranker, PhraseModel.shipped())
+    guesses = best_candidates(lessons.candidates, lessons.present, unseen, unseen.shape[1])
+    words = models[0].source.vocabulary.normalizer.each([each.word for each in examples])
+    translator.lessons, translator.withheld_guesses = (
+        lessons,
+        dict(zip(words, guesses, strict=False)),
+    )
+    return translator
+
+
+def lessons_of(
+    model: BilingualModel, components: Components, examples: Sequence[Example]
+) -> Lessons:
     shortlist = components.shortlist(Queries([each.word for each in examples], model))
     right = _are_among(shortlist, [each.answers for each in examples])
     has_answer = np.array([bool(each.answers) for each in examples])[:, None]
     judged = np.where(
         has_answer, shortlist.present, _are_among(shortlist, [each.rejected for each in examples])
     )
-    table = components.features(shortlist)
-    adjust = partial(adjusted, shortlist, settings.ranker.lemma_preference)
-    labels = shortlist.present, right, judged
-    ranker, unseen = fit_ranker(table, *labels, adjust, settings.ranker, settings.seed)
-    translator = RerankingTranslator(model, components, ranker, PhraseModel.shipped())
-    guesses = best_candidates(shortlist, unseen, shortlist.present.shape[1])
-    translator.withheld_guesses = dict(zip(shortlist.queries.normalized, guesses, strict=True))
-    return translator
+    features, habits = components.features(shortlist), Habits.of(shortlist)
+    return Lessons(features, shortlist.candidates, shortlist.present, right, judged, habits)
 
 
 def _are_among(shortlist: Shortlist, listed: Sequence[Sequence[str]]) -> np.ndarray:
-    normalize = shortlist.model.target.vocabulary.normalizer.each
-    lines = zip(shortlist.candidates.tolist(), map(set, map(normalize, listed)), strict=True)
+    vocabulary = shortlist.model.target.vocabulary
+    normalize, answers = vocabulary.normalizer.each, map(vocabulary.as_in_text, listed)
+    lines = zip(shortlist.candidates.tolist(), map(set, answers), strict=True)
     return shortlist.present & [[word in its for word in normalize(line)] for line, its in lines]
 
 
 def _is_worth_trusting(trial: RerankingTranslator, settings: FitSettings) -> bool:
     """On a small corpus hardly any guess is likely enough, and a round would only cost time."""
     firsts = [guesses[0][1] for guesses in (trial.withheld_guesses or {}).values() if guesses]
-    return bool(np.mean(np.array(firsts) >= settings.confidence) >= LEAST_CONFIDENT)
+    return bool(firsts and np.mean(np.array(firsts) >= settings.confidence) >= LEAST_CONFIDENT)
 
 
 def _induced(

@@ -1,15 +1,15 @@
-"""From a candidate's features to the probability that it is right, in four steps.
+"""From a candidate's features to the probability that it is right, in three steps.
 
 1. A network scores each candidate twice. The pointwise score says whether it is right, and so
    learns when a word has no right candidate. The listwise score is its share among the word's
    candidates, which ranks them better. A logistic regression joins the two.
-2. A name or a number may stay as it is, and aligned lines add their own chance of being right.
-3. A lemma is answered with a lemma, as a dictionary would answer it.
-4. Calibration scales each word's probabilities so that its first is as likely right as it says.
+2. A name or a number may stay as it is, and a lemma is answered with a lemma.
+3. Calibration scales each word's probabilities so that its first is as likely right as it says.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit, log_softmax, logit
@@ -23,7 +23,43 @@ LEAST, MOST = 1e-9, 0.999  # probabilities: no guess is certain
 NUMBER = 0.95  # the probability that a number is its own translation
 
 
-Adjust = Callable[[np.ndarray], np.ndarray]  # what is done to probabilities before calibration
+class Habits(NamedTuple):
+    """What step 2 reads, with a line for each word and a column for each candidate."""
+
+    copies: np.ndarray  # the chance that the word stays as it is
+    lemmas: np.ndarray  # the column of the candidate's lemma, or its own
+    is_lemma: np.ndarray  # (words, 1): of the word
+    is_name: np.ndarray  # (words, 1), or a number
+
+    @classmethod
+    def of(cls, shortlist: Shortlist) -> Self:
+        """Most dictionaries list no names or numbers, so no ranker learns to copy those.
+
+        A word is taken for a name as far as both corpora write it with a capital.
+        """
+        queries, rows = shortlist.queries, shortlist.rows
+        theirs = shortlist.model.target.cooccurrence.capitals[rows]
+        as_name = shortlist.padded(np.minimum(queries.capitals, theirs))
+        copies = np.where(queries.is_number, NUMBER, as_name) * shortlist.is_copy
+        holds = (shortlist.lemmas[..., None] == rows[:, None]) & shortlist.present[
+            :, None, : rows.shape[1]
+        ]
+        lemmas = np.tile(np.arange(copies.shape[1]), (len(rows), 1))
+        np.copyto(lemmas[:, : rows.shape[1]], holds.argmax(axis=2), where=holds.any(axis=2))
+        return cls(
+            copies, lemmas, queries.is_lemma, np.maximum(queries.capitals, queries.is_number)
+        )
+
+    @classmethod
+    def none(cls, present: np.ndarray) -> Self:
+        words, width = present.shape
+        columns = np.tile(np.arange(width), (words, 1))
+        return cls(np.zeros(present.shape), columns, np.ones((words, 1)), np.zeros((words, 1)))
+
+    @property
+    def unlike_headwords(self) -> np.ndarray:
+        """(words, 1), from 0 for an ordinary lemma to 1 for a name or an inflected form."""
+        return 1 - self.is_lemma * (1 - self.is_name)
 
 
 @dataclass(frozen=True)
@@ -33,64 +69,50 @@ class Ranker:
     network: Network  # its outputs are the pointwise logit and the listwise logit
     joint: np.ndarray  # the weights of `two_scores`, and then a bias
     lemma_preference: float  # the share of an inflected answer's probability that its lemma gets
-    calibration: np.ndarray  # a slope and a bias for the log odds of a word's first candidate
+    calibration: np.ndarray  # the weights of `calibration_inputs`, and then a bias
 
     def probabilities(
-        self, features: Mapping[str, np.ndarray], present: np.ndarray, adjust: Adjust
+        self, features: Mapping[str, np.ndarray], present: np.ndarray, habits: Habits
     ) -> np.ndarray:
         """(words, candidates), and 0 where there is no candidate."""
-        table = table_of(features, self.names).clip(*self.ranges)
-        scores = two_scores(self.network.logits(table), present)
-        return self.calibrated(adjust(self.joined(scores) * present))
+        scores = two_scores(self.logits(table_of(features, self.names)), present)
+        return self.calibrated(self.uncalibrated(scores, present, habits), habits)
 
-    def joined(self, scores: np.ndarray) -> np.ndarray:
-        return expit(scores @ self.joint[:-1] + self.joint[-1])
+    def logits(self, table: np.ndarray) -> np.ndarray:
+        return self.network.logits(table.clip(*self.ranges))
 
-    def calibrated(self, probabilities: np.ndarray) -> np.ndarray:
+    def uncalibrated(self, scores: np.ndarray, present: np.ndarray, habits: Habits) -> np.ndarray:
+        joined = expit(scores @ self.joint[:-1] + self.joint[-1]) * present
+        copied = joined * (1 - habits.copies.max(axis=1, keepdims=True)) + habits.copies
+        shares = self.lemma_preference * habits.is_lemma
+        return with_lemmas_preferred(copied, habits.lemmas, shares) * present
+
+    def calibrated(self, probabilities: np.ndarray, habits: Habits) -> np.ndarray:
         first = probabilities.max(axis=1, keepdims=True).clip(LEAST, MOST)
-        slope, bias = self.calibration
-        return (probabilities * expit(slope * logit(first) + bias) / first).clip(max=MOST)
+        odds = calibration_inputs(first, habits) @ self.calibration[:-1] + self.calibration[-1]
+        # No dictionary has shown how often a copied name or number is right.
+        stated = np.maximum(expit(odds)[:, None], habits.copies.max(axis=1, keepdims=True))
+        return (probabilities * stated / first).clip(max=MOST)
 
 
-def adjusted(
-    shortlist: Shortlist, lemma_preference: float, probabilities: np.ndarray
-) -> np.ndarray:
-    """Steps 2 and 3."""
-    words, rows = shortlist.queries.rows, shortlist.rows
-    linked = shortlist.model.links.shares[words.repeat(rows.shape[1]), rows.ravel()]
-    linked = shortlist.padded(linked.reshape(rows.shape) * (words >= 0)[:, None])
-    probabilities = with_copies_preferred(probabilities, shortlist)
-    either = (1 - (1 - probabilities) * (1 - linked)) * shortlist.present
-    shares = lemma_preference * shortlist.queries.is_lemma
-    listed = either[:, : rows.shape[1]]
-    listed[:] = with_lemmas_preferred(listed, rows, shortlist.lemmas, shares)
-    return either * shortlist.present
-
-
-def with_copies_preferred(probabilities: np.ndarray, shortlist: Shortlist) -> np.ndarray:
-    """Most dictionaries list no names or numbers, so their rankers cannot learn to copy those.
-
-    A word is taken for a name as far as both corpora write it with a capital.
-    """
-    queries, model = shortlist.queries, shortlist.model
-    own = (model.source.cooccurrence.capitals[queries.rows] * (queries.rows >= 0))[:, None]
-    as_name = shortlist.padded(np.minimum(own, model.target.cooccurrence.capitals[shortlist.rows]))
-    is_number = np.array([[word.isdigit()] for word in queries.normalized])
-    chances = np.where(is_number, NUMBER, as_name) * shortlist.is_copy
-    return probabilities * (1 - chances.max(axis=1, keepdims=True)) + chances
+def calibration_inputs(first: np.ndarray, habits: Habits) -> np.ndarray:
+    """Seeds that are names or inflected forms say little of how often a headword is right."""
+    odds, unlike = logit(first.clip(LEAST, MOST)), habits.unlike_headwords
+    return np.hstack([odds, unlike, odds * unlike])
 
 
 def with_lemmas_preferred(
-    probabilities: np.ndarray, rows: np.ndarray, lemmas: np.ndarray, shares: np.ndarray
+    probabilities: np.ndarray, lemmas: np.ndarray, shares: np.ndarray
 ) -> np.ndarray:
-    """Each inflected candidate passes a share of its probability on to its lemma.
+    """Each inflected candidate passes a share of its probability on to its lemma's column.
 
-    >>> rows, lemmas = np.array([[7, 8, 9]]), np.array([[7, 7, 9]])
-    >>> with_lemmas_preferred(np.array([[0.2, 0.5, 0.3]]), rows, lemmas, np.array([[0.5]]))
+    >>> with_lemmas_preferred(np.array([[0.2, 0.5, 0.3]]), np.array([[0, 0, 2]]), np.array([[0.5]]))
     array([[0.4 , 0.25, 0.3 ]])
     """
-    passed = probabilities * shares * (lemmas != rows)
-    received = (passed[:, None] @ (lemmas[..., None] == rows[:, None]))[:, 0]
+    words, width = probabilities.shape
+    passed = probabilities * shares * (lemmas != np.arange(width))
+    places = lemmas + width * np.arange(words)[:, None]
+    received = np.bincount(places.ravel(), passed.ravel(), words * width).reshape(words, width)
     return probabilities - passed + received.clip(max=1) * (1 - probabilities)
 
 

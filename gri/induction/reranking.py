@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, TypeA
 from pydantic.dataclasses import dataclass
 
 from gri.core.errors import InputError
+from gri.core.files import checksum
 from gri.core.options import Share
 from gri.data.dictionary import Dictionary
 from gri.data.withholding import FEWEST_WITHHELD, split_seeds
@@ -18,7 +19,7 @@ from gri.induction.components import check_storable
 from gri.induction.fit import FitSettings, fit
 from gri.induction.knowledge.encoder import EncodedTargets, EncoderSettings, WordEncoder, locate
 from gri.induction.knowledge.seeds import Seed, single_words
-from gri.induction.ranker_training import TooFewExamples
+from gri.induction.ranker_training import Start, TooFewExamples
 from gri.induction.retrieval import CslsTranslator, Evidence, Retrieval, Translator
 from gri.induction.space import SharedSpace
 from gri.lexicon.links import WordLinks
@@ -35,6 +36,7 @@ class Reranking(FitSettings, Retrieval):
     reads_languages: ClassVar[bool] = True
     answers_with_seeds: ClassVar[bool] = True
 
+    least_anchors: NonNegativeInt
     withheld_words: Annotated[int, Field(ge=FEWEST_WITHHELD)]
     withheld_share: Share
     withheld_lateness: Annotated[NonNegativeFloat, Field(le=10)]
@@ -52,10 +54,15 @@ class Reranking(FitSettings, Retrieval):
                 raise InputError(f"retrieval.{key} must list at least one")
             for component in filter(None, named.values()):
                 check_storable(component)
+        if self.ranker.start:
+            Start.read(self.ranker.start)
         if self.encoder:
             WordEncoder.open(self._encoder_files[0], self.encoder_tuning, layers=1)
 
     def withhold(self, train: Dictionary) -> tuple[Dictionary, Dictionary]:
+        """A small dictionary anchors nothing, so that all its words can adapt the ranker."""
+        if len(set(train.groups)) < self.least_anchors:
+            return replace(train, pairs=()), train
         return split_seeds(train, self.withheld_words, self.withheld_share, self.withheld_lateness)
 
     def fit(self, evidence: Evidence) -> Translator:
@@ -73,7 +80,7 @@ class Reranking(FitSettings, Retrieval):
             )
         except TooFewExamples:
             log.warning(
-                "Too few seeds to fit a reranker: give some hundreds of words that the corpora "
+                "Too few seeds to fit a reranker: give some dozens of words that the corpora "
                 "have. Translations are ranked by CSLS, and their scores are not probabilities"
             )
             everything = evidence.seeds.pairs + evidence.withheld.pairs
@@ -106,4 +113,5 @@ class Reranking(FitSettings, Retrieval):
         """The settings that a stored translator does not need, with the encoder's commit."""
         needed = {"candidates", "features", "shortlist"}
         record = TypeAdapter(Reranking).dump_python(self, mode="json", exclude=needed)
+        record["ranker"]["start"] = self.ranker.start and checksum(self.ranker.start)
         return record | {"encoder_revision": self._encoder_files[1] if self.encoder else None}

@@ -1,26 +1,29 @@
 """The translator of `retrieval=rerank`: candidates, their features, and their probabilities."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+import gri.induction.candidates  # only loaded classes can be opened
+import gri.induction.features  # noqa: F401
 from gri.core.arrays import open_fields, open_folder, save_fields, save_folder
 from gri.core.threads import in_threads, spans
-from gri.induction import candidates, features  # noqa: F401 (only loaded classes can be opened)
 from gri.induction.components import Components
 from gri.induction.knowledge.model import BilingualModel
 from gri.induction.knowledge.queries import Queries
 from gri.induction.phrases.candidates import PartTranslator
 from gri.induction.phrases.model import PhraseModel
-from gri.induction.ranker import Ranker, adjusted
+from gri.induction.ranker import Habits, Ranker
 from gri.induction.retrieval import FORMAT_VERSION, Translator
 from gri.induction.shortlist import Shortlist
 from gri.induction.space import SharedSpace
 from gri.lexicon.lexicon import Candidates
+
+if TYPE_CHECKING:
+    from gri.induction.ranker_training import Lessons
 
 BATCH = 256  # words whose scores with every frequent target are held at once
 
@@ -28,6 +31,7 @@ BATCH = 256  # words whose scores with every frequent target are held at once
 class RerankingTranslator(Translator):
     kind = "rerank"
     calibrated = True
+    lessons: "Lessons | None" = None  # what its ranker learnt from, until it is stored
 
     def __init__(
         self,
@@ -46,7 +50,10 @@ class RerankingTranslator(Translator):
         """A phrase is composed from the translations of its words."""
         phrases = list(dict.fromkeys(filter(self.model.source.vocabulary.is_phrase, words)))
         answers = self.phrases.translate(phrases, k, self.parts) if phrases else []
-        composed = dict(zip(phrases, answers, strict=True))
+        composed = {
+            phrase: self._with_aligned(phrase, found)[:k]
+            for phrase, found in zip(phrases, answers, strict=True)
+        }
         singles = [word for word in words if word not in composed]
         batches = [singles[span] for span in spans(len(singles), BATCH)]
         # An encoder has torch's threads, and a tokeniser that threads cannot share.
@@ -62,12 +69,43 @@ class RerankingTranslator(Translator):
     def parts(self) -> PartTranslator:
         return PartTranslator(self.model, self.lexicon, self.rank)
 
+    def _with_aligned(self, phrase: str, composed: Candidates) -> Candidates:
+        """Aligned lines may show the whole phrase's translation, which is a second chance."""
+        key = " ".join(self.model.source.vocabulary.normalizer.tokenize(phrase))
+        chances = dict(composed)
+        for translation, share in self.model.links.phrases.get(key, ()):
+            chances[translation] = 1 - (1 - chances.get(translation, 0)) * (1 - share)
+        return sorted(chances.items(), key=lambda each: -each[1])
+
     def _guess_words(self, words: Sequence[str], k: int) -> list[Candidates]:
         shortlist = self.components.shortlist(Queries(words, self.model))
         table = self.components.features(shortlist)
-        adjust = partial(adjusted, shortlist, self.ranker.lemma_preference)
-        probabilities = self.ranker.probabilities(table, shortlist.present, adjust)
-        return best_candidates(shortlist, probabilities, k)
+        probabilities = self.ranker.probabilities(table, shortlist.present, Habits.of(shortlist))
+        present = shortlist.present & ~self._rejected(shortlist)
+        return best_candidates(shortlist.candidates, present, probabilities, k)
+
+    def _rejected(self, shortlist: Shortlist) -> np.ndarray:
+        """What an editor has rejected for a lemma is wrong for its forms, in any form."""
+        rejected = np.zeros(shortlist.present.shape, bool)
+        if not (pairs := self.lexicon.rejected):
+            return rejected
+        source, target = self.model.source, self.model.target
+        ours = source.vocabulary.rows(word for word, _ in pairs)
+        lemmas = np.where(
+            shortlist.queries.rows < 0, -2, source.morphology.lemmas[shortlist.queries.rows]
+        )
+        for line in np.flatnonzero(np.isin(lemmas, ours)).tolist():
+            word = source.vocabulary[lemmas[line]]
+            wrong = target.vocabulary.rows(
+                pairs[at][1] for at in np.flatnonzero(ours == lemmas[line])
+            )
+            right = target.vocabulary.rows(self.lexicon.translations(word))
+            # If one form was put right by another, the lexeme is right.
+            wrong = np.setdiff1d(wrong[wrong >= 0], target.morphology.lemmas[right[right >= 0]])
+            lexemes = target.morphology.lemmas[shortlist.rows[line]]
+            is_wrong = np.isin(lexemes, wrong) & (shortlist.rows[line] >= 0)
+            rejected[line, : len(is_wrong)] = is_wrong
+        return rejected
 
     def save(self, folder: Path) -> None:
         self.model.save(folder)
@@ -90,9 +128,11 @@ class RerankingTranslator(Translator):
         )
 
 
-def best_candidates(shortlist: Shortlist, probabilities: np.ndarray, k: int) -> list[Candidates]:
-    order = np.lexsort((-probabilities, ~shortlist.present))[:, :k]
-    tables = shortlist.candidates, probabilities, shortlist.present
+def best_candidates(
+    candidates: np.ndarray, present: np.ndarray, probabilities: np.ndarray, k: int
+) -> list[Candidates]:
+    order = np.lexsort((-probabilities, ~present))[:, :k]
+    tables = candidates, probabilities, present
     lines = [np.take_along_axis(table, order, 1).tolist() for table in tables]
     return [
         [(word, probability) for word, probability, is_there in zip(*line, strict=True) if is_there]

@@ -12,6 +12,7 @@ import regex
 from numba import njit
 
 from gri.core.cache import cached
+from gri.core.files import Files
 from gri.core.threads import in_threads
 from gri.data.corpus import Corpus
 from gri.data.corpus_files import corpus_blocks
@@ -30,7 +31,7 @@ _CAPITALIZED = regex.compile(r"\p{Lu}(?<=[\p{Ll},] .)[\p{L}\p{M}]*+")
 
 
 def cooccurrence_of(
-    corpus: Corpus, path: Path, encoding: str | None, text_field: str | None
+    corpus: Corpus, path: Files, encoding: str | None, text_field: str | None
 ) -> Cooccurrence:
     """`corpus` was read from `path`. The cache keeps the result."""
     rules = corpus.vocabulary.normalizer

@@ -1,6 +1,6 @@
 """`Language`: all that one corpus teaches. It is the same class for the source and the target."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from gri.data.vocabulary import Vocabulary
 from gri.geometry.normalize import unit
 from gri.geometry.sparse import row_of_entries, scaled_rows, used_columns
 from gri.language.lemmatizer import Listed, sureness_of
+from gri.language.libraries import everyday_shares, listed_lemmas
 from gri.language.morphology import Morphology
 from gri.language.phrases import Phrases
 from gri.language.profiles import ProfileIndex, classes_met, ppmi
@@ -37,6 +38,7 @@ BLOCK = 1024  # words
 class Language:
     vocabulary: Vocabulary  # with its spelling rules
     counts: np.ndarray  # (words,)
+    everyday: np.ndarray  # (words,): the share of each in everyday use, and not in this corpus
     vectors: np.ndarray  # (words, dim): centred, of unit length, in half precision; not mapped
     cooccurrence: Cooccurrence
     collocations: Collocations
@@ -53,17 +55,27 @@ class Language:
         trained: Embeddings,
         seeds: Iterable[tuple[str, str]] = (),
         other: "Language | None" = None,
+        told: Mapping[int, str] | None = None,
     ) -> Self:
-        """`seeds`, with translations in the `other` language, show which forms are lemmas."""
+        """`seeds`, with translations in the `other` language, show which forms are lemmas.
+
+        `told` has the lemmas that people have given for some rows.
+        """
         vocabulary, size = trained.vocabulary, len(trained.vocabulary)
         counts, vectors = counts_of(trained), vectors_of(trained)
         morphology = Morphology.learn(
-            vocabulary.normalized, counts, vectors, seeds_by_row(seeds, vocabulary, other)
+            vocabulary.normalized,
+            counts,
+            vectors,
+            seeds_by_row(seeds, vocabulary, other),
+            listed_lemmas(vocabulary)
+            | {row: vocabulary.normalizer(lemma) for row, lemma in (told or {}).items()},
         )
         collocations = trained.collocations or Collocations.unknown(size)
         language = cls(
             vocabulary,
             counts,
+            everyday_shares(vocabulary, counts),
             vectors.astype(np.float16),
             trained.cooccurrence or Cooccurrence.unknown(size),
             collocations,
@@ -88,6 +100,10 @@ class Language:
 
         A word that the corpus lacks has the lexemes of its alternants, as far as those agree.
         """
+        cited = self.morphology.cited
+        rows = np.array(
+            [cited.get(w, -1) if row < 0 else row for w, row in zip(words, rows, strict=True)], int
+        )
         unseen = np.flatnonzero(rows < 0)
         lexemes = scaled_rows(self.morphology.lexemes[rows], rows >= 0)
         if len(unseen):
@@ -141,6 +157,12 @@ class Language:
         """(words,): how often each word occurs, in any form."""
         lexemes = self.morphology.lexemes
         return lexemes @ (self.counts @ lexemes)
+
+    @cached_property
+    def everyday_lexemes(self) -> np.ndarray:
+        """(words,): as `everyday`, in any form."""
+        lemmas = self.morphology.lemmas
+        return np.bincount(lemmas, self.everyday, len(lemmas))[lemmas].astype(np.float32)
 
     @cached_property
     def context_classes(self) -> csr_array:

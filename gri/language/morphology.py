@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from gri.geometry.neighbors import nearest
-from gri.geometry.sparse import heaviest, pruned, row_of_entries
+from gri.geometry.sparse import heaviest, pruned, row_of_entries, scaled_rows
 from gri.language.alternations import Alternations, Stems
 from gri.language.lemmatizer import NEGLIGIBLE, Lemmatizer, Listed
 
@@ -22,6 +22,7 @@ NEIGHBOR_WORDS = 50_000  # among which their neighbours are sought
 NEIGHBORS = 12  # of a word; its own forms are mostly among them
 MOST_FORMS = 16  # of a word that are pooled
 UNKNOWN_AFFIX = 0.3  # the strength of an alternation that the corpus never showed
+TRUST = 0.8  # in a library's lemma, which is one reading of a form that may have several
 EAGERNESS = 1.5  # to take another word for the lemma: a stray form wastes a glossary's entry
 
 
@@ -30,6 +31,9 @@ class Morphology:
     alternations: Alternations
     stems: Stems  # of the vocabulary
     lexemes: csr_array  # (words, words): P(lexeme | form)
+    is_listed: np.ndarray  # (words,): whether a library knows the word
+    # The lemmas that the text never shows, such as the stems of Swahili verbs, and their lexemes.
+    cited: dict[str, int]
 
     @classmethod
     def learn(
@@ -38,10 +42,21 @@ class Morphology:
         counts: np.ndarray,
         vectors: np.ndarray,
         seeds: Mapping[int, Listed],
+        listed: Mapping[int, str] | None = None,
     ) -> Self:
-        """From normalised words with unit vectors, and what a dictionary says of any."""
+        """From normalised words with unit vectors, their `seeds`, and any `listed` lemmas."""
         lemmatizer, stems = lemmatizer_of(words, counts, vectors, seeds)
-        return cls(lemmatizer.alternations, stems, lemmatizer.lexemes())
+        listed, row_of = listed or {}, dict(zip(words[::-1], range(len(words))[::-1], strict=True))
+        cited: dict[str, int] = {}  # such a lexeme goes by its commonest form
+        lemmas = [
+            row_of[to] if to in row_of else cited.setdefault(to, row)
+            for row, to in sorted(listed.items())
+        ]
+        is_listed = np.isin(np.arange(len(words)), list(listed))
+        ends = np.array(sorted(listed), np.int32), np.array(lemmas, np.int32)
+        told = csr_array((np.full(len(listed), TRUST, np.float32), ends), (len(words),) * 2)
+        lexemes = scaled_rows(lemmatizer.lexemes(), 1 - TRUST * is_listed) + told
+        return cls(lemmatizer.alternations, stems, lexemes, is_listed, cited)
 
     @cached_property
     def is_lemma(self) -> np.ndarray:

@@ -29,6 +29,18 @@ class Pair(NamedTuple):
     translation: str
     origin: Origin = Origin.GIVEN
     file: str = ""  # the name of the one that says so
+    round: int = 0  # of corrections; a sheet has that of the run that it was exported from, plus 1
+
+
+class Cell(NamedTuple):
+    """What an editor typed beside a headword, other than a translation."""
+
+    word: str
+    column: str
+    text: str
+    is_reverse: bool = False  # the headword is of the target language
+    file: str = ""
+    round: int = 0
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,7 @@ class Lexicon:
     # For each side, the normalised words that its corpus spells otherwise, and how it spells them.
     in_text: tuple[Respellings, Respellings] = field(default=({}, {}), compare=False)
     read_entries: Callable[[], Iterable[Entry]] = field(default=tuple, compare=False, repr=False)
+    cells: tuple[Cell, ...] = ()
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
@@ -48,7 +61,7 @@ class Lexicon:
         return tuple(self.read_entries())
 
     def __bool__(self) -> bool:
-        return bool(self.pairs)
+        return bool(self.pairs or self.cells)
 
     @property
     def given(self) -> WordPairs:
@@ -71,12 +84,17 @@ class Lexicon:
         """The part that editors have judged."""
         return self.where(lambda pair: pair.origin is not Origin.GIVEN)
 
+    @property
+    def next_round(self) -> int:
+        return 1 + max([0, *(p.round for p in self.pairs), *(cell.round for cell in self.cells)])
+
     def where(self, keeps: Callable[[Pair], bool]) -> Self:
         return replace(self, pairs=tuple(filter(keeps, self.pairs)))
 
     def reversed(self) -> Self:
-        pairs = tuple(Pair(to, word, origin, file) for word, to, origin, file in self.pairs)
-        return type(self)(pairs, self.target, self.source, (self.in_text[1], self.in_text[0]))
+        pairs = tuple(Pair(to, word, *rest) for word, to, *rest in self.pairs)  # type: ignore[arg-type]
+        cells = tuple(cell._replace(is_reverse=not cell.is_reverse) for cell in self.cells)
+        return type(self)(pairs, self.target, self.source, self.in_text[::-1], cells=cells)
 
     def overruled_by(self, later: Iterable[Pair]) -> Self:
         """What is said later of a pair replaces what was said of it, and comes first."""
@@ -85,19 +103,26 @@ class Lexicon:
         return replace(self, pairs=added.pairs + kept.pairs)
 
     def says_the_same_as(self, other: "Lexicon") -> bool:
-        """Whether every word would get the same answers."""
-        return self._opinions() == other._opinions()
+        """Whether every word would get the same answers and the same entry."""
+        ours, theirs = ({cell[:4] for cell in each.cells} for each in (self, other))
+        return self._opinions() == other._opinions() and ours == theirs
 
     def origin(self, word: str, translation: str) -> Origin | None:
-        pair = self.pairs_of(word).get(self._translation_key(translation))
+        pair = self.pair(word, translation)
         return pair and pair.origin
+
+    def pair(self, word: str, translation: str) -> Pair | None:
+        return self.pairs_of(word).get(self._translation_key(translation))
 
     def pairs_of(self, word: str) -> dict[str, Pair]:
         """By the normalised translation."""
         if not self.pairs:
             return {}
         key = _key(word, self.source)
-        return self._by_word.get(key) or self._by_word.get(self.source.signs.bare(key), {})
+        found = self._by_word.get(key) or self._by_word.get(self.source.signs.bare(key))
+        if found or key.isalpha():
+            return found or {}
+        return self._by_word.get(" ".join(self.source.tokenize(word)), {})  # without punctuation
 
     def translations(self, word: str) -> list[str]:
         """The accepted ones, and then the given."""
@@ -123,15 +148,20 @@ class Lexicon:
     def save(self, folder: Path) -> None:
         rules = {"source": asdict(self.source), "target": asdict(self.target)}
         save_entries(folder / "entries", self.entries)
-        save_folder(folder, FORMAT_VERSION, pairs=self.pairs, in_text=self.in_text, **rules)
+        said = {"pairs": self.pairs, "cells": self.cells, "in_text": self.in_text}
+        save_folder(folder, FORMAT_VERSION, **said, **rules)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         stored = open_folder(folder, FORMAT_VERSION)
-        pairs = (Pair(word, to, Origin(origin), file) for word, to, origin, file in stored["pairs"])
+        pairs = (
+            Pair(word, to, Origin(origin), *more) for word, to, origin, *more in stored["pairs"]
+        )
+        cells = tuple(map(Cell._make, stored.get("cells", ())))
         rules = Normalizer(**stored["source"]), Normalizer(**stored["target"])
         ours, theirs = stored.get("in_text", ({}, {}))
-        return cls(tuple(pairs), *rules, (ours, theirs), partial(open_entries, folder / "entries"))
+        entries = partial(open_entries, folder / "entries")
+        return cls(tuple(pairs), *rules, (ours, theirs), entries, cells)
 
     def _translation_key(self, translation: str) -> str:
         key = _key(translation, self.target)
@@ -150,7 +180,13 @@ class Lexicon:
         found: dict[str, dict[str, Pair]] = {}
         for word, key, pair in zip(words, keys, self.pairs, strict=True):
             word, key = " ".join(word.split()), " ".join(key.split())
-            for spelling in (word, self.in_text[0].get(word, word)):
+            bare = word if word.isalpha() else " ".join(self.source.tokenize(pair.word))
+            is_punctuated = bare and word.strip("-") == word  # and no affix, which is another word
+            for spelling in (
+                word,
+                self.in_text[0].get(word, word),
+                bare if is_punctuated else word,
+            ):
                 found.setdefault(spelling, {}).setdefault(self.in_text[1].get(key, key), pair)
         return found
 

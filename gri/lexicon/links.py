@@ -1,7 +1,6 @@
 """`WordLinks`: how often each source word is aligned with each target word in translated lines."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -24,6 +23,8 @@ class WordLinks:
     counts: csr_array  # (source words, target words): the expected number of links
     source_counts: np.ndarray  # of each word in the lines
     target_counts: np.ndarray
+    # For a normalised phrase of the source, its translations, each with its share of the phrase.
+    phrases: dict[str, list[tuple[str, float]]] = field(default_factory=dict)
 
     @classmethod
     def none(cls, source_words: int, target_words: int) -> Self:
@@ -52,13 +53,8 @@ class WordLinks:
         order = np.lexsort((-shares.data, shares.row))
         return list(zip(shares.row[order].tolist(), shares.col[order].tolist(), strict=True))
 
-    def without(self, source_rows: Collection[int]) -> Self:
-        counts = self.counts.copy()
-        counts.data *= ~np.isin(counts.tocoo().row, list(source_rows))
-        counts.eliminate_zeros()
-        return replace(self, counts=counts)
-
     def reversed(self) -> Self:
+        """Without its phrases, which are the source's."""
         return type(self)(self.counts.T.tocsr(), self.target_counts, self.source_counts)
 
     def save(self, folder: Path) -> None:

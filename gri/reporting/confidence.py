@@ -13,9 +13,8 @@ from gri.evaluation.scores import Outcome
 
 AIMS = 0.9, 0.8, 0.7, 0.5, 0.3
 WITHHELD_CAUTION = (
-    "These scores hold for words like your seeds. Rarer or less regular words may score ten points "
-    "or more lower. The probabilities were calibrated on the same seeds, so expect a larger "
-    "calibration error on other words."
+    "These scores hold for words like your rarer seeds. Words that are rarer still, or less "
+    "regular, may score lower."
 )
 _LEAST_WORDS = 10  # a cut above fewer says nothing
 

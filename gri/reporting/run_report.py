@@ -10,6 +10,7 @@ from gri.evaluation import errors
 from gri.evaluation.scores import Outcome
 from gri.reporting import confidence, figures
 from gri.reporting.rerun import rerun_command
+from gri.reporting.verdict import verdict_of
 from gri.runs.folder import RunFolder
 from gri.runs.run import Run
 
@@ -28,6 +29,7 @@ def write_report(run: Run) -> None:
         "run.html",
         run=run,
         main=main,
+        verdict=verdict_of(run),
         withheld_caution=confidence.WITHHELD_CAUTION,
         command=rerun_command(run.config),
         settings=yaml.safe_dump(run.config, allow_unicode=True, sort_keys=False),

@@ -31,13 +31,17 @@ def confident_translations(run: Run, size: int = SIZE) -> list[SampleRow]:
 
     Numbers, and words that are spelt like their translations, only fill places that are left.
     """
-    given = _given_words(run)
-    frequent = islice(_first_candidates(run.path / "lexicon.tsv"), _FREQUENT_WORDS)
-    new = [each for each in frequent if each.word not in given]
+    new = first_guesses(run, _FREQUENT_WORDS)
     distinct: dict[str, SampleRow] = {}
     for each in sorted(new, key=lambda each: (not _is_informative(each), -each.score)):
         distinct.setdefault(each.translation, each)
     return sorted(islice(distinct.values(), size), key=lambda each: -each.score)
+
+
+def first_guesses(run: Run, words: int | None = None) -> list[SampleRow]:
+    """Of the most frequent `words`, but for those that the run was told."""
+    given, rows = _given_words(run), _first_candidates(run.path / "lexicon.tsv")
+    return [each for each in islice(rows, words) if each.word not in given]
 
 
 def _given_words(run: Run) -> Collection[str]:

@@ -12,6 +12,7 @@ from gri.reporting.confidence import WITHHELD_CAUTION
 from gri.reporting.labels import shorten
 from gri.reporting.rerun import pasteable
 from gri.reporting.sample import SampleRow, confident_translations
+from gri.reporting.verdict import verdict_of
 from gri.runs.run import Run
 
 LEAK = "saw the test dictionary"
@@ -46,6 +47,10 @@ def print_run(run: Run) -> None:
     _print_held_out(run, beside_sample=bool(sample))
     if "corrections" in run.metrics:
         _print_corrections(run)
+    if verdict := verdict_of(run):
+        for paragraph in (verdict.accuracy, verdict.worth):
+            print(fill(paragraph, _WIDTH))
+        print(f"  {verdict.command}\n{fill(verdict.advice, _WIDTH)}\n")
     if (run.path / "report.html").exists():
         print(f"The lexicon, the vectors and report.html are in {run.path}")
     else:
@@ -88,8 +93,8 @@ def _print_withheld(run: Run) -> None:
         print("With neither, experiment=best measures it on some hundreds of the seeds.\n")
         return
     right, total = round(scores["p1_all"] * scores["total"]), scores["total"]
-    print(f"There is no dev or test. The first translation is right for {right} of {total} seeds")
-    print("that were withheld from training:")
+    print(f"There is no dev or test. The first translation is right for {right} of {total} seeds,")
+    print("the rarer of those that were withheld from training:")
     print_scores({"withheld seeds": scores})
     print(f"Their calibration error is {scores['calibration_error']:.3f}.")
     print(fill(WITHHELD_CAUTION, _WIDTH), end="\n\n")

@@ -92,6 +92,11 @@ class Run:
         return self.lexicon.verdicts
 
     @property
+    def lift_files(self) -> list[Path]:
+        """Copies of the user's lexicons in LIFT, which an export gives back."""
+        return sorted((self._model / "lift").glob("*.lift"))
+
+    @property
     def known_pairs(self) -> list[tuple[str, str]]:
         """Every pair that a person told the run. None of them can test it."""
         told = open_folder(self._model / "told", FORMAT_VERSION)["pairs"]
@@ -203,6 +208,10 @@ class Run:
             return self._model / name
         # With its seconds, metrics.json tells apart even two runs of one command.
         return built_in(self._model, name, build, checksum(self.path / "metrics.json"))
+
+    def refitted(self) -> Translator:
+        """The translator that today's code fits to the run's vectors. It is not stored."""
+        return self._fit(self.config)
 
     def _fit_reverse(self) -> Translator:
         kind = read_manifest(self._model)["kind"]

@@ -11,6 +11,8 @@ from gri.core.options import Options, Verbatim, unknown_key
 from gri.text.languages import LanguageTag
 
 if TYPE_CHECKING:
+    from gri.data.corpus import Corpus
+    from gri.data.vectors import Vectors
     from gri.skipgram.module import SkipGram
 
 GROUPS = (
@@ -73,11 +75,11 @@ class SkipGramSettings(CommonSettings):
     """The keys of a command that trains vectors."""
 
     dim: Annotated[int, Field(ge=2, le=4096)]
-    window: Annotated[int, Field(ge=1, le=100)]
+    window: Annotated[int, Field(ge=1, le=100)] | None
     negatives: Annotated[int, Field(ge=1, le=200)]
-    sample: Annotated[float, Field(ge=0, le=1)]
-    min_count: PositiveInt
-    epochs: PositiveInt
+    sample: Annotated[float, Field(ge=0, le=1)] | None
+    min_count: PositiveInt | None
+    epochs: PositiveInt | None
     subwords: tuple[PositiveInt, PositiveInt] | None
     tokenizer: Literal["words", "paper"]
     text_field: str | None
@@ -89,10 +91,15 @@ class SkipGramSettings(CommonSettings):
             raise ValueError("give the shortest n-gram and then the longest, as in [4,6]")
         return sizes
 
-    def skipgram(self, seed: int) -> "SkipGram":
+    def skipgram(self, seed: int, text: "Corpus | Vectors") -> "SkipGram":
+        """A key that is null follows the size of the text."""
+        from gri.data.corpus import Corpus, scale_of
         from gri.skipgram.module import SkipGram  # late, so that checking keys loads no torch
 
-        return SkipGram(self.dim, self.window, self.negatives, self.sample, self.epochs, seed)
+        scale = scale_of(text.tokens if isinstance(text, Corpus) else 0)
+        sample = scale.sample if self.sample is None else self.sample
+        window, epochs = self.window or scale.window, self.epochs or scale.epochs
+        return SkipGram(self.dim, window, self.negatives, sample, epochs, seed)
 
 
 class TrainSettings(Settings, SkipGramSettings):
@@ -108,7 +115,7 @@ class MapSettings(Settings):
     run: Path | None = None
     source: Path | None = None
     target: Path | None = None
-    corrections: Path | None = None
+    corrections: Path | list[Path] | None = None
 
     @classmethod
     def check_keys(cls, config: Mapping[str, Any]) -> None:

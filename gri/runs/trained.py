@@ -16,11 +16,11 @@ from gri.core.sources import source_checksum
 from gri.core.threads import thread_count
 from gri.data.dictionary import Dictionary, Splits
 from gri.data.embeddings import Embeddings
-from gri.data.parallel.links import without_held_out
 from gri.data.vocabulary import Vocabulary
-from gri.data.withholding import FEWEST_WITHHELD, split_seeds
+from gri.data.withholding import split_seeds
 from gri.induction.retrieval import Evidence, Retrieval
 from gri.language.language import Language
+from gri.language.told import told_lemmas
 from gri.lexicon.lexicon import (
     Lexicon,
     Origin,
@@ -57,6 +57,7 @@ class Trained:
                 side.save(folder / name)
         if self.splits.links:
             self.splits.links.save(folder / "links")
+            save_folder(folder / "lines", FORMAT_VERSION, lines=self.splits.lines)
         self.verdicts.save(folder / "verdicts")
         save_entries(folder / "entries", self.splits.entries)
         known: dict[str, Any] = vars(self.splits) | {"taught": self.taught}
@@ -88,13 +89,17 @@ class Trained:
         }
         links = WordLinks.open(folder / "links") if stored["has_links"] else None
         dev, test, whole = map(parts.get, ("dev", "test", "whole"))
-        splits = Splits(parts["train"], dev, test, whole, links, _as_pairs(stored["aligned"]))
+        lines = open_folder(folder / "lines", FORMAT_VERSION)["lines"] if links else []
+        aligned = _as_pairs(stored["aligned"]), _as_pairs(lines)
+        splits = Splits(parts["train"], dev, test, whole, links, *aligned)
         source, target = (Embeddings.open(folder / side) for side in ("source", "target"))
         return cls(source, target, splits, parts.get("taught"), Lexicon.open(folder / "verdicts"))
 
     def source_language(self, seeds: Dictionary, target: Language) -> Language:
-        """Only the `seeds` that training may see show it what a dictionary lists."""
-        return Language.learn(self.source, self.splits.vouched(seeds.pairs), target)
+        """The `seeds` that training may see show it what a dictionary lists. If none, all do."""
+        pairs = self.splits.vouched(seeds.pairs or self.splits.train.pairs)
+        told = told_lemmas(self.splits.entries, self.verdicts.cells, self.source.vocabulary)
+        return Language.learn(self.source, pairs, target, told)
 
     def target_language(self) -> Language:
         """It depends on no dictionary, so the cache keeps it for every run with these vectors."""
@@ -155,7 +160,8 @@ class Trained:
         said = pairs + self.verdicts.pairs
         ours = _respellings([pair.word for pair in said], self.source.vocabulary)
         theirs = _respellings([pair.translation for pair in said], self.target.vocabulary)
-        return Lexicon(pairs, *rules, (ours, theirs)).overruled_by(self.verdicts.pairs)
+        lexicon = Lexicon(pairs, *rules, (ours, theirs), cells=self.verdicts.cells)
+        return lexicon.overruled_by(self.verdicts.pairs)
 
     def held_out_verdicts(self) -> list[str]:
         """The judged words that are in a file that was named as dev or test."""
@@ -180,10 +186,6 @@ class Trained:
                 train = self._without(train, "train", part, f"are in {name}") or train
                 whole = whole and self._outside(whole, self._words(part))
         splits = replace(supplier, train=train, dev=dev, test=test, whole=whole)
-        if splits.links:
-            splits = replace(
-                splits, links=without_held_out(splits.links, splits, self.source.vocabulary)
-            )
         return replace(self, splits=splits)
 
     def withhold(self, retrieval: Retrieval) -> tuple[Dictionary, Dictionary]:
@@ -195,11 +197,6 @@ class Trained:
             return seeds, withheld
         last_first = dict.fromkeys(self._identity(word) for word, _ in reversed(train.pairs))
         untaught = [word for word in last_first if word not in taught][: len(wanted)]
-        if len(untaught) < FEWEST_WITHHELD:
-            raise InputError(
-                "a reranker is fitted on seeds that training has not seen, and this run's loss saw "
-                "them all; train with retrieval=rerank, or give a dictionary that has more words"
-            )
         seeds = self._outside(train, set(untaught))
         return seeds, self._outside(train, self._words(seeds))
 

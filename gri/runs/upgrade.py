@@ -77,7 +77,7 @@ def current_config(stored: Mapping[str, Any]) -> dict[str, Any]:
         config["graph"] = _under_keys_of(graph | _OLD_GRAPH, config["graph"])
     old, new = config.get("retrieval", {}), _shipped("retrieval/rerank")
     if old.get("_target_") == new["_target_"]:
-        config["retrieval"] = _under_keys_of(new, old)
+        config["retrieval"] = _under_keys_of(new | {"least_anchors": 0}, old)  # any seeds anchored
         for key in ("candidates", "features"):
             own = {
                 name: part
@@ -418,7 +418,7 @@ def _from_checkpoint(run: Path, keys: dict[str, Any]) -> "Trained":
     module.load_state_dict(checkpoint["state_dict"])
     with (hardware := Hardware()).threads(settings.threads):
         target = plain_embeddings(
-            task.target, settings.skipgram(settings.target_seed), engine, hardware
+            task.target, settings.skipgram(settings.target_seed, task.target), engine, hardware
         )
     taught = task.splits.train if keys["loss"] else None
     if taught and is_shipped({"retrieval": keys["retrieval"]}):

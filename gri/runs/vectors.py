@@ -42,7 +42,7 @@ def new_module(
     sizes = settings.subwords
     return SkipGramModule(
         corpus.counts,
-        settings.skipgram(settings.seed),
+        settings.skipgram(settings.seed, corpus),
         copy(engine),
         alpha,
         convolution,
@@ -68,5 +68,5 @@ def with_counts(
     """With all that a reranker reads of that side's text."""
     if not isinstance(corpus := getattr(task, side), Corpus):
         return embeddings
-    cooccurrence = cooccurrence_of(corpus, task.files[f"{side}_text"], encoding, text_field)
+    cooccurrence = cooccurrence_of(corpus, task.texts[side], encoding, text_field)
     return replace(embeddings, cooccurrence=cooccurrence, collocations=collocations_of(corpus))

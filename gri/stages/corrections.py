@@ -1,16 +1,19 @@
 """`gri map corrections=`: reading an editor's sheet, and saying what it changed."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from gri.core.files import read_lines
+from gri.core.errors import InputError
+from gri.core.files import each_file, read_lines
 from gri.core.release import VERSION
 from gri.induction.listing import as_cell
 from gri.lexicon.lexicon import Lexicon
-from gri.lexicon.sheets import read_verdicts
+from gri.lexicon.rounds import with_sheets
+from gri.lexicon.sheets import read_edits
 from gri.runs.folder import RunFolder
 from gri.runs.identity import differences
 from gri.runs.run import Run
@@ -27,23 +30,28 @@ _OF_ONE_ROUND = {
 
 
 def with_corrections(trained: Trained, settings: MapSettings) -> Trained:
-    """The sheet's verdicts, on top of those of earlier rounds."""
+    """The sheets' verdicts and cells, on top of those of earlier rounds."""
     if not settings.corrections:
         return trained
-    rules = trained.source.vocabulary.normalizer, trained.target.vocabulary.normalizer
+    earlier = trained.lexicon(()).verdicts
     encoding = settings.dictionary_encoding or settings.encoding
-    verdicts = read_verdicts(settings.corrections.expanduser(), *rules, encoding)
-    counts = len(verdicts.accepted), len(verdicts.rejected)
-    log.info("%s: %d pairs are accepted, and %d rejected", settings.corrections, *counts)
-    _warn_of_unknown_words(verdicts, trained, settings.corrections)
-    earlier = Lexicon(trained.verdicts.pairs, *rules)
-    if not (later := earlier.overruled_by(verdicts.pairs)).says_the_same_as(earlier):
+    held = trained.lexicon(trained.splits.train.pairs + trained.splits.set_aside)
+    sheets = []
+    for path in each_file(settings.corrections):
+        sheets.append(sheet := read_edits(path, held, encoding, partial(_first_guesses, settings)))
+        if not sheet:
+            raise InputError("no row has a verdict or a correction; was the sheet saved?", path)
+        counts = len(sheet.accepted), len(sheet.rejected)
+        kept = f"; {len(sheet.cells)} other cells are kept" if sheet.cells else ""
+        log.info("%s: %d pairs are accepted, and %d rejected%s", path, *counts, kept)
+        _warn_of_unknown_words(sheet, trained, path)
+    if not (later := with_sheets(earlier, sheets)).says_the_same_as(earlier):
         trained = replace(trained, verdicts=later)
-    if held := len(trained.held_out_verdicts()):
+    if count := len(trained.held_out_verdicts()):
         log.warning(
             "%d judged words are in dev or test. Their verdicts hold, but teach nothing, and "
             "the run's scores do not count them",
-            held,
+            count,
         )
     return trained
 
@@ -79,6 +87,13 @@ def record_changes(plan: RunPlan[Settings], trained: Trained) -> dict[str, int]:
     plan.folder.own("changes.tsv").write_text("".join(lines))
     by_verdict = sum(cause == "verdict" for *_, cause in changed)
     return counts | {"changed_by_verdict": by_verdict, "learnt": len(changed) - by_verdict}
+
+
+def _first_guesses(settings: MapSettings, words: Sequence[str]) -> list[str]:
+    """The corrected run's. Vector files have made none yet."""
+    if not (parent := _corrected(settings)) or not RunFolder(parent).has_model:
+        return [""] * len(words)
+    return [found[0][0] if found else "" for found in Run(parent).translator.rank(words, 1)]
 
 
 def _corrected(settings: Settings) -> Path | None:

@@ -20,7 +20,7 @@ LARGE = 1 << 22  # bytes of vectors; for fewer, a full garbage collection is not
 
 
 def embed_target(task: Task, plan: TrainingPlan) -> Embeddings:
-    skipgram = plan.settings.skipgram(plan.settings.target_seed)
+    skipgram = plan.settings.skipgram(plan.settings.target_seed, task.target)
     train = partial(plain_embeddings, task.target, skipgram, plan.engine, plan.hardware)
     return _stored("target", task, plan, train)
 
@@ -41,7 +41,7 @@ def _guided_embeddings(
         torch.manual_seed(settings.seed)  # for parts that start their weights at random
         convolution = plan.convolution(settings.dim) if plan.convolution else None
         module = new_module(task.source, settings, plan.engine, settings.alpha, convolution)
-        losses = [plan.loss(data.reference)] if plan.loss else []
+        losses = [plan.loss(data.reference)] if plan.loss and seeds.pairs else []
         fit(
             module,
             task.source,

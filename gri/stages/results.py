@@ -1,15 +1,19 @@
 """Writing what a run delivers, and scoring it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gri.core.arrays import link_folder
+from gri.core.files import each_file, reading, writing
 from gri.core.threads import in_threads
 from gri.data.dictionary import Splits
 from gri.data.vector_files import write_vectors
 from gri.evaluation.scores import RECALL_DEPTH, Outcome, compare_with_gold, score, with_recall
+from gri.formats.kinds import Kind, kind_of
 from gri.graph.similarity import Graph
 from gri.induction.listing import write_lexicon
 from gri.induction.retrieval import Evidence, Retrieval, Translator
@@ -17,10 +21,13 @@ from gri.isomorphism.measures import measure
 from gri.language.language import Language
 from gri.lexicon.lexicon import Lexicon
 from gri.reporting.run_report import write_report
+from gri.runs.description import input_files
 from gri.runs.folder import DERIVED, RunFolder
 from gri.runs.run import Run, save_outcomes, save_shape, save_told
 from gri.runs.settings import Settings
 from gri.runs.trained import Trained
+
+FEWEST_SCORED = 100  # withheld words, if there are so many
 
 
 def delivered_lexicon(trained: Trained, retrieval: Retrieval) -> Lexicon:
@@ -60,6 +67,18 @@ def save_model(
     if source and not translator.bilingual_model:  # the glossary reads the forms that the graph did
         source.save(folder.path / "model" / "source")
     translator.save(folder.path / "model")
+
+
+def keep_lift_files(folder: RunFolder, config: Mapping[str, Any]) -> None:
+    """Those that the run was given or else, for `gri map run=`, those of that run."""
+    given = input_files(config)
+    paths = [path for key in ("train", "dictionary") for path in each_file(given.get(key, ()))]
+    if not paths and config.get("run"):
+        paths = Run(config["run"]).lift_files
+    for number, path in enumerate(path for path in paths if kind_of(path) is Kind.LIFT):
+        copy = folder.path / "model" / "lift" / f"{number:03}.lift"
+        with reading(path, binary=True) as stream, writing(copy) as draft:
+            draft.write_bytes(stream.read())
 
 
 def take_over(folder: RunFolder, earlier: Run) -> dict[str, Any]:
@@ -104,12 +123,18 @@ def evaluate(
 def _score_withheld(
     translator: Translator, evidence: Evidence
 ) -> tuple[dict[str, float], list[Outcome]] | None:
-    """By the answers that they got before they joined the seeds."""
+    """By the answers that they got before they joined the seeds.
+
+    The words that are left to translate are rarer than seeds, so only the rarer half counts.
+    """
     if not (guesses := translator.withheld_guesses):
         return None
     source, target = evidence.source.vocabulary, evidence.target.vocabulary
     given = evidence.withheld.translations().items()
     gold = {word: answers for word, answers in given if source.normalizer(word) in guesses}
+    rows = np.array([len(source) if (row := source.find(word)) is None else row for word in gold])
+    least = np.sort(rows)[::-1][: max(len(rows) // 2, FEWEST_SCORED)].min(initial=len(source))
+    gold = {word: gold[word] for word, row in zip(gold, rows, strict=True) if row >= least}
     ranked = [guesses[source.normalizer(word)] for word in gold]
     outcomes = compare_with_gold(gold, ranked, source, target, RECALL_DEPTH)
     if not any(each.covered for each in outcomes):

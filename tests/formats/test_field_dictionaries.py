@@ -18,8 +18,8 @@ from gri.data.sources.files import files
 from gri.data.task import Task
 from gri.formats.entries import Entry, Example, Sense
 from gri.formats.pairs import read_contents, read_pairs
-from gri.lexicon.sheets import read_verdicts
-from gri.text.normalizer import Normalizer
+from gri.lexicon.lexicon import Lexicon
+from gri.lexicon.sheets import read_edits
 from tests.commands.running import QUICK, found, put
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -204,7 +204,7 @@ def test_one_reader_takes_a_cell_of_seeds_or_of_corrections(cell, words):
     pairs = [("waka", word) for word in words]
     assert read_pairs(put("seeds.tsv", row, "ika\tfish"), phrases=True)[:-1] == pairs
     sheet = Path(put("sheet.tsv", "headword\tcorrection", row))
-    assert list(read_verdicts(sheet, Normalizer(), Normalizer()).accepted) == pairs
+    assert list(read_edits(sheet, Lexicon()).accepted) == pairs
 
 
 @pytest.mark.parametrize(

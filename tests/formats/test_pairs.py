@@ -296,7 +296,7 @@ cells = st.sampled_from(["w{}", "w{} x", "", '"w{}', "w{}'s", "NA{}"])
 @given(st.lists(st.tuples(cells, cells).filter(any), max_size=8), st.sampled_from(",;\t"))
 def test_every_row_is_used_or_counted_in_a_warning(read, caplog, table, mark):
     caplog.clear()
-    table = [("a", "b"), *((s.format(n), t.format(-n)) for n, (s, t) in enumerate(table, 1))]
+    table = [("a", "b"), *((s.format(n), t.format(-n)) for n, (s, t) in enumerate(table, 11))]
     used = read("".join(f"{s}{mark}{t}\n" for s, t in table))
     counted = re.findall(r"(\d+) with", caplog.text)
     assert set(used) <= set(table)

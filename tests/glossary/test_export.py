@@ -14,6 +14,7 @@ from gri.glossary.entries import Entry, ordered, translated
 from gri.glossary.headwords import Headword, Lemmas
 from gri.language.language import Language
 from gri.lexicon.lexicon import Origin, Pair
+from gri.text.alphabet import Alphabet
 
 
 def read(path):
@@ -94,7 +95,7 @@ def test_corrections_outlive_the_next_export(language, mapped, export, tmp_path,
     liked, disliked, *_ = rows
     rows[liked]["verdict"], rows[disliked]["verdict"] = "yes", "no"
     write(sheet, [*rows.values(), {"headword": "новотвір", "correction": "coinage"}])
-    with pytest.raises(gri.InputError, match="verdicts that the run has not learnt"):
+    with pytest.raises(gri.InputError, match="edits that the run has not learnt"):
         export(mapped)
 
     again = gri.map_vectors(f"run={mapped}", f"corrections={sheet}", f"out={tmp_path}/again")
@@ -125,8 +126,10 @@ def test_a_corpus_that_is_gone_or_changed_costs_only_its_examples(
 
     moved = source.rename(tmp_path / "moved.txt")
     target.write_text("Another text.\n")
-    blank = {word: row | {"example": "", "target_example": ""} for word, row in before.items()}
-    assert export(run, "seeds=true", "headwords=20") == blank
+    after, blank = export(run, "seeds=true", "headwords=20"), {"example": "", "target_example": ""}
+    assert [row | {"exported": ""} for row in after.values()] == [
+        row | blank | {"exported": ""} for row in before.values()
+    ]
     assert "no such file" in caplog.text and "has changed" in caplog.text
     named = export(run, "seeds=true", "headwords=20", f"source_text={moved}")
     assert [row["example"] for row in named.values()] == [r["example"] for r in before.values()]
@@ -148,12 +151,35 @@ def test_each_order():
     entries = [Entry(word, "x", score, count=count) for word, (score, count) in scores.items()]
 
     def order(name):
-        return "".join(entry.headword for entry in ordered(entries, name, calibrated=True))
+        return "".join(entry.headword for entry in ordered(entries, name, True, Alphabet("en")))
 
     # Doubt is 0.03, 0.47, 0.09 and 0.15.
     assert [*map(order, ["frequency", "doubt", "score", "alphabet"])] == [
         *("dcba", "cabd", "dcab", "abcd")
     ]
+
+
+@pytest.mark.parametrize(
+    ("lang", "letters", "words", "initials"),
+    [
+        ("el", "", "αγρός άλογο βουνό έλατο ζώο ήλιος ψάρι ώρα", "Α Α Β Ε Ζ Η Ψ Ω"),
+        ("cs", "", "cena čas hora chata", "C Č H Ch"),
+        ("sv", "", "apa zebra år älg", "A Z Å Ä"),
+        (None, "a n ng ' o", "Ana -na nu ngo 'a o", "A N N Ng ' O"),
+    ],
+)
+def test_each_language_has_its_own_alphabet(lang, letters, words, initials):
+    alphabet = Alphabet(lang, letters.split())
+    assert sorted(sorted(words.split()), key=alphabet.key) == words.split()
+    assert alphabet.initials(words.split()) == initials.split()
+
+
+def test_the_sense_that_the_corpus_supports_comes_first_and_guesses_stand_apart(language, mapped):
+    word, right = next(iter(language.right.items()))
+    headword = Headword(word, (word,), 1, seeds=("zebra", "apple", right))
+    (entry,) = translated([headword], gri.load(mapped).translator, alternatives=2)
+    assert (entry.origin, entry.given) == ("given", (right, "zebra", "apple"))
+    assert len(set(entry.alternatives) - set(entry.given)) == 2
 
 
 @pytest.mark.parametrize(

@@ -62,10 +62,11 @@ def test_no_translation_of_the_users_is_hidden_among_forms():
     accepted = [("Saw", "sierra")]
     found = all_headwords(Lemmas(cited, np.ones(7)), SOURCE, seeds, accepted)
     assert [(each.word, each.count) for each in found] == [
-        *(("go", 95), ("Saw", 30), ("see", 20), ("leaves", 9), ("leaf", 2), ("ox", None))
+        *(("went", 50), ("go", 45), ("Saw", 30), ("see", 20)),
+        *(("leaves", 9), ("leaf", 2), ("ox", None)),
     ]
     assert [each.word for each in chosen(found, 9, 0, seeds=False)] == ["Saw", "see"]
-    assert [each.word for each in chosen(found, 1, 0, seeds=True)] == ["go", "saw"]
+    assert [each.word for each in chosen(found, 1, 0, seeds=True)] == ["went", "Saw"]
 
 
 def test_fixed_phrases_stand_among_the_words_by_their_counts():

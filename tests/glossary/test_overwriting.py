@@ -41,7 +41,7 @@ def edit(path, change):
     book.save(path)
 
 
-def assert_kept(run, path, cause="has changed since gri wrote it"):
+def assert_kept(run, path, cause="has changed since gri wrote it|edits that the run has not"):
     before = path.read_bytes()
     with pytest.raises(gri.InputError, match=cause):
         export(run, path)
@@ -54,8 +54,8 @@ EDITS = {
     "a headword to fill in later": lambda book, sheet: sheet.append(["nuevo"]),
     "a deleted row": lambda book, sheet: sheet.delete_rows(2),
     "a comment": lambda book, sheet: setattr(sheet["B2"], "comment", Comment("ask", "me")),
-    "a note in the margin": lambda book, sheet: sheet.cell(2, 12, "check this"),
-    "a formula": lambda book, sheet: sheet.cell(2, 12, "=LEN(A2)"),
+    "a note in the margin": lambda book, sheet: sheet.cell(2, 17, "check this"),
+    "a formula": lambda book, sheet: sheet.cell(2, 17, "=LEN(A2)"),
     "a tab of notes": lambda book, sheet: book.create_sheet().append(["three weeks of notes"]),
     "a second editor's tab": lambda book, sheet: book.copy_worksheet(sheet).cell(2, 5, "no"),
     "a colour": lambda book, sheet: setattr(sheet["A2"], "fill", PatternFill("solid", "FFFF00")),
@@ -84,7 +84,7 @@ def test_verdicts_are_kept_until_the_run_has_learnt_them(mapped, folder, suffix)
     else:
         sheet = pd.read_csv(path, sep="\t").assign(verdict="yes")
         sheet[::-1].to_csv(path, sep="\t", index=False, decimal=",")
-    assert_kept(mapped, path, "verdicts that the run has not learnt")
+    assert_kept(mapped, path, "edits that the run has not learnt")
     taught = gri.map_vectors(f"run={mapped}", f"corrections={path}", f"out={folder / 'run'}")
     before = path.read_bytes()
     export(taught.path, path)
@@ -98,7 +98,7 @@ def test_a_sheet_that_is_saved_during_the_export_is_kept(mapped, folder, monkeyp
         return Glossary([])
 
     monkeypatch.setattr("gri.glossary.export.make_glossary", make_glossary)
-    with pytest.raises(gri.InputError, match="has changed since"):
+    with pytest.raises(gri.InputError, match="has not learnt"):
         export(mapped, folder / "g.tsv")
     assert "dog" in (folder / "g.tsv").read_text("utf-8")
 
@@ -107,6 +107,7 @@ def test_every_cell_is_text_and_a_long_one_costs_no_other(tmp_path):
     entry = Entry("=1+1", "x" * 40_000, 0.5, example='{=LEN("a")}', target_example="http://a.b")
     write_xlsx(tmp_path / "g.xlsx", Glossary([entry]))
     row = [cell for cell in openpyxl.load_workbook(tmp_path / "g.xlsx").active[2] if cell.value]
+    del row[-1], row[3]  # the stamp and the origin
     assert [cell.data_type for cell in row] == ["s", "s", "n", "s", "s"]
     assert [cell.value for cell in row[2:]] == [0.5, '{=LEN("a")}', "http://a.b"]
 

@@ -84,13 +84,13 @@ def test_training_never_sees_the_withheld_answers(run, tmp_path):
     path.write_text("".join(f"{s} {wrong.get(s, t)}\n" for s, t in seeds.pairs), "utf-8")
     other = train(tmp_path / "run", "retrieval.rounds=0", seeds=path)
     ours, theirs = (torch.load(each.path / "last.ckpt")["state_dict"] for each in (run, other))
-    assert len(withheld) == 50
+    assert len(withheld) == 250  # all of so few
     assert all(torch.equal(ours[name], theirs[name]) for name in ours)
 
 
 def test_with_a_few_seeds_it_warns_and_ranks_by_csls(run, tmp_path, caplog):
     path = tmp_path / "seeds.txt"
-    path.write_text("".join(toy().train.read_text("utf-8").splitlines(True)[:30]), "utf-8")
+    path.write_text("".join(toy().train.read_text("utf-8").splitlines(True)[:20]), "utf-8")
     few = remap(run, tmp_path / "run", seeds=path)
     assert "Too few seeds to fit a reranker" in caplog.text
     assert few.metrics["test"]["p1"] == few.metrics["test"]["p1_csls"]

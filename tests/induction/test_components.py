@@ -47,15 +47,15 @@ BRIEF = {"rounds": 0, "ranker": {"steps": 2}}
 
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
-    """A run whose right answers, such as `cat!`, only the user's source can propose."""
+    """A run whose right answers, such as `catqq`, only the user's source can propose."""
     folder = tmp_path_factory.mktemp("own")
     (folder / "own_parts.py").write_text(MINE)
     seeds, tests = (read_dictionary(path).pairs for path in (toy().train, toy().test))
-    withheld = dict(reranking().withhold(read_dictionary(toy().train))[1].pairs)
-    lines = [f"{s} {t}\n" if s not in withheld else f"{s} {t}!\n" for s, t in seeds]
+    withheld = dict(reranking(least_anchors=0).withhold(read_dictionary(toy().train))[1].pairs)
+    lines = [f"{s} {t}\n" if s not in withheld else f"{s} {t}qq\n" for s, t in seeds]
     first_withheld = next(iter(withheld.items()))  # one withheld pair must be in the vocabularies
     (folder / "seeds").write_text("".join(lines) + " ".join(first_withheld), "utf-8")
-    (folder / "names").write_text("".join(f"{s} {t}!\n" for s, t in seeds + tests), "utf-8")
+    (folder / "names").write_text("".join(f"{s} {t}qq\n" for s, t in seeds + tests), "utf-8")
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
         run = gri.train(
@@ -64,12 +64,12 @@ def own(tmp_path_factory):
             f"data.target_text={toy().target_text}",
             f"data.train={folder / 'seeds'}",
             *("experiment=best", "dim=8", "epochs=1", "threads=1", "checks=0"),
-            "retrieval.rounds=0",
+            *("retrieval.rounds=0", "retrieval.least_anchors=0"),
             "retrieval.features.endings=null",
             "+retrieval.candidates.names._target_=own_parts.Gazetteer",
             f"+retrieval.candidates.names.path={folder / 'names'}",
             "+retrieval.features.marked._target_=own_parts.Marked",
-            "+retrieval.features.marked.mark='!'",
+            "+retrieval.features.marked.mark=qq",
             f"out={folder / 'run'}",
         )
     (folder / "names").unlink()
@@ -80,9 +80,9 @@ def own(tmp_path_factory):
 def test_a_users_source_and_group_are_trained_stored_and_opened(own):
     translator = gri.load(own.run.path).translator
     best = [candidates[0][0] for candidates in translator.rank(list(own.tests), 1)]
-    assert np.mean([a == f"{b}!" for a, b in zip(best, own.tests.values(), strict=True)]) > 0.9
+    assert np.mean([a == f"{b}qq" for a, b in zip(best, own.tests.values(), strict=True)]) > 0.9
     groups = {name.partition("/")[0] for name in translator.ranker.names}
-    assert groups == {*reranking().features, "marked"} - {"endings", "encoder"}
+    assert groups == {*reranking().features, "marked"} - {"endings", "encoder", "links"}
 
 
 def test_another_process_imports_a_users_module_only_when_the_user_names_it(own):

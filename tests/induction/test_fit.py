@@ -13,6 +13,7 @@ from gri.induction.features import EndingFeatures
 from gri.induction.knowledge.queries import Queries
 from gri.induction.reranking import split_seeds
 from gri.induction.retrieval import Translator
+from gri.lexicon.lexicon import Origin, Pair
 from gri.lexicon.links import WordLinks
 from tests.induction.making import evidence_of, reranking
 from tests.language.bantu import STEMS, bantu, made_up
@@ -135,3 +136,29 @@ def test_a_name_and_a_number_are_copied_though_no_seed_is():
     ranked = reranking(rounds=0).fit(evidence).rank(["Kenya", "1964"], 1)
     assert [found[0][0] for found in ranked] == ["kenya", "1964"]
     assert all(0.6 < found[0][1] < 1 for found in ranked)
+
+
+def test_a_word_that_is_no_name_is_never_answered_with_one_that_the_target_lacks(translator):
+    words = [*NEW[0], "kuingia", "xqzvw"]
+    offered = {to for found in translator.rank(words, 100) for to, _ in found}
+    assert offered and offered <= set(bantu().target.vocabulary)
+
+
+def test_a_few_seeds_are_each_guessed_by_a_model_that_was_not_told_them():
+    known = evidence_of(bantu().source, bantu().target, (), PAIRS[:SEEDS])
+    shuffled = dict(zip(dict(PAIRS[:SEEDS]), bantu().targets[SEEDS - 1 :: -1], strict=True))
+    noise = evidence_of(bantu().source, bantu().target, (), tuple(shuffled.items()))
+    for evidence, answers, shares in (known, dict(PAIRS), (0.8, 1)), (noise, shuffled, (0, 0.1)):
+        guesses = fitted(evidence).withheld_guesses
+        right = np.mean([found[0][0] == answers[word] for word, found in guesses.items()])
+        assert len(guesses) == SEEDS and shares[0] <= right <= shares[1]
+
+
+def test_what_is_rejected_for_a_lemma_is_rejected_for_its_forms(translator, monkeypatch):
+    source = bantu().source.vocabulary
+    lemma = source[translator.model.source.morphology.lemmas[source.find(NEW[0][0])]]
+    form = next(word for word in source if word != lemma and word.endswith(lemma[-5:]))
+    assert translator.rank([form], 1)[0][0][0] == NEW[1][0]
+    verdict = Pair(lemma, NEW[1][0], Origin.REJECTED)
+    monkeypatch.setattr(translator, "lexicon", translator.lexicon.overruled_by([verdict]))
+    assert NEW[1][0] not in dict(translator.rank([form], 100)[0])

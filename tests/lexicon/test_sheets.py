@@ -4,7 +4,9 @@ import pytest
 import xlsxwriter
 
 from gri.core.errors import InputError
-from gri.lexicon.sheets import read_verdicts
+from gri.formats.pairs import read_pairs
+from gri.lexicon.lexicon import Lexicon
+from gri.lexicon.sheets import read_edits
 from gri.text.normalizer import Normalizer
 
 RULES = Normalizer("uk"), Normalizer("en")
@@ -29,7 +31,12 @@ EXPECTED = (
 
 def read(tmp_path, text, encoding="utf-8"):
     (path := tmp_path / "sheet.tsv").write_text(text, encoding)
-    return said(read_verdicts(path, *RULES, None if encoding.startswith("utf-8") else encoding))
+    return said(edits(path, None if encoding.startswith("utf-8") else encoding))
+
+
+def edits(path, encoding=None):
+    """Of a run that translates every word as `rain`."""
+    return read_edits(path, Lexicon((), *RULES), encoding, lambda words: ["rain"] * len(words))
 
 
 def said(verdicts):
@@ -57,7 +64,7 @@ def test_a_workbook_with_tick_boxes(tmp_path):
         for number, line in enumerate(SHEET.splitlines()):
             cells = [{"yes": True, "no": False}.get(cell, cell) for cell in line.split("\t")]
             sheet.write_row(number, 0, cells)
-    assert said(read_verdicts(path, *RULES)) == EXPECTED
+    assert said(edits(path)) == EXPECTED
 
 
 def test_two_columns_are_enough_and_a_guarded_formula_is_text_again(tmp_path):
@@ -76,9 +83,47 @@ def test_a_correction_that_retypes_the_translation_rejects_nothing(tmp_path):
         ("вікно\t\t\tyes\t\n", "no translation for this verdict"),
         ("\twindow\t1\tyes\t\n", "no headword"),
         ("вікно\twindow\t1\tyes\t\nВікно\twindow\t1\tno\t\n", "both accepted and rejected.*line 2"),
-        ("вікно\twindow\t1\t\t\n", "no row has a verdict"),
+        ("а\tb\t1\tyes\t-\nб\tb\t1\t\t?\nв\tb\t1\t\t#NAME?\n", r"(?s)2: .*3: .*4: .*error"),
+        ("травень\tb\t1\t\t01/05/2026\n", "made a date"),
     ],
 )
 def test_what_is_ambiguous_is_named(tmp_path, rows, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, HEADER + rows)
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "headword,translation,verdict,correction,verdict,correction\ncasa,tent,no\nperro,cat,,,no,dog",
+        "headword,translation,verdict,corrections\ncasa,tent,no,\nperro,cat,,dog",
+        "perro,cat,no,dog\nheadword,translation,verdict,correction\ncasa,tent,no,",
+        "headword,translation,verdict,correction\ncasa,tent,no,\nperro,dog,,\nperro,cat,no\nsol,rain",
+    ],
+    ids=["two editors", "renamed", "header sorted in", "retyped"],
+)
+def test_no_edit_is_skipped(tmp_path, sheet):
+    accepted, rejected = read(tmp_path, sheet)
+    assert (accepted, set(rejected)) == ((("perro", "dog"),), {("casa", "tent"), ("perro", "cat")})
+
+
+def test_a_scored_translation_that_may_have_been_typed_is_named(tmp_path, caplog):
+    assert read(tmp_path, HEADER + "сніг\tsnow\t0.2\t\t\n") == ((), ())
+    assert "See lines 2" in caplog.text
+
+
+@pytest.mark.parametrize("value", ["#NAME?", ""], ids=["an error", "a formula with no value"])
+def test_a_workbooks_broken_cell_is_refused(tmp_path, value):
+    with xlsxwriter.Workbook(path := tmp_path / "sheet.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["headword", "correction"])
+        sheet.write(1, 0, "-ість")
+        sheet.write_formula(1, 1, "=-ness", None, value)
+    with pytest.raises(InputError, match="line 2: correction holds a spreadsheet's error"):
+        edits(path)
+
+
+def test_an_edited_sheet_is_no_dictionary(tmp_path):
+    (path := tmp_path / "sheet.tsv").write_text(SHEET, "utf-8")
+    with pytest.raises(InputError, match=r"line 3: .*corrections="):
+        read_pairs(path)

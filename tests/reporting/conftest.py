@@ -5,7 +5,7 @@ import torch
 
 import gri
 
-ODD_WORDS = ["<script>alert(1)</script>", "</text><img/src=x>", "$\\frac$", "{{7*7}}", "a&amp;b"]
+ODD_WORDS = ["a&ampb", "<script>", '<b"onclick=x>', "$\\frac$", "{{7*7}}"]
 SCRIPTS = ["вікно", "জানালা", "சாளரம்"]
 
 

@@ -222,7 +222,7 @@ def test_a_run_of_format_1_shows_only_how_it_really_differs(add, tmp_path):
     newer = "normalization", "split", "hold_target", "code", "definitions"
     edit_config(add("old"), newer, format_version=1)
     names = [setting.name for setting in Sweep(tmp_path).settings]
-    assert names == ["normalization=2 split=all", "normalization=1 split=muse"]
+    assert names == ["normalization=3 split=all", "normalization=1 split=muse"]
 
 
 def test_two_splits_of_one_dictionary_are_ranked_apart(add, tmp_path):

@@ -23,7 +23,7 @@ GROUP_PATH = re.compile(
 _WORD = re.compile(r"(?!(true|false|null|inf|nan)$)[a-z][\w.-]*", re.ASCII | re.IGNORECASE)
 _LANGUAGE = re.compile(r"data\.\w*lang")  # or `nan`, which is Min Nan, would be a number
 _LETTERS = re.compile(r"data\.\w+_letters")
-_SEVERAL_FILES = re.compile(r"(data\.)?(train|dev|test|dictionary)|lexicon")
+_SEVERAL_FILES = re.compile(r"(data\.)?(train|dev|test|dictionary)|lexicon|corrections")
 _SWEEP_FUNCTION = re.compile(r"(choice|range|glob|sort|shuffle|tag)\(.*\)")
 _HEXADECIMAL = "_hex_"  # marks an entry's name that Hydra would not take for a key
 

@@ -12,6 +12,7 @@ from gri.core.errors import InputError
 from gri.data.dictionary import Splits, new_seeds
 from gri.data.parallel.alignment import Line, Side, align
 from gri.data.parallel.checks import aligned_lines, check_languages
+from gri.data.parallel.phrases import aligned_phrases
 from gri.data.parallel.text import ParallelText, words_of
 from gri.data.vocabulary import Vocabulary
 from gri.lexicon.links import WordLinks
@@ -31,6 +32,7 @@ def with_links(
 ) -> Splits:
     """With the text's links, whose sure pairs join train for the words that no part has.
 
+    The links themselves are evidence about any word, like the corpora, and know no answer.
     The reranker learns from seeds that it draws mostly from the end of the list. So the user's own
     pairs, which are surer and less often inflected, stay last, and frequent words come first.
     """
@@ -48,7 +50,6 @@ def with_links(
             [sources[at] for at in lines], [targets[at] for at in lines], source, target
         )
     splits = splits.without_links()
-    links = without_held_out(links, splits, source)
     added = new_seeds([(source[row], target[to]) for row, to in links.sure_pairs()], splits)
     if not added and not splits.train.pairs:
         cause = "gives no seeds: no aligned pair is in both vocabularies, outside dev and test"
@@ -57,15 +58,8 @@ def with_links(
     count = f"{len(lines):,} aligned lines add {len(added):,} seed pairs"
     log.info("%s: %s%s", text.source_path.name, count, shown and f", starting {shown}")
     train = replace(splits.train, pairs=added + splits.train.pairs)
-    return replace(splits, train=train, links=links, aligned=added)
-
-
-def without_held_out(links: WordLinks, splits: Splits, source: Vocabulary) -> WordLinks:
-    """Less the links of dev and test words, which stay unseen."""
-    rows = {source[row]: row for row in np.flatnonzero(links.source_counts).tolist()}
-    held_out = replace(splits, train=replace(splits.train, pairs=()))
-    free = dict(new_seeds([(word, "") for word in rows], held_out))
-    return links.without([row for word, row in rows.items() if word not in free])
+    kept = tuple((text.lines[at].source, text.lines[at].target) for at in lines)
+    return replace(splits, train=train, links=links, aligned=added, lines=kept)
 
 
 def links_of(
@@ -86,6 +80,7 @@ def links_of(
         csr_array(entries, (len(source), len(target))),
         np.bincount(ours[ours >= 0], minlength=len(source)),
         np.bincount(theirs[theirs >= 0], minlength=len(target)),
+        aligned_phrases(*sides, links, source.normalizer),
     )
 
 

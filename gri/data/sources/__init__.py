@@ -15,9 +15,9 @@ Paths = Path | tuple[Path, ...]
 
 @dataclass(frozen=True)
 class DataFiles:
-    """The files of one task. Exactly one of `target_text` and `target_vectors` is set."""
+    """The files of one task. Aligned lines may stand in for either text."""
 
-    source_text: Path
+    source_text: Path | None
     target_text: Path | None = None
     target_vectors: Path | None = None
     train: Paths | None = None

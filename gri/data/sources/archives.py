@@ -1,10 +1,14 @@
 """Debian packages and publishers' archives, unpacked in memory without root."""
 
+import gzip
 import io
+import lzma
+import struct
 import subprocess
 import tarfile
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +16,11 @@ from gri.data.sources.downloads import download_file
 
 Members = dict[str, bytes]  # an archive's files, by name without folders
 
+# What reading the members of a damaged archive may raise.
+DAMAGE = (
+    *(EOFError, KeyError, IndexError, ValueError, struct.error),
+    *(gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error),
+)
 _APT_SECONDS = 300
 
 

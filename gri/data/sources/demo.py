@@ -1,14 +1,9 @@
 """Real text that is free to fetch: a Spanish and an English Bible, and FreeDict."""
 
 import gzip
-import html
 import logging
-import lzma
 import re
-import struct
 import tarfile
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -19,29 +14,22 @@ from gri.core.cache import cached
 from gri.core.console import stderr
 from gri.core.errors import InputError
 from gri.data.dictionary import split_sizes
-from gri.data.sources import DataFiles, line_count
-from gri.data.sources.archives import Members, from_debian, from_url
+from gri.data.sources import DataFiles, line_count, sword
+from gri.data.sources.archives import DAMAGE, Members, from_debian, from_url
 from gri.text.tokens import normalize, tokenize
 
 log = logging.getLogger(__name__)
 
-_VERSION = 1
+_VERSION = 2
 _FREEDICT = "https://download.freedict.org/dictionaries"
 # Each work's Debian package, and its address at its publisher.
 _WORKS = {
     "sword-text-sparv": "https://ebible.org/sword/zip/spaRV1909eb.zip",
-    "sword-text-web": "https://ebible.org/sword/zip/engweb2025eb.zip",
+    "sword-text-web": sword.WORLD_ENGLISH_BIBLE,
     "dict-freedict-spa-eng": f"{_FREEDICT}/spa-eng/0.3.1/freedict-spa-eng-0.3.1.dictd.tar.xz",
     "dict-freedict-eng-spa": f"{_FREEDICT}/eng-spa/0.3.1/freedict-eng-spa-0.3.1.dictd.tar.xz",
 }
-_DAMAGE = (
-    *(EOFError, KeyError, IndexError, ValueError, struct.error),
-    *(gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error),
-)
 _MIN_COUNT = 10  # rarer words would only fill the splits with pairs that cannot be scored
-_MARKUP = re.compile(r"<note\b.*?</note>|<[^>]*>", re.DOTALL)
-_CHAPTER = re.compile(r'<chapter [^>]*osisID="([^"]+)"')
-_BOOK = re.compile(r'<div [^>]*osisID="[^>]*type="book"')
 _ASIDE = re.compile(r"^\s*\d+\.| /[^/]*/|<[^>]*>|\([^)]*\)|\[[^]]*\]")
 _BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
@@ -77,7 +65,7 @@ def _unpacked(
     def build(folder: Path) -> None:
         try:
             write(folder, fetch())
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise InputError(f"the demo's files arrived damaged ({error}); try again") from None
 
     return cached("demo", key, build)
@@ -85,7 +73,7 @@ def _unpacked(
 
 def _write_task(folder: Path, works: list[Members]) -> None:
     spanish, english, forward, backward = works
-    texts = {"es": _text(spanish), "en": _text(english)}
+    texts = {"es": sword.text(spanish), "en": sword.text(english)}
     pairs = [*_entries(forward), *((es, en) for en, es in _entries(backward))]
     for lang, text in texts.items():
         (folder / f"{lang}.txt").write_text(text, encoding="utf-8")
@@ -96,7 +84,7 @@ def _write_task(folder: Path, works: list[Members]) -> None:
 
 def _write_aligned(folder: Path, works: list[Members]) -> None:
     """The verses of each chapter that has equally many in both Bibles, which number some apart."""
-    spanish, english = map(_chapters, works[:2])
+    spanish, english = map(sword.chapters, works[:2])
     alike = [name for name in spanish if len(spanish[name]) == len(english.get(name, []))]
     for lang, chapters in (("es", spanish), ("en", english)):
         text = "".join(verse for name in alike for verse in chapters[name])
@@ -125,46 +113,6 @@ def _fetch() -> list[Members]:
         return [from_url(url) for url in _WORKS.values()]
     except InputError as error:
         raise InputError(f"{error}; data=toy needs no network") from None
-
-
-def _text(module: Members) -> str:
-    return "".join(map(_line, _passages(module)))
-
-
-def _chapters(module: Members) -> dict[str, list[str]]:
-    """The verses of each chapter, under a name such as Gen.1."""
-    chapters: dict[str, list[str]] = {}
-    verses: list[str] = []
-    for passage in _passages(module):
-        if chapter := _CHAPTER.search(passage):
-            verses = chapters[chapter[1]] = []
-        elif _BOOK.search(passage):
-            verses = []  # its title is no verse of the chapter before
-        elif line := _line(passage):
-            verses.append(line)
-    return chapters
-
-
-def _line(passage: str) -> str:
-    """Without footnotes or markup, and empty if nothing else is there."""
-    words = html.unescape(_MARKUP.sub(" ", passage)).split()
-    return " ".join(words) + "\n" if words else ""
-
-
-def _passages(module: Members) -> Iterator[str]:
-    """The verses and headings of a SWORD zText module, in OSIS markup."""
-    for testament in ("ot", "nt"):
-        packed = module[f"{testament}.bzz"]
-        books = [
-            zlib.decompress(packed[start : start + size]) if size else b""
-            for start, size, _ in struct.iter_unpack("<III", module[f"{testament}.bzs"])
-        ]
-        # Verses that are translated as one share their place in the index.
-        for book, start, size in dict.fromkeys(
-            struct.iter_unpack("<IIH", module[f"{testament}.bzv"])
-        ):
-            if size:
-                yield books[book][start : start + size].decode(errors="ignore")
 
 
 def _entries(database: Members) -> Iterator[tuple[str, str]]:

@@ -1,12 +1,15 @@
 """The user's own corpora and dictionaries."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from gri.core.errors import InputError
 from gri.core.files import Files, each_file, reading
 from gri.data.corpus_files import text_files
 from gri.data.parallel.text import require_both
-from gri.data.sources import DataFiles, Paths
+from gri.data.sources import DataFiles, Paths, language
+from gri.data.sources.english import english
+from gri.text.languages import base_language
 
 
 def files(
@@ -30,10 +33,15 @@ def files(
     target_keep_case: bool | None = None,
 ) -> DataFiles:
     """Check that the keys make one task and that each file opens."""
-    if not source_text:
+    has_lines = bool(parallel or parallel_source)
+    if not source_text and not has_lines:
         raise InputError("data.source_text= is required: the corpus of the source language")
-    if not target_text and not target_vectors:
-        raise InputError("give data.target_text= (a corpus) or data.target_vectors= (its vectors)")
+    is_english = base_language(language("target_lang", target_lang) or "") == "en"
+    if not target_text and not target_vectors and not has_lines and not is_english:
+        raise InputError(
+            "give data.target_text= (a corpus) or data.target_vectors= (its vectors); "
+            "with data.target_lang=en, gri fetches a corpus itself"
+        )
     if target_text and target_vectors:
         raise InputError("give either data.target_text= or data.target_vectors=, not both")
     require_both(parallel_source, parallel_target, parallel)
@@ -44,8 +52,8 @@ def files(
         )
     if train and dev and dictionary:
         raise InputError("data.dictionary= would go unused beside data.train= and data.dev=")
-    return DataFiles(
-        source_text=_corpus(source_text),
+    checked = DataFiles(
+        source_text=_corpus(source_text) if source_text else None,
         target_text=_corpus(target_text) if target_text else None,
         target_vectors=_optional(target_vectors),
         train=_dictionaries(train),
@@ -64,6 +72,9 @@ def files(
         source_keep_case=source_keep_case,
         target_keep_case=target_keep_case,
     )
+    if is_english and not target_text and not target_vectors:
+        return replace(checked, target_text=english())
+    return checked
 
 
 def _optional(name: str | Path | None) -> Path | None:

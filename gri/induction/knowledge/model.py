@@ -1,8 +1,11 @@
 """All that is known of two languages, once some pairs join them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
+
+import numpy as np
 
 from gri.core.arrays import open_fields, save_fields
 from gri.induction.knowledge.seeds import Seeds
@@ -16,6 +19,9 @@ if TYPE_CHECKING:
     from gri.induction.knowledge.encoder import EncodedTargets
 
 FORMAT_VERSION = 3
+GLOSSES = 10_000  # lemmas, the most used, which are nearly all that a dictionary's glosses have
+EVERYDAY = 1e-4  # the share of everyday use from which a word is as likely a gloss as any
+UNUSUAL = 0.1  # a penalty, as in CSLS, for each factor of e by which a lexeme is rarer
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,24 @@ class BilingualModel:
     transliterator: Transliterator
     links: WordLinks
     encoded: "EncodedTargets | None" = None
+
+    @cached_property
+    def unusualness(self) -> np.ndarray:
+        """(target words,): a penalty for what a dictionary would seldom give as a gloss."""
+        return UNUSUAL * np.log(EVERYDAY / self.target.everyday_lexemes).clip(0)
+
+    @cached_property
+    def glosses(self) -> np.ndarray:
+        """The rows of the target's everyday lemmas, of those that are compared by meaning."""
+        rows = np.arange(len(self.similarity.targets))
+        lemmas = rows[self.target.morphology.lemmas[rows] == rows]
+        lemmas = lemmas if len(lemmas) else rows
+        return np.sort(lemmas[self.unusualness[lemmas].argsort(kind="stable")[:GLOSSES]])
+
+    @cached_property
+    def linked_lexemes(self) -> np.ndarray:
+        """(target words,): how often each lexeme occurs in the aligned lines."""
+        return self.links.target_counts @ self.target.morphology.lexemes
 
     def save(self, folder: Path) -> None:
         """The space is stored by the translator, as that of any other kind is."""

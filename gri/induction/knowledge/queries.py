@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from gri.geometry.sparse import heaviest
+from gri.geometry.normalize import unit
+from gri.geometry.sparse import heaviest, scaled_rows, used_columns
 from gri.induction.knowledge.model import BilingualModel
 from gri.induction.knowledge.similarity import Similarities
 from gri.induction.transliteration.transliterator import Readings
 
+TYPED_NAME = 0.6  # that an unseen word which is typed with a capital is a name
 KNOWN_FORMS = 8  # seeds that are other forms of a word are read
 FUNCTION_WORDS, FUNCTION_LETTERS = 500, 3  # the commonest words, if they are this short
 
@@ -21,12 +23,19 @@ class KnownForms(NamedTuple):
     weights: np.ndarray  # how surely each is a form of the word, times its own weight
 
 
+class Linked(NamedTuple):
+    own: csr_array  # (words, target words): the expected number of links
+    occurrences: np.ndarray  # (words, 1), in the lines
+    pooled: csr_array  # (words, target lexemes): those of all the word's forms
+    pooled_occurrences: np.ndarray
+
+
 class Queries:
     """Source words, as they were typed (`words`) and as they are matched (`normalized`)."""
 
     def __init__(self, words: Sequence[str], model: BilingualModel) -> None:
         self.words, self.model = words, model
-        self.normalized = model.source.vocabulary.normalizer.each(words)
+        self.normalized = model.source.vocabulary.as_in_text(words)
         self.rows = model.source.vocabulary.rows(words)  # -1 for a word that the corpus lacks
         self.proposed: dict[str, np.ndarray] = {}  # the target rows from each source so far
 
@@ -47,7 +56,9 @@ class Queries:
         source, lengths = self.model.source, np.array([*map(len, self.normalized)])
         commonest = heaviest(self.lexemes, 1)[0][:, 0]
         is_short = lengths <= [len(source.vocabulary[row]) for row in commonest.tolist()]
-        unseen = is_short | (commonest < 0)
+        unseen = (
+            is_short | (commonest < 0) | [w in source.morphology.cited for w in self.normalized]
+        )
         return np.where(self.rows < 0, unseen, source.morphology.is_lemma[self.rows])[:, None]
 
     @cached_property
@@ -71,6 +82,36 @@ class Queries:
         return KnownForms(np.where(places < 0, -1, seeds.targets[places]), weights)
 
     @cached_property
+    def linked(self) -> Linked:
+        """What aligned lines link to the word, and to any of its forms."""
+        links, lexemes = self.model.links, self.model.target.morphology.lexemes
+        is_seen = self.rows >= 0
+        return Linked(
+            scaled_rows(links.counts[self.rows], is_seen),
+            (links.source_counts[self.rows] * is_seen)[:, None],
+            self.forms @ links.counts @ lexemes,
+            (self.forms @ links.source_counts)[:, None],
+        )
+
+    @cached_property
+    def linked_meanings(self) -> np.ndarray:
+        """(n, dim): the mean of the linked words' vectors, by which their synonyms are found."""
+        targets = self.model.similarity.targets
+        weights, rows = used_columns(self.linked.pooled[:, : len(targets)].power(2))
+        return unit(weights @ np.asarray(targets)[rows])
+
+    @cached_property
+    def capitals(self) -> np.ndarray:
+        """(n, 1): how often it has a capital inside a sentence. An unseen word is as typed."""
+        typed = [word[:1].isupper() and not word.isupper() for word in self.words]
+        shares = self.model.source.cooccurrence.capitals[self.rows]
+        return np.where(self.rows < 0, TYPED_NAME * np.array(typed), shares)[:, None]
+
+    @cached_property
+    def is_number(self) -> np.ndarray:
+        return np.array([[word.isdigit()] for word in self.normalized])
+
+    @cached_property
     def is_function_word(self) -> np.ndarray:
         """(n, 1): the commonest short words, whose likeness to a target word is chance."""
         fits = [word.isalpha() and len(word) <= FUNCTION_LETTERS for word in self.normalized]
@@ -80,6 +121,9 @@ class Queries:
     def copies(self) -> list[str]:
         """Each word, unchanged but for the target's rules of spelling."""
         spelt = self.model.source.vocabulary.normalizer.spellings(self.words)
+        spelt = [
+            key if key.isdigit() else word for word, key in zip(spelt, self.normalized, strict=True)
+        ]
         return self.model.target.vocabulary.normalizer.spellings(spelt)
 
     @cached_property

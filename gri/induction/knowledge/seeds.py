@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from gri.data.counts import FUNCTION_SHARE
 from gri.data.vocabulary import Vocabulary
 from gri.language.language import Language
 
@@ -28,6 +29,15 @@ def single_words(
     return list(zip(words, target.normalizer.each([p.translation for p in singles]), strict=True))
 
 
+def _row_of(translation: str, target: Language) -> int:
+    """A gloss such as `to eat` or `be afraid` counts as its one content word."""
+    if (row := target.vocabulary.find(translation)) is not None:
+        return row
+    rows = target.vocabulary.rows(translation.split())
+    content = rows[(rows < 0) | (target.everyday[rows] < FUNCTION_SHARE)]
+    return int(content[0]) if len(rows) == 2 and len(content) == 1 else -1
+
+
 @dataclass(frozen=True)
 class Seeds:
     """Those whose translations are in the target's vocabulary."""
@@ -41,10 +51,10 @@ class Seeds:
 
     @classmethod
     def of(cls, pairs: Sequence[Seed], source: Language, target: Language) -> Self:
-        targets = target.vocabulary.rows(pair.translation for pair in pairs)
+        targets = np.array([_row_of(pair.translation, target) for pair in pairs], dtype=np.int64)
         usable = [pair for pair, row in zip(pairs, targets, strict=True) if row >= 0]
         typed = [pair.word for pair in usable]
-        words, rows = source.vocabulary.normalizer.each(typed), source.vocabulary.rows(typed)
+        words, rows = source.vocabulary.as_in_text(typed), source.vocabulary.rows(typed)
         weights = np.array([pair.weight for pair in usable], dtype=np.float32)
         is_induced = np.array([pair.is_induced for pair in usable], dtype=bool)
         lexemes = source.lexemes_of(words, rows)
