@@ -1,245 +1,151 @@
-"""Fit the general chance of a hit, and score every forecast: python -m experiments.clir_forecast
+"""Fit the general chance of a hit, and score the forecasts with each collection left out."""
 
-Whatever is shipped is fitted to the odd lines of the topic files. Every figure is of the even ones.
-NTREX-128 is by Federmann, Kocmi and Xin (2022), XQuAD by Artetxe, Ruder and Yogatama (2019), both
-CC BY-SA 4.0; AfriQA by Ogundepo et al. (2023), CC BY 4.0. XorQA's Tamil questions are from
-IndicGenBench (Singh et al., 2024), which asks not to be trained on, so they are only scored.
-"""
-
-from functools import cache
+import json
+import random
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 
+from experiments.clir_topics import ONLY_SCORED, Collections, Half, Task
 from experiments.script import run_script
-from gri.clir.collections.judgments import read_qrels
 from gri.clir.collections.topics import read_topics
 from gri.clir.evaluation import evaluate
+from gri.clir.forecast import chance, ridge
 from gri.clir.forecast.back_translation import back_translator
-from gri.clir.forecast.chance import ChanceModel
-from gri.clir.forecast.logistic import chance_validation, fit_chance, held_out_chances
+from gri.clir.forecast.chance import ChanceModel, Way
+from gri.clir.forecast.logistic import chance_validation, fit_chance
 from gri.clir.forecast.predictors import DESCRIPTIONS, predictors
-from gri.clir.forecast.ridge import cross_validate, validation
-from gri.clir.kishida.effects import EffectScorer
-from gri.clir.kishida.quality import Scorer, quality
-from gri.clir.models import Source
-from gri.clir.observer import Observer
-from gri.clir.report import best_single
-from gri.clir.search.index import Index
-from gri.clir.search.opening import open_index
-from gri.clir.search.options import Indexing, RankingOptions
+from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
 from gri.commands.command import Command
 from gri.core.files import write_text
-from gri.core.options import Options
-from gri.text.normalizer import Normalizer
 
-# They mean the same in any collection. Chosen on the odd lines, by leaving a collection out.
-PREDICTORS = ("lead", "reciprocal_rank", "agreement", "stability", "autocorrelation")
-MOST_TOPICS = 300  # of a collection, so that the whole takes minutes
-WITHOUT_GUESSES = list(DESCRIPTIONS)[: list(DESCRIPTIONS).index("matched_topicality")]
-
-
-class Inputs(Options):
-    """Questions and headlines in nine languages, against English documents."""
-
-    collections: Path
-    """ntrex/, xquad/, afriqa/ and xorqa/, each with docs.en.tsv, topics.LANG.tsv and qrels.txt"""
-    runs: Path
-    """runs into English, named ar, sw, ta and uk"""
-    muse: Path
-    """the folder with MUSE's dictionaries, LANG-en.txt"""
-    out: Path = Path("runs/forecast")
-    """for general.json, which belongs in gri/clir/forecast, and each setting's rows"""
+# Chosen one by one on the tuning half, with each collection left out.
+PREDICTORS = "attested", "matched", "margin", "found", "autocorrelation", "presence"
+MOST_TOPICS = 120  # of each half of a collection, so that the whole takes minutes
+ODD_QUERIES = 20  # of nonsense, and as many in other languages
+ASKED = ["answerable", "answer removed", "another collection's"]
+_TRUST = 10  # in the rows, against a prior that is meant for a study's few
+_OTHER_LANGUAGES = "de", "es", "ru", "bn", "ko"  # of NTREX's headlines
 
 
-class Setting(NamedTuple):
-    collection: str
-    lang: str
-    lexicon: str  # run, context (a run, with translation=context), muse or none
-    feedback: bool = False
+class Inputs(Collections):
+    """usage: python -m experiments.clir_forecast data=FOLDER runs=FOLDER
 
-    @property
-    def may_train(self) -> bool:
-        return self.collection != "xorqa"
+    A third of the questions have no answer: it was removed, or they are another collection's.
+    The tuning half of the topics fits the models, and every figure is of the other half.
+    """
 
-
-def study(name: str, langs: str, lexicons: str, feedback: bool) -> list[Setting]:
-    return [Setting(name, a, b, feedback) for a in langs.split() for b in lexicons.split()]
+    out: Path = Path(chance.__file__).with_name("general.json")
+    """the file for the models"""
+    ridges: bool = False
+    """also compare the predictors of a study's forecast of average precision"""
 
 
-STUDIES = {
-    "ntrex, feedback": study("ntrex", "uk ta", "run muse", True),
-    "ntrex": study("ntrex", "uk ta", "run muse", False),
-    "ntrex, context": study("ntrex", "uk ta", "context", False),
-    "afriqa, feedback": study("afriqa", "sw", "run", True),
-    "afriqa": study("afriqa", "sw", "run", False),
-    "afriqa, context": study("afriqa", "sw", "context", False),
-}
-PAPER_STUDIES = "ntrex, feedback", "ntrex", "afriqa"  # those in which x is scored too
-SETTINGS = [
-    *(setting for settings in STUDIES.values() for setting in settings),
-    *(Setting(name, "en", "none") for name in ("ntrex", "xquad", "afriqa")),
-    Setting("ntrex", "bn", "muse"),
-    Setting("ntrex", "ja", "muse"),
-    Setting("ntrex", "de", "none"),
-    Setting("afriqa", "sw", "none"),
-    Setting("xquad", "ar", "context"),
-    Setting("xquad", "ar", "muse"),
-    Setting("xquad", "es", "none"),
-    Setting("xorqa", "ta", "context"),
-    Setting("xorqa", "ta", "muse"),
-]
+def observe(task: Task, way: Way, half: Half, tasks: Sequence[Task]) -> pd.DataFrame:
+    """A row for each query: its kind, whether it has a hit, and its predictors."""
+    lang, draw = task.documents_lang if way == "plain" else task.lang, random.Random(half)
+    every = list(task.topics(half, lang).items())
+    asked = dict(draw.sample(every, min(MOST_TOPICS, len(every))))
+    # To remove the few passages that Nave's lists would leave others on the same subject.
+    removed = list(asked)[: len(asked) // 5 * (task.folder.name != "nave")]
+    gone = {name for topic in removed for name in task.judgments.relevant(topic)}
+    index = task.index_of(each for each in task.documents() if each[0] not in gone)
+    kinds = {t: ASKED[gone.issuperset(task.judgments.relevant(t))] for t in asked}
+
+    files = (other.folder / f"topics.{lang}.tsv" for other in tasks if other.folder != task.folder)
+    foreign = [text for file in files if file.exists() for text in read_topics(file).values()]
+    answerable = [*kinds.values()].count(ASKED[0])
+    lacking = max(answerable // 2 - (len(kinds) - answerable), 0)
+    headlines = task.folder.parent / "ntrex"
+    others = [
+        t for x in _OTHER_LANGUAGES for t in read_topics(headlines / f"topics.{x}.tsv").values()
+    ]
+    added = {
+        ASKED[2]: draw.sample(foreign, min(lacking, len(foreign))),
+        "nonsense": [_nonsense(draw) for _ in range(ODD_QUERIES)],
+        "another language": draw.sample(others, ODD_QUERIES * (task.folder != headlines)),
+    }
+    if not foreign:  # then fewer questions with an answer make up the third
+        surplus = [topic for topic, kind in kinds.items() if kind == ASKED[0]][: 2 * lacking]
+        asked = {topic: text for topic, text in asked.items() if topic not in surplus}
+    for kind, texts in added.items():
+        asked |= {f"{kind} {n}": text for n, text in enumerate(texts)}
+        kinds |= {f"{kind} {n}": kind for n in range(len(texts))}
+
+    ranking = RankingOptions(translation="context" if way == "context" else "weighted", depth=100)
+    searcher, translator = Searcher(index, ranking), None if way == "plain" else task.translator
+    rows = []
+    for topic, search in searcher.search_all(asked, translator).items():
+        top = list(searcher.named(search.hits))[:10]
+        is_hit = kinds[topic] == ASKED[0] and bool({*task.judgments.relevant(topic)} & {*top})
+        values = predictors(searcher, asked[topic], search, names=PREDICTORS)
+        rows.append({"kind": kinds[topic], "hit": float(is_hit), "has_hits": bool(top), **values})
+    return pd.DataFrame(rows).assign(collection=task.folder.name, half=half)
 
 
-@cache
-def index_of(folder: Path) -> Index:
-    return open_index(Indexing(docs=folder / "docs.en.tsv"))
+def _nonsense(draw: random.Random) -> str:
+    letters = draw.choice(["bgjkqvwxz", "abcdefghijklmnopqrstuvwxyz", "aeioubdklmnrst"])
+    sizes = (draw.randint(5, 9) for _ in range(draw.randint(1, 4)))
+    return " ".join("".join(draw.choices(letters, k=size)) for size in sizes)
 
 
-def observe(setting: Setting, inputs: Inputs) -> pd.DataFrame:
-    """A row for each topic that finds anything: its outcome, its predictors and, in a study, x."""
-    folder = inputs.collections / setting.collection
-    in_context = setting.lexicon == "context"
-    ranking = RankingOptions(
-        feedback=setting.feedback, translation="context" if in_context else "weighted"
-    )
-    searcher = Searcher(index_of(folder), ranking)
-    texts = read_topics(folder / f"topics.{setting.lang}.tsv")
-    pairs = -(-len(texts) // MOST_TOPICS)  # of lines, from one pair that is taken to the next
-    is_odd = {topic: n % 2 == 0 for n, topic in enumerate(texts) if n // 2 % pairs == 0}
-    english = read_topics(folder / "topics.en.tsv")
-    texts, english = ({topic: each[topic] for topic in is_odd} for each in (texts, english))
-    lexicons = {"run": inputs.runs / setting.lang, "muse": inputs.muse / f"{setting.lang}-en.txt"}
-    source = Source(
-        lexicon=lexicons.get("run" if in_context else setting.lexicon),
-        lang=setting.lang,
-        encoding=None,
-    )
-    translator = source.translator(Normalizer("en"))
-    back = back_translator(translator)
-
-    judgments, searches = read_qrels(folder / "qrels.txt"), searcher.search_all(texts, translator)
-    measures = evaluate(searcher.run(searches), judgments)
-    found = {topic: search for topic, search in searches.items() if len(search.hits.scores)}
-    rows = pd.DataFrame(
-        [predictors(searcher, texts[topic], search, back) for topic, search in found.items()],
-        list(found),
-    ).assign(u=measures["map"], hit=(measures["P_10"] > 0).astype(float), odd=pd.Series(is_odd))
-    if any(setting in STUDIES[name] for name in PAPER_STUDIES):
-        rows["v"] = evaluate(searcher.run(searcher.search_all(english)), judgments)["map"]
-        for name, effects in ("paper", None), ("effect", EffectScorer(searcher)):
-            observer = Observer(searcher, Scorer(searcher.index), False, effects)
-            words = pd.DataFrame(
-                {**word, "topic": topic, "run": "", "score": np.nan}
-                for topic in found
-                for word in observer.word_scores(texts[topic], translator, english[topic])[1]
-            )
-            rows[name] = quality(words).set_index("topic")["x_idf"]
-        plain = Searcher(searcher.index, RankingOptions(depth=1))
-        names = pd.Index(searcher.index.documents)
-        words["weight"] = [
-            hindsight(plain, word, names.get_indexer(judgments.relevant(topic)))
-            for topic, word in zip(words["topic"], words["reference"], strict=True)
-        ]
-        rows["hindsight"] = quality(words.assign(weight=words["weight"] * words["idf"])).set_index(
-            "topic"
-        )["x_idf"]
-    return rows.rename_axis("topic").reset_index()
-
-
-def hindsight(searcher: Searcher, word: str, relevant: np.ndarray) -> float:
-    """How far a word lifts the relevant documents. No real score may know this."""
-    scores = searcher.bm25.scores(searcher.search(word).query)
-    return max(float(scores[relevant].mean() - scores.mean()), 0)
-
-
-def fit_general(tables: dict[Setting, pd.DataFrame], without: str = "") -> ChanceModel:
-    """Each collection counts the same, and within it each setting."""
-    used = {s: t[t["odd"]] for s, t in tables.items() if s.may_train and s.collection != without}
-    names = [setting.collection for setting in used]
-    importance = np.concatenate(
-        [np.full(len(t), 1 / len(t) / names.count(s.collection)) for s, t in used.items()]
-    )
+def fit_general(rows: pd.DataFrame, without: str = "") -> ChanceModel:
+    """Each collection counts the same."""
+    used = rows[(rows["half"] == "tuning") & rows["has_hits"]]
+    used = used[~used["collection"].isin([ONLY_SCORED, without])]
+    importance = 1 / used.groupby("collection")["hit"].transform("size").to_numpy()
     flat = ChanceModel(intercept=0, weights=dict.fromkeys(PREDICTORS, 0))
-    return fit_chance(pd.concat(used.values()), flat, importance / importance.mean())
+    return fit_chance(used, flat, _TRUST * importance / importance.mean())
 
 
-def without_judgments(tables: dict[Setting, pd.DataFrame], odd: bool = False) -> pd.DataFrame:
-    """Each setting, by a model that saw none of its collection. The last row pools several."""
-    models = {name: fit_general(tables, name) for name in {s.collection for s in tables}}
-    scored = {
-        setting: table.assign(chance=models[setting.collection].predict(table))[table["odd"] == odd]
-        for setting, table in tables.items()
-    }
-    named = {" ".join(map(str, setting)): table for setting, table in sorted(scored.items())}
-    named["all in context"] = pd.concat(
-        table for s, table in scored.items() if s.lexicon == "context"
-    )
-    return pd.DataFrame(
-        [
-            dict(chance_validation(t["hit"].to_numpy(), t["chance"].to_numpy()))
-            for t in named.values()
-        ],
-        list(named),
+def left_out(rows: pd.DataFrame, half: Half = "test") -> pd.DataFrame:
+    scored = pd.concat(
+        table.assign(chance=fit_general(rows, str(name)).predict(table) * table["has_hits"])
+        for name, table in rows[rows["half"] == half].groupby("collection")
     )
 
+    def figures(table: pd.DataFrame) -> dict[str, object]:
+        asked = table[table["kind"].isin(ASKED)]
+        found = chance_validation(asked["hit"].to_numpy(), asked["chance"].to_numpy())
+        share = {"unanswerable": (asked["kind"] != ASKED[0]).mean()}
+        return dict(found) | share | table.groupby("kind")["chance"].mean().to_dict()
 
-def with_judgments(rows: pd.DataFrame, general: ChanceModel, odd: bool = False) -> dict[str, float]:
-    """As a study does it: ten folds over all the topics."""
-    scored = (rows["odd"] == odd).to_numpy()
-    held_out = cross_validate(rows)
-    found = validation(held_out[scored])
-    plain = cross_validate(rows[["topic", "u", *WITHOUT_GUESSES]])
-    chances = held_out_chances(rows, general)
-    chance = chance_validation(rows["hit"].to_numpy()[scored], chances[scored])
+    parts: Mapping[object, pd.DataFrame] = {"all": scored, **dict([*scored.groupby("collection")])}
+    return pd.DataFrame({name: figures(table) for name, table in parts.items()}).T
+
+
+def ridges(task: Task) -> dict[str, float | None]:
+    """Cross-validated r with true average precision, by all the predictors and by a few."""
+    searcher, topics = Searcher(task.index), dict([*task.topics("tuning").items()][:MOST_TOPICS])
+    searches, back = searcher.search_all(topics, task.translator), back_translator(task.translator)
+    rows = pd.DataFrame([predictors(searcher, topics[t], searches[t], back) for t in topics])
+    precisions = evaluate(searcher.run(searches), task.judgments)["map"][list(topics)]
+    rows = rows.assign(topic=list(topics), u=np.asarray(precisions))
+    lists = {"all": list(DESCRIPTIONS), "short": ridge.SHORT_LIST}
     return {
-        "r": found.pearson or np.nan,
-        "r of all lines": validation(held_out).pearson or np.nan,
-        "r of the first 20 predictors": validation(plain[scored]).pearson or np.nan,
-        "r of the best usual one": best_single(found)[1],
-        "coverage": found.coverage,
-        "width": found.width,
-        "AUC": chance.auc or np.nan,
-        "calibration error": chance.calibration_error,
-    }
-
-
-def explained(rows: pd.DataFrame) -> dict[str, float]:
-    """Model II(i)'s share of the variance of u, in-sample as in the paper, under each x."""
-
-    def r2(*columns: str) -> float:
-        inputs = np.column_stack([np.ones(len(rows)), rows[list(columns)]])
-        fitted = inputs @ np.linalg.lstsq(inputs, rows["u"])[0]
-        return float(np.corrcoef(fitted, rows["u"])[0, 1] ** 2)
-
-    return {
-        "v alone": r2("v"),
-        **{f"v, x by {x}": r2("v", x) for x in ("paper", "effect", "hindsight")},
+        name: ridge.validation(ridge.cross_validate(rows[["topic", "u", *names]])).pearson
+        for name, names in lists.items()
     }
 
 
 def main(inputs: Inputs) -> None:
-    tables = {}
-    for setting in SETTINGS:
-        path = inputs.out / f"{'-'.join(map(str, setting))}.csv"
-        write_text(path, observe(setting, inputs).to_csv(index=False))
-        tables[setting] = pd.read_csv(path, dtype={"topic": str})
-    write_text(inputs.out / "general.json", fit_general(tables).model_dump_json(indent=2) + "\n")
-    studies = {
-        name: with_judgments(
-            pd.concat(map(tables.__getitem__, settings), ignore_index=True),
-            fit_general(tables, settings[0].collection),
+    tasks, models = inputs.tasks(), {}
+    for way in get_args(Way):
+        # Without translation, a collection is searched once, and in its documents' language.
+        used = {t.folder: t for t in tasks if t.documents_lang == "en"}.values()
+        used = used if way == "plain" else tasks  # type: ignore[assignment]
+        rows = pd.concat(
+            observe(task, way, half, tasks) for task in used for half in get_args(Half)
         )
-        for name, settings in STUDIES.items()
-    }
-    for name in PAPER_STUDIES:
-        rows = pd.concat(map(tables.__getitem__, STUDIES[name]))
-        studies[name] |= {f"R² of {x}": r2 for x, r2 in explained(rows[~rows["odd"]]).items()}
-    for table in without_judgments(tables), pd.DataFrame(studies):
-        print(table.to_string(float_format="{:.3f}".format), end="\n\n")
+        models[way] = fit_general(rows).model_dump()
+        print(way, left_out(rows).to_string(float_format="{:.3f}".format), sep="\n", flush=True)
+    write_text(inputs.out, json.dumps(models, indent=2) + "\n")
+    if inputs.ridges:
+        print(pd.DataFrame({str(t): ridges(t) for t in tasks if t.folder.name != ONLY_SCORED}))
 
 
 if __name__ == "__main__":

@@ -1,99 +1,108 @@
 """Search through runs, beside the same topics in English."""
 
+from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+import numpy as np
 import pandas as pd
-from pydantic import Field
 
+from experiments.clir_topics import Collections, Half, Task
 from experiments.script import run_script
-from gri.clir.collections.documents import read_documents
-from gri.clir.collections.judgments import Judgments, read_qrels
-from gri.clir.collections.topics import read_topics
-from gri.clir.evaluation import evaluate
 from gri.clir.search.analysis import Analyzer
-from gri.clir.search.dense.fusion import Fusion
-from gri.clir.search.dense.retriever import DenseRetriever
+from gri.clir.search.bm25 import Query
+from gri.clir.search.context.reader import ContextReader
+from gri.clir.search.context.senses import TermCandidates
+from gri.clir.search.context.weights import Clues
 from gri.clir.search.index import Index
-from gri.clir.search.options import File, RankingOptions, SearchOptions
-from gri.clir.search.run_lexicon import RunQueryTranslator, run_affixes
+from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
-from gri.clir.search.translation import QueryTranslator
+from gri.clir.search.translation import QueryTranslator, Word
 from gri.commands.command import Command
-from gri.core.options import Options
+from gri.core.files import read_lines
+
+DISTRACTORS, SENTENCES = 100_000, 5  # passages, and the lines in each
 
 
-class Questions(Options):
+class Questions(Collections):
     """usage: python -m experiments.clir_questions data=FOLDER runs=FOLDER
 
     Print MAP for each collection and language, and its share of the English topics' MAP.
     """
 
-    data: File
-    """a folder for each collection, with docs.LANG.tsv, topics.LANG.tsv and qrels.txt"""
-    runs: File
-    """a `best` run to English for each language, named by its code"""
-    searches: list[str] = Field(["afriqa/sw", "xorqa/ta", "xquad/ar", "xquad/ta", "ntrex/uk"])
-    """each collection, and the language of its topics"""
-    lines: Literal["odd", "even"] = "even"
-    """of the topic files; the settings were chosen on the odd ones"""
+    half: Half = "test"
+    """of the topics; the weights were fitted to the tuning half"""
     feedback: bool = False
     """a row with RM3 too"""
-    dense: str | None = None
-    """a sentence-transformers model, for two more rows"""
-    dense_revision: str | None = None
-    """its commit"""
+    distractors: Path | None = None
+    """an English corpus, from which 100,000 more passages are cut for two more rows"""
 
 
-class Collection:
-    def __init__(self, folder: Path, lines: str) -> None:
-        self._folder, self._first = folder, int(lines == "even")
-        self._grades = read_qrels(folder / "qrels.txt").grades
+class RelatedSearcher(Searcher):
+    """English on English, with the related terms and the weights that a translated query gets."""
 
-    def documents(self, lang: str) -> list[tuple[str, str]]:
-        return list(read_documents(self._folder / f"docs.{lang}.tsv"))
+    def __init__(self, index: Index, task: Task) -> None:
+        super().__init__(index, RankingOptions(translation="context"))
+        forward = task.translator if task.lang != "en" else type(task.translator)(task.run)
+        self._english, reader = forward.space.target, self.reader(forward)
+        assert reader
+        self._reader: ContextReader = reader
 
-    def map(
-        self,
-        index: Index,
-        lang: str,
-        translator: QueryTranslator | None = None,
-        fusion: Fusion | None = None,
-        **ranking: Any,
-    ) -> float:
-        every = read_topics(self._folder / f"topics.{lang}.tsv")
-        topics = dict(list(every.items())[self._first :: 2])
-        searcher = Searcher(index, RankingOptions(**ranking))
-        run = searcher.run(searcher.search_all(topics, translator, fusion))
-        return evaluate(run, Judgments({t: self._grades[t] for t in topics}))["map"].mean()
+    def _interpreted(
+        self, text: str, translator: QueryTranslator | None
+    ) -> tuple[list[Word], Query]:
+        query = {}
+        for word in self.index.analyzer.words(text):
+            if len((senses := self._senses(word)).terms):
+                evidence = self._reader.weights.evidence(senses.clues)
+                concept, weight = self._reader.concept(senses, evidence)
+                query[concept] = weight
+        return [], query
+
+    def _senses(self, word: str) -> TermCandidates:
+        numbers, row = self.index.terms, self._english.vocabulary.find(word)
+        clues = {numbers[t]: {"accepted": 1.0} for t in self.index.terms_of(word) if t in numbers}
+        if row is not None:
+            (neighbors,) = self._reader.finder.related.find(self._english.at(np.array([row])))
+            for term, cosine, hubness in neighbors:
+                clues.setdefault(term, {}).update(cosine=cosine, hubness=hubness)
+        terms = np.array(list(clues), dtype=int)
+        columns = {
+            n: np.array([each.get(n, 0.0) for each in clues.values()]) for n in Clues._fields
+        }
+        columns["document_share"] += self.index.document_frequency[terms] / len(self.index)
+        columns["letters"] += len(word)
+        return TermCandidates(terms, Clues(**columns), [], np.inf if row is None else row)
 
 
-def measure(options: Questions, name: str, lang: str) -> dict[str, float]:
-    collection, run = Collection(options.data / name, options.lines), options.runs / lang
-    documents, translator = collection.documents("en"), RunQueryTranslator(run)
-    index = Index.build(documents, Analyzer())
-    maps = {"English": collection.map(index, "en")}
-    for translation in "weighted", "context":
-        maps[translation] = collection.map(index, lang, translator, translation=translation)
-    maps["context, as a share of English"] = maps["context"] / maps["English"]
+def measure(options: Questions, task: Task) -> dict[str, float]:
+    topics, english = (task.topics(options.half, lang) for lang in (task.lang, "en"))
+
+    def translated(index: Index, **ranking: Any) -> float:
+        return task.map(Searcher(index, RankingOptions(**ranking)), topics, task.translator)
+
+    def monolingual(index: Index) -> tuple[float, float]:
+        searchers = Searcher(index), RelatedSearcher(index, task)
+        plain, related = (task.map(each, english, None) for each in searchers)
+        return plain, related
+
+    in_english = monolingual(Index.build(task.documents("en"), Analyzer()))
+    maps = dict(zip(["English", "English with related terms"], in_english, strict=True))
+    maps |= {way: translated(task.index, translation=way) for way in ("weighted", "context")}
+    maps["context, as a share of the better English"] = maps["context"] / max(in_english)
     if options.feedback:
-        keys: dict[str, Any] = {"translation": "context", "feedback": "rm3"}
-        maps["context with RM3"] = collection.map(index, lang, translator, **keys)
-    if options.dense:
-        retriever = DenseRetriever(options.dense, options.dense_revision)
-        usual = SearchOptions.model_fields["dense_weight"].default
-        for row, weight in ("dense alone", 1), ("context and dense", usual):
-            fusion = Fusion(retriever, index, documents, weight)
-            maps[row] = collection.map(index, lang, translator, fusion, translation="context")
-    if (options.data / name / f"docs.{lang}.tsv").exists():
-        for row, stem in ("whole words", False), ("the run's morphology", run_affixes(run, lang)):
-            own = Index.build(collection.documents(lang), Analyzer(lang, stem=stem))
-            maps[f"own language, {row}"] = collection.map(own, lang)
+        maps["context with RM3"] = translated(task.index, translation="context", feedback="rm3")
+    if options.distractors and task.documents_lang == "en":
+        lines = (line for _, line in read_lines(options.distractors))
+        passages = [(f"more-{n}", " ".join(islice(lines, SENTENCES))) for n in range(DISTRACTORS)]
+        index = task.index_of(task.documents() + passages)
+        maps["among distractors, the better English"] = max(monolingual(index))
+        maps["among distractors, context"] = translated(index, translation="context")
     return maps
 
 
 def main(options: Questions) -> None:
-    table = pd.DataFrame({each: measure(options, *each.split("/")) for each in options.searches})
+    table = pd.DataFrame({str(task): measure(options, task) for task in options.tasks()})
     print(table.to_string(float_format="{:.3f}".format, na_rep=""))
 
 

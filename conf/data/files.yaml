@@ -1,7 +1,7 @@
 # Your own files. Text may be compressed with gzip, bzip2 or xz.
 _target_: gri.data.sources.files.files
 source_text: null  # a file, a folder or a glob, of plain text, JSON Lines, USFM, FLExText or ELAN
-target_text: null  # the same, in the language to translate into
+target_text: null  # the same, in the language to translate into; for English, gri can fetch one
 target_vectors: null  # ready-made vectors, in place of target_text
 train: null  # pairs to learn from, if you have split them yourself
 dev: null  # pairs to be scored on, and never learnt

@@ -1,12 +1,14 @@
 """Predicting how well a new query will do, with no reference translation and no judgments."""
 
-from collections.abc import Mapping
+import logging
+import math
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from gri.clir.forecast.back_translation import BackTranslator, back_translator
-from gri.clir.forecast.chance import general_model
+from gri.clir.forecast.chance import FEWEST_DOCUMENTS, ChanceModel, fitted_for
 from gri.clir.forecast.predictors import DESCRIPTIONS, most_doubtful, predictors, query_words
 from gri.clir.intervals import LEVEL
 from gri.clir.models import Models, Source
@@ -18,6 +20,8 @@ from gri.core.errors import InputError
 from gri.core.files import Files, each_file
 from gri.formats.headings import ColumnsOfEach
 from gri.text.normalizer import Normalizer
+
+log = logging.getLogger(__name__)
 
 _NO_WORD = Word("", [("", 1.0)], known=False, confidence=0.0)
 
@@ -41,8 +45,9 @@ class Predictor:
         if not fitted:
             cause = "it has no reference-free model, which `gri clir study` fits; give x= and v="
             raise InputError(cause, model)
-        self._chance = fitted.chance or general_model()
-        if (fitted.model.terms | self._chance.weights).keys() - DESCRIPTIONS.keys():
+        if {*fitted.model.terms, *(fitted.chance.weights if fitted.chance else ())} - {
+            *DESCRIPTIONS
+        }:
             raise InputError("its predictors are those of another version of gri", model)
         if run not in fitted.runs and (run or (len(fitted.runs) > 1 and not lexicon)):
             raise InputError(f"give lexicon=, or run= as one of {', '.join(fitted.runs)}", model)
@@ -64,13 +69,15 @@ class Predictor:
         self.source = source.model_copy(update={k: v for k, v in given.items() if v})
         self._translator = self.source.translator(self.normalizer, folder)
         self._back = back_translator(self._translator)
+        self._chance = fitted.chance or fitted_for(self._searcher, self._translator)
 
     def predict(self, queries: Mapping[str, str], level: float = LEVEL) -> pd.DataFrame:
         """A row for each query. One that finds nothing scores 0 for certain."""
-        inputs, doubts = _examine(self._searcher, queries, self._translator, self._back)
+        names = {*self._model.terms, *(self._chance.weights if self._chance else ())}
+        inputs, doubts = _examine(self._searcher, queries, self._translator, self._back, names)
         table = pd.DataFrame(self._model.predict(inputs, level)._asdict(), inputs.index)
         table = table.mul(inputs["has_hits"], axis=0).join(doubts)
-        return table.assign(hit_chance=self._chance.predict(inputs) * inputs["has_hits"])
+        return table.assign(hit_chance=_chances(self._chance, inputs))
 
 
 def _require_unchanged(lexicon: Lexicons, checksum: str | None) -> None:
@@ -86,9 +93,21 @@ def predict_hits(
     searcher: Searcher, queries: Mapping[str, str], translator: QueryTranslator | None = None
 ) -> pd.DataFrame:
     """Each query's chance of a relevant document in the top 10. It needs no study."""
-    inputs, doubts = _examine(searcher, queries, translator, back_translator(translator))
-    doubts.insert(0, "hit_chance", general_model().predict(inputs) * inputs["has_hits"])
+    model, back = fitted_for(searcher, translator), back_translator(translator)
+    inputs, doubts = _examine(searcher, queries, translator, back, model.weights if model else ())
+    doubts.insert(0, "hit_chance", _chances(model, inputs))
     return doubts
+
+
+def _chances(model: ChanceModel | None, inputs: pd.DataFrame) -> pd.Series:
+    if not model:
+        log.warning(
+            "hit_chance is left empty, as it was fitted to searches of words, without feedback, in "
+            "%d documents or more. `gri clir study` fits it to your own",
+            FEWEST_DOCUMENTS,
+        )
+    chances = pd.Series(model.predict(inputs) if model else math.nan, inputs.index)
+    return chances.where(inputs["has_hits"], 0)
 
 
 def _examine(
@@ -96,12 +115,14 @@ def _examine(
     queries: Mapping[str, str],
     translator: QueryTranslator | None,
     back: BackTranslator | None,
+    names: Collection[str],
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """By query: the predictors, and what the searcher is told of the translation."""
     inputs, doubts = [], []
     for topic, search in searcher.search_all(queries, translator).items():
         has_hits = len(search.hits.scores) > 0
-        inputs.append({**predictors(searcher, queries[topic], search, back), "has_hits": has_hits})
+        values = predictors(searcher, queries[topic], search, back, names)
+        inputs.append(values | {"has_hits": has_hits})
         words = query_words(searcher, queries[topic], search) or [_NO_WORD]
         doubtful, trips = most_doubtful(words), back.round_trips(words) if back else []
         doubts.append(

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from gri.clir import plots
 from gri.clir.forecast.model import Validation
-from gri.clir.forecast.predictors import DESCRIPTIONS
+from gri.clir.forecast.predictors import DESCRIPTIONS, USUAL
 from gri.clir.forecast.ridge import FOLDS
 from gri.clir.intervals import LEVEL
 from gri.clir.kishida.sheets import MEASURES
@@ -19,7 +19,6 @@ from gri.core.pages import STYLE, render
 log = logging.getLogger(__name__)
 
 # Each is also taken after feedback; the model is compared with whichever did better.
-USUAL_PREDICTORS = ("nqc", "wig", "smv", "clarity")
 _LISTED_TOPICS = 10
 _ROUNDING = 1e-9  # a gain below this is none
 
@@ -92,7 +91,7 @@ def summary(study: Study) -> str:
 def best_single(validation: Validation) -> tuple[str, float]:
     """The usual predictor that follows average precision most closely, and its |r|."""
     r = pd.Series(validation.single_predictors, dtype=float).abs().fillna(0)
-    r = r[[name.removesuffix("_feedback") in USUAL_PREDICTORS for name in r.index]]
+    r = r[[name.removesuffix("_feedback") in USUAL for name in r.index]]
     return str(r.idxmax()), r.max()
 
 

@@ -12,7 +12,7 @@ from gri.clir.collections.trec import TrecRun, format_run
 from gri.clir.evaluation import evaluate
 from gri.clir.forecast import ridge as forecast
 from gri.clir.forecast.back_translation import back_translator
-from gri.clir.forecast.chance import general_model
+from gri.clir.forecast.chance import general_model, way_of
 from gri.clir.forecast.logistic import chance_validation, fit_chance, held_out_chances
 from gri.clir.kishida.effects import EffectScorer
 from gri.clir.kishida.model import PaperModel
@@ -171,14 +171,15 @@ def _reference_free(
         needs = f"{forecast.LEAST_TOPICS} topics that gri searched and found hits for, not {count}"
         notes.append(f"The reference-free model was not fitted: it needs {needs}.")
         return observations, None
-    chances = held_out_chances(answered, general_model())
+    prior = general_model(way_of(searcher, materials.runs[answered["run"].iloc[0]].translator))
+    chances = held_out_chances(answered, prior)
     held_out = forecast.cross_validate(answered).assign(hit_chance=chances)
     by_run = {str(name): forecast.validation(t) for name, t in held_out.groupby("run", sort=False)}
     return observations.join(held_out[["expected", "low", "high", "hit_chance"]]), ReferenceFree(
         model=forecast.fit_forecaster(answered),
         validation=forecast.validation(held_out),
         validation_by_run=by_run,
-        chance=fit_chance(answered, general_model()),
+        chance=fit_chance(answered, prior),
         chance_validation=chance_validation(answered["hit"].to_numpy(), chances),
         ranking=searcher.ranking,
         index=INDEX_FILE,

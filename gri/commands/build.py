@@ -1,9 +1,10 @@
-"""usage: gri build source_text=TEXT target_text=TEXT dictionary=FILE out=FOLDER [key=value ...]
+"""usage: gri build source_text=TEXT target_lang=en dictionary=FILE out=FOLDER [key=value ...]
 
-Make a bilingual dictionary from a corpus of each language and the pairs that you already have.
+Make a bilingual dictionary from your texts and the pairs that you already have. For any target
+but English, give target_text= or aligned lines.
 
-  gri build source_text=wo.txt source_lang=wo target_text=en.txt target_lang=en \\
-            dictionary=wo-en.xlsx out=runs/wo
+  gri build source_text=texts/ source_lang=wo target_lang=en dictionary=lexicon.lift \\
+            parallel_source=bible-wo/ parallel_target=bible-en/ out=runs/wo
 
 It is `gri train data=files experiment=best`, and takes all the keys of `gri train --help` too.
 It writes no vector files unless you give write_vectors=true.

@@ -39,7 +39,7 @@ def export_glossary(options: ExportOptions) -> Path:
         raise InputError(f"out= must end in one of {', '.join(writers)}", out)
     if options.min_score is not None and not run.calibrated:
         cause = "min_score= is a probability, and this run's scores only rank; give order=score"
-        raise InputError(f"{cause}, or use experiment=best with 100 seed words or more", run.path)
+        raise InputError(f"{cause}, or use experiment=best with more seed words", run.path)
     file = GlossaryFile(out, "export", run=run)
     file.check()
     glossary = make_glossary(run, options)

@@ -17,7 +17,7 @@ from gri.lexicon.lexicon import WordPairs
 from gri.text.normalizer import Normalizer
 
 _ANY_LANGUAGE = Normalizer()
-SURE_FORM = 0.5  # the probability of a lexeme; a more doubtful form stands alone
+SURE_FORM = 0.8  # the probability of a lexeme; a more doubtful form stands alone
 SEED_FORMS = 2.0  # the strength of the alternations by which a seed that the corpus lacks has forms
 
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}\p{Join_Control}\p{No}]*")

@@ -66,7 +66,8 @@ class Alternations:
         """From distinct pairs of normalised words that are used alike."""
         found = Counter(filter(None, (alternation(*pair) for pair in pairs)))
         common = [each for each in found.most_common(MOST_ALTERNATIONS) if each[1] >= LEAST_PAIRS]
-        affixes = list(dict.fromkeys(affix for both, _ in common for affix in both))
+        # With no affix, a listed word is the stem of one that has an unknown affix.
+        affixes = list(dict.fromkeys([*(affix for both, _ in common for affix in both), ("", "")]))
         number = {affix: n for n, affix in enumerate(affixes)}
         strengths = np.zeros((len(affixes), len(affixes)), dtype=np.float32)
         for (one, other), count in common:

@@ -206,7 +206,7 @@ def test_a_model_is_not_used_with_a_lexicon_or_rules_that_have_changed(demo, cli
     Index.build([("a", "text")], Analyzer("en", rules=Normalizer(version=1))).save(
         tmp_path / "old.npz"
     )
-    with pytest.raises(InputError, match="fitted with normalization=2, and the index has 1"):
+    with pytest.raises(InputError, match="fitted with normalization=3, and the index has 1"):
         clir("predict", model=copy, query="a", index=tmp_path / "old.npz")
     with (copy / "demo/lexicon.tsv").open("a") as lexicon:
         lexicon.write("new\t1\tword\t0.5\n")

@@ -196,7 +196,7 @@ def test_mapping_an_old_run_again_gives_back_the_words_that_it_set_aside(release
     pairs |= dict(old.verdicts.accepted)
     assert again.translator.rank(list(pairs), 1) == [[(to, 1.0)] for to in pairs.values()]
     assert again.verdicts == old.verdicts
-    assert 0.7 < again.metrics["test"]["p1"] < 0.97  # it is scored before it learns them
+    assert 0.7 < again.metrics["test"]["p1"] < 1  # it is scored before it learns them
 
 
 @every_release

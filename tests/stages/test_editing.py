@@ -49,13 +49,18 @@ def listed(run, word, **how):
 
 def test_withheld_seeds_foretell_the_score_on_new_words(run, capsys):
     withheld = reranking().withhold(read_dictionary(toy().train))[1]
-    assert [each.word for each in run.outcomes["withheld"]] == [word for word, _ in withheld.pairs]
+    rarest = sorted(dict(withheld.pairs), key=run.trained.source.vocabulary.find)[125:]
+    assert {each.word for each in run.outcomes["withheld"]} == set(rarest)
     assert all(each.candidates[0][1] < 1 for each in run.outcomes["withheld"])
     unseen = summarize(outcomes_of(run.translator, read_dictionary(toy().test)))
     assert run.metrics["withheld"]["p1"] == pytest.approx(unseen["p1"], abs=0.15)
     print_run(run)
     assert "that were withheld from training" in capsys.readouterr().out
-    assert "scored on the seeds that were" in (run.path / "report.html").read_text("utf-8")
+    assert "scored on the rarer of the seeds" in (
+        page := (run.path / "report.html").read_text("utf-8")
+    )
+    right = f"about {100 * run.metrics['withheld']['p1_all']:.0f} get a right first suggestion"
+    assert page.index(right) < page.index("parallel_source=") < page.index("<nav>")
 
 
 def test_verdicts_are_final_teach_and_are_listed(run, tmp_path, capsys):

@@ -68,8 +68,8 @@ def test_every_entry_translates_to_what_was_typed(name, pairs, request):
     assert 0.3 < run.metrics["test"]["p1_all"] < 0.95
 
 
-def test_the_scores_are_those_of_a_run_that_never_saw_the_answers(best, dictionary, tmp_path):
-    splits = read_splits(dictionary=dictionary)
+def test_the_scores_are_those_of_a_run_that_never_saw_the_answers(best, tmp_path):
+    splits = best.trained.splits
     parts = [
         f"data.{name}={save(tmp_path / name, getattr(splits, name).pairs)}"
         for name in ("train", "dev", "test")

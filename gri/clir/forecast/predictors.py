@@ -1,5 +1,9 @@
 """What can be known about a query with no reference translation and no judgments."""
 
+from collections.abc import Callable, Collection
+from functools import cache, partial
+from statistics import fmean
+
 import numpy as np
 from scipy import sparse
 from scipy.special import kl_div
@@ -40,7 +44,11 @@ DESCRIPTIONS = {
     "agreement": "the share of sampled translations whose best document is in the top 10",
     "round_trip": "how near the top each word comes back, when its translation is translated back",
     "matched": "the share of the query's letters in words that one top document holds, translated",
+    "attested": "the share of its letters in words that the lexicon or the documents have",
+    "margin": "the log ratio of the best score to the second",
+    "presence": "the share of the query's words, weighed by squared idf, that one top document has",
 }
+USUAL = "nqc", "wig", "smv", "clarity"
 
 _POOL = 100  # top documents for NQC, SMV and autocorrelation, as is usual for NQC
 _HEAD = 5  # top documents for WIG, as in Zhou and Croft, and for the gap
@@ -54,38 +62,57 @@ _FLAT = 1e-4  # scores that deviate less are equal but for float32's rounding
 
 
 def predictors(
-    searcher: Searcher, text: str, search: Search, back: BackTranslator | None = None
+    searcher: Searcher,
+    text: str,
+    search: Search,
+    back: BackTranslator | None = None,
+    names: Collection[str] = DESCRIPTIONS,
 ) -> dict[str, float]:
-    """A value for each of `DESCRIPTIONS`; all 0 if the search found nothing."""
+    """A value for each of `names`, and no work for the others; all 0 if nothing was found."""
     if not len(search.hits.documents):
-        return dict.fromkeys(DESCRIPTIONS, 0.0)
-    bm25, query, expanded = searcher.bm25, search.query, searcher.expanded(search.query)
-    before, after = bm25.search(query, _POOL), bm25.search(expanded, _POOL)
-    delivered = after if searcher.ranking.feedback else before
+        return dict.fromkeys(names, 0.0)
+    bm25, query, words = searcher.bm25, search.query, query_words(searcher, text, search)
+    expanded = cache(lambda: searcher.expanded(query))
+    before, after = bm25.search(query, _POOL), cache(lambda: bm25.search(expanded(), _POOL))
+    delivered, top = (
+        after() if searcher.ranking.feedback else before,
+        search.hits.documents[:CUTOFF],
+    )
     tail = delivered.scores[_TAIL] if len(delivered.scores) > _TAIL else 0
-    words = query_words(searcher, text, search)
-    returned = [t.score for t in back.round_trips(words)] if back else [w.confidence for w in words]
-    topicality = [_topicality(bm25, concept) for concept in query]
-    top = search.hits.documents[:CUTOFF]
-    parts = np.array([bm25.scores({concept: n})[top].sum() for concept, n in query.items()])
-    return {
-        **_from_lexicon(bm25, words),
-        **_from_terms(bm25, query),
-        **_from_ranking(bm25, query, before),
-        **{f"{name}_feedback": x for name, x in _from_ranking(bm25, expanded, after).items()},
-        "gap": float(np.log1p(delivered.scores[:_HEAD].mean()) - np.log1p(tail)),
-        "autocorrelation": autocorrelation(_cosines(bm25, delivered.documents), delivered.scores),
-        "stability": rank_biased_overlap(before.documents, after.documents),
-        "association": _association(bm25, query),
-        "topicality": max(topicality),
-        "matched_topicality": float(parts @ topicality / max(parts.sum(), _FLAT)),
-        "lead": lead(before.scores),
-        "reciprocal_rank": reciprocal_rank(before, search.hits),
-        "cluster_precision": cluster_precision(bm25, before, search.hits),
-        "agreement": agreement(bm25, query, search.hits),
-        "round_trip": float(np.mean(returned)),
-        "matched": _matched(bm25.index, words, top),
+    topicality = cache(lambda: [_topicality(bm25, concept) for concept in query])
+    unexpanded = cache(lambda: _from_ranking(bm25, query, before))
+    fed_back = cache(lambda: _from_ranking(bm25, expanded(), after()))
+
+    def matched_topicality() -> float:
+        parts = np.array([bm25.scores({concept: n})[top].sum() for concept, n in query.items()])
+        return parts @ topicality() / max(parts.sum(), _FLAT)
+
+    def round_trip() -> float:
+        returned = [t.score for t in back.round_trips(words)] if back else None
+        return fmean(returned or [word.confidence for word in words])
+
+    slow: dict[str, Callable[[], float]] = {
+        **{name: partial(lambda key: unexpanded()[key], name) for name in USUAL},
+        **{f"{name}_feedback": partial(lambda key: fed_back()[key], name) for name in USUAL},
+        "gap": lambda: np.log1p(delivered.scores[:_HEAD].mean()) - np.log1p(tail),
+        "autocorrelation": lambda: autocorrelation(
+            _cosines(bm25, delivered.documents), delivered.scores
+        ),
+        "stability": lambda: rank_biased_overlap(before.documents, after().documents),
+        "association": lambda: _association(bm25, query),
+        "topicality": lambda: max(topicality()),
+        "matched_topicality": matched_topicality,
+        "lead": lambda: lead(before.scores),
+        "margin": lambda: np.log(before.scores[0] / before.scores[:2][-1]),
+        "presence": lambda: _presence(bm25, query, top),
+        "reciprocal_rank": lambda: reciprocal_rank(before, search.hits),
+        "cluster_precision": lambda: cluster_precision(bm25, before, search.hits),
+        "agreement": lambda: agreement(bm25, query, search.hits),
+        "round_trip": round_trip,
+        "matched": lambda: _matched(bm25.index, words, top),
     }
+    quick = _from_lexicon(bm25, words) | _from_terms(bm25, query)
+    return {name: float(quick[name] if name in quick else slow[name]()) for name in names}
 
 
 def query_words(searcher: Searcher, text: str, search: Search) -> list[Word]:
@@ -154,19 +181,35 @@ def _from_lexicon(bm25: BM25, words: list[Word]) -> dict[str, float]:
         "trusted_idf": float(confidence @ (bm25.idf(frequencies) * (frequencies > 0))),
         "found": float((frequencies > 0).mean()),
         "length": float(np.log(len(words))),
+        "attested": fmean([w.is_attested for w in words], [len(w.source) or 1 for w in words]),
     }
+
+
+def _presence(bm25: BM25, query: Query, top: np.ndarray) -> float:
+    """A question that the collection cannot answer mostly lacks its rarest word in every hit."""
+    documents = _terms_of_each(bm25.index, top)
+    held = [
+        [max(p * (term in document) for term, p in concept) for document in documents]
+        for concept in query
+    ]
+    shares = np.array(held) / [[max(p for _, p in concept)] for concept in query]
+    idf = bm25.idf(np.array([bm25.document_frequency(concept) for concept in query]))
+    return float(np.average(shares, 0, (idf * [*query.values()]) ** 2 + _FLAT).max())
 
 
 def _matched(index: Index, words: list[Word], top: np.ndarray) -> float:
     """Letters stand in for the idf that the searcher's language does not have here."""
-    rows = index.by_document[top]
-    documents = [set(terms.tolist()) for terms in np.split(rows.indices, rows.indptr[1:-1])]
-    shares = np.zeros((len(words), len(top)))
+    documents, shares = _terms_of_each(index, top), np.zeros((len(words), len(top)))
     for share, word in zip(shares, words, strict=True):
         for target, probability in word.candidates:
             if terms := {index.terms.get(term) for term in index.analyzer.terms(target)}:
                 share += [probability * (terms <= document) for document in documents]
     return float(np.average(shares, 0, [len(word.source) for word in words]).max())
+
+
+def _terms_of_each(index: Index, documents: np.ndarray) -> list[set[int]]:
+    rows = index.by_document[documents]
+    return [set(terms.tolist()) for terms in np.split(rows.indices, rows.indptr[1:-1])]
 
 
 def _from_terms(bm25: BM25, query: Query) -> dict[str, float]:

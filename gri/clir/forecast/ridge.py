@@ -19,7 +19,8 @@ _PENALTIES = np.logspace(0, 3, 7)  # from little shrinkage of scaled predictors 
 _GUESSES = ["reciprocal_rank", "cluster_precision"]
 _OF_RANKING = ["lead", "matched_topicality", "autocorrelation"]
 _OF_TRANSLATION = ["agreement", "round_trip", "matched"]
-_SHORT_LISTS = [_GUESSES, _GUESSES + _OF_RANKING + _OF_TRANSLATION]
+SHORT_LIST = _GUESSES + _OF_RANKING + _OF_TRANSLATION
+_SHORT_LISTS = [_GUESSES, SHORT_LIST]
 
 
 def fit_forecaster(table: pd.DataFrame) -> Forecaster:

@@ -17,6 +17,7 @@ from gri.clir.search.run_lexicon import (
     Lexicons,
     direction,
     is_run,
+    is_worth_stemming,
     open_run,
     run_affixes,
     run_languages,
@@ -80,7 +81,7 @@ def completed_by_run(
     is_chosen = options.morphology or options.terms or options.stem is False
     lacks_stemmer = analyzer.tokens == "words" and not analyzer.snowball
     if lacks_stemmer and not is_chosen and is_run(lexicon) and lang in run_languages(lexicon):
-        update["morphology"] = lexicon
+        update["morphology"] = lexicon if is_worth_stemming(lexicon) else None
     completed = options.model_copy(update=update)
     if is_run(lexicon):
         told = open_run(lexicon).lexicon

@@ -210,6 +210,8 @@ class SearchOptions(SearchingKeys):
 
     query: Verbatim | None = None
     """one query, in place of topics"""
+    gloss: bool | None = None
+    """show its hits word by word in its own language; by default, for a run's source documents"""
     dense: str | None = None
     """a sentence-transformers model, by its hub name or folder, to fuse with BM25"""
     dense_revision: str | None = None
@@ -229,6 +231,13 @@ class SearchOptions(SearchingKeys):
                 if self.query
                 else "topics= is required, or query="
             )
+        return self
+
+    @model_validator(mode="after")
+    def _gloss_has_a_run(self) -> Self:
+        is_run = isinstance(self.lexicon, Path) and self.lexicon.is_dir()
+        if self.gloss and not (self.query and self.docs and is_run):
+            raise ValueError("gloss=true needs query=, docs=, and a run's folder as lexicon=")
         return self
 
     @model_validator(mode="after")

@@ -62,7 +62,10 @@ class RunQueryTranslator(QueryTranslator):
 
     def translate(self, text: str, index: Index, candidates: int = 10) -> list[Word]:
         self.prepare([text], index, candidates)
-        return super().translate(text, index, candidates)
+        return [
+            word._replace(is_attested=self._is_attested(word.source)) if word.known else word
+            for word in super().translate(text, index, candidates)
+        ]
 
     def seed_phrases(self, text: str) -> list[Word]:
         """The text's phrases whose translations the run was given."""
@@ -103,11 +106,14 @@ class RunQueryTranslator(QueryTranslator):
         ]
         return [*words, *parts, *readings, *phrases]
 
+    def _is_attested(self, word: str) -> bool:
+        return self._vocabulary.find(word) is not None or bool(self.lexicon.pairs_of(word))
+
     def _needs_ranking(self, word: str, index: Index) -> bool:
         """An unseen word that the documents hold is a name. An unseen compound goes by parts."""
         if word.isdigit():
             return False
-        if self._vocabulary.find(word) is not None or self.lexicon.pairs_of(word):
+        if self._is_attested(word):
             return True
         return self._normalizer.split(word) == [word] and not index.documents_with(word)
 
@@ -171,6 +177,12 @@ def direction(lexicon: Lexicons | None, queries: str | None, documents: str | No
 def lexicon_checksum(path: Lexicons) -> str:
     """With its seconds, a run's metrics.json tells apart even two runs of one command."""
     return checksum(open_run(path).path / "metrics.json" if is_run(path) else path)
+
+
+def is_worth_stemming(path: Path) -> bool:
+    """Aligned links name a word's forms more surely than its affixes do."""
+    model = open_run(path).translator.bilingual_model
+    return not (model and model.links)
 
 
 def run_affixes(path: Path, lang: str) -> list[str]:

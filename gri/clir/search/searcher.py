@@ -55,7 +55,7 @@ class Searcher:
     ) -> dict[str, Search]:
         if translator:
             translator.prepare(topics.values(), self.index, self.ranking.candidates)
-            if reader := self._reader(translator):
+            if reader := self.reader(translator):
                 reader.prepare(topics.values())
         texts, depth = list(topics.values()), self.ranking.depth
         queries = [self._interpreted(text, translator) for text in texts]
@@ -89,12 +89,12 @@ class Searcher:
     ) -> tuple[list[Word], Query]:
         if not translator:
             return [], self._plain_query(text)
-        if reader := self._reader(translator):
+        if reader := self.reader(translator):
             return reader.read(text)
         words = translator.translate(text, self.index, self.ranking.candidates)
         return words, self._translated_query(words)
 
-    def _reader(self, translator: QueryTranslator) -> ContextReader | None:
+    def reader(self, translator: QueryTranslator) -> ContextReader | None:
         """One if `translation=context` is asked for, or is possible under `auto`."""
         kind = self.ranking.translation
         if kind not in ("context", "auto"):

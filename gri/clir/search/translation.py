@@ -41,6 +41,17 @@ class Word(NamedTuple):
     candidates: list[tuple[str, float]]  # (translation, probability), best first
     known: bool  # if not, the word passes through as its own candidate
     confidence: float  # that the first candidate is right
+    is_attested: bool = True  # in the lexicon, its corpus or the documents, and so a real word
+    # The lexicon's own `probabilities`, if the collection has since reordered the candidates.
+    stated: Sequence[tuple[str, float]] | None = None
+
+    @property
+    def probabilities(self) -> list[tuple[str, float]]:
+        """Of each translation's being right, where `candidates` has their shares of 1."""
+        if self.stated is not None or not self.known:
+            return list(self.stated or ())
+        first = self.candidates[0][1]
+        return [(target, self.confidence * share / first) for target, share in self.candidates]
 
     @property
     def best(self) -> str:
@@ -55,7 +66,7 @@ class Word(NamedTuple):
 def pass_through(word: str, index: Index) -> Word:
     """An untranslated word is probably right if it is a number, or a name that a document holds."""
     is_found = word.isdigit() or index.documents_with(word) > 0
-    return Word(word, [(word, 1.0)], known=False, confidence=float(is_found))
+    return Word(word, [(word, 1.0)], known=False, confidence=float(is_found), is_attested=is_found)
 
 
 class QueryTranslator:

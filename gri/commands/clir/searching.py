@@ -2,10 +2,14 @@
 
 import logging
 import sys
+from typing import TYPE_CHECKING
 
 from gri.clir.search.options import IndexOptions, SearchOptions
 from gri.core.files import refuse_pipe
 from gri.core.overwriting import OwnFile
+
+if TYPE_CHECKING:
+    from gri.induction.retrieval import Translator
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +32,7 @@ def search(options: SearchOptions) -> None:
     """rank documents with BM25, translating the topics through a lexicon"""
     from gri.clir.collections.topics import read_topics
     from gri.clir.collections.trec import format_run
+    from gri.clir.forecast.advice import advice
     from gri.clir.models import Source
     from gri.clir.search.dense.fusion import Fusion
     from gri.clir.search.dense.retriever import DenseRetriever
@@ -65,8 +70,23 @@ def search(options: SearchOptions) -> None:
     if out:
         out.write_text(run)
     if options.query:
-        if not options.docs:
-            log.info("An index holds no text; add docs= to see that of the hits")
-        sys.stdout.write(format_hits(searches[QUERY], searcher.index, open_documents(options)))
+        forecast = None if fusion else advice(searcher, options.query, searches[QUERY], translator)
+        documents, glossing = open_documents(options), _glossing(options, source.reverse)
+        sys.stdout.write(
+            format_hits(searches[QUERY], searcher.index, documents, glossing, forecast)
+        )
     elif not options.out:
         sys.stdout.write(run)
+
+
+def _glossing(options: SearchOptions, is_reverse: bool) -> "Translator | None":
+    """From the documents' language to the query's. A run's reverse takes long to fit at first."""
+    from gri.clir.search.run_lexicon import is_run, open_run
+
+    if not options.docs:
+        log.info("An index holds no text; add docs= to see that of the hits")
+    is_wanted = is_reverse if options.gloss is None else options.gloss
+    if not (is_wanted and options.docs and is_run(options.lexicon)):
+        return None
+    run = open_run(options.lexicon)
+    return run.translator if is_reverse else run.reverse_translator

@@ -1,4 +1,4 @@
-"""`translation=context`: names, related terms, sureness, and the collection's choice."""
+"""`translation=context`: names, related terms, and the collection's choice."""
 
 from math import exp, log
 
@@ -8,14 +8,13 @@ from scipy.special import softmax
 
 import gri
 from gri.clir.search.bm25 import BM25
-from gri.clir.search.context import together, weights
-from gri.clir.search.context.names import base_forms
+from gri.clir.search.context import together
 from gri.clir.search.context.related import RelatedTerms
+from gri.clir.search.context.weights import Clues, Weights
 from gri.clir.search.options import RankingOptions
 from gri.clir.search.run_lexicon import RunQueryTranslator
 from gri.clir.search.searcher import Searcher
 from gri.core.errors import InputError
-from gri.language.alternations import Alternations
 from gri.lexicon.lexicon import Origin, Pair
 
 
@@ -42,6 +41,7 @@ def test_a_name_is_found_among_the_collections_words(searched):
     found = searched("Баркелона", *texts)
     assert found.hits.documents[0] == 1
     assert found.words[0].best == "barselona"
+    assert found.words[0].confidence == dict(found.words[0].probabilities).get("barselona", 0)
 
 
 def test_rejecting_one_form_of_a_right_translation_does_not_bar_its_term(searched, seed):
@@ -65,12 +65,10 @@ def test_a_query_that_nothing_answers_finds_nothing(searched, query):
     assert not len(searched(query, "12", "34").hits.documents)
 
 
-def test_a_word_counts_as_far_as_it_is_sure_and_rare(searched, seed, best_run):
+def test_a_word_counts_as_far_as_it_is_rare(searched, seed, best_run):
     word, translation = seed
     rare = best_run.outcomes["dev"][0].word
     found = searched(f"{word} {rare}", best_run.translate(rare, 10)[-1][0], translation, "12")
-    sure, doubtful = (max(share for _, share in concept) for concept in found.query)
-    assert 1 > sure > doubtful > 0
     common, rarer = found.query.values()
     assert common < rarer < 1
     assert found.words[0].confidence == 1 > found.words[1].confidence
@@ -80,25 +78,25 @@ def test_a_term_gains_by_occurring_with_the_other_words(index_of):
     index = index_of("bank river", "bench park", "river boat", "park")
     bm25, (bank, bench, river) = BM25(index), map(index.terms.get, ("bank", "bench", "river"))
     ambiguous, clear = ((bank, 0.5), (bench, 0.5)), ((river, 1.0),)
-    factors, _ = together.support([(ambiguous, 1.0), (clear, 1.0)], bm25)
+    factors, _ = together.support([(ambiguous, 1.0), (clear, 1.0)], bm25, 0.4)
     says = softmax(bm25.scores({clear: 1.0})[:3] / together.SCORE_SCALE)
-    assert factors == pytest.approx(1 + together.GAIN * says[:2] * log(4))
+    assert factors == pytest.approx(1 + 0.4 * says[:2] * log(4))
     assert factors[0] > factors[1]
-    assert together.support([(ambiguous, 1.0)], bm25)[0].tolist() == [1, 1]
+    assert together.support([(ambiguous, 1.0)], bm25, 0.4)[0].tolist() == [1, 1]
 
 
-def test_a_long_capitalised_word_that_the_run_doubts_is_kept():
-    name, common = weights.Traits(5, capitals=1, confidence=0.2), weights.Traits(2, 0, 0.9)
-    assert weights.of_unchanged(name) == pytest.approx(exp(-0.5 + 1.8 - 3.9 * 0.2))
-    assert weights.of_unchanged(name) > 0.2**weights.FLATTENING > 100 * weights.of_unchanged(common)
-
-
-def test_base_forms_are_the_shorter_alternants():
-    strengths = np.array([[0, 0.5, 0.2], [0.5, 0, 0.9], [0.2, 0.9, 0]])
-    alternations = Alternations(["", "", ""], ["", "a", "ami"], strengths)
-    assert base_forms("sovami", alternations) == ["sova", "sov"]
-    assert base_forms("sova", alternations) == ["sov"]
-    assert base_forms("ami", alternations) == []
+def test_the_evidence_for_a_term_is_the_sum_of_its_clues():
+    nothing = Clues(*np.zeros((len(Clues._fields), 2)))
+    clues = nothing._replace(
+        guessed=np.array([0.25, 0]),
+        unchanged=np.array([0, 1]),
+        linked=np.array([0.36, 0]),
+        linked_back=np.array([0.25, 0]),
+        letters=np.array([10, 10]),
+        document_share=np.array([0.1, 0.1]),
+    )
+    evidence = Weights(unchanged_bias=-1, unchanged_letters=2).evidence(clues)
+    assert evidence == pytest.approx([0.5 + 0.6 * 0.5, exp(-1) * 2**2])
 
 
 def test_related_terms_are_the_nearest_by_csls(monkeypatch):

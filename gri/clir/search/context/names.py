@@ -11,11 +11,9 @@ from gri.clir.search.index import Index
 from gri.induction.knowledge.model import BilingualModel
 from gri.induction.transliteration import spelling
 from gri.induction.transliteration.kernels import Beam
-from gri.language.alternations import Alternations
 from gri.language.spellings import Spellings
 
-SPELLINGS = 12  # that are kept for each form of a word
-BASE_FORMS = 4  # of a word, that are tried beside it
+SPELLINGS = 12  # that are kept for each word
 LEAST_LOG_ODDS = 2  # over a chance spelling; the weight of a worse match would be nothing
 _ENDINGS = 8  # that the stemmer takes most often, and that are tried on a term
 _MOST_TERMS = 100_000  # the commonest are searched, as a trie takes 150 bytes a letter
@@ -26,7 +24,6 @@ _BEAM = Beam(size=128, least_reading=5e-4, least_ratio=1e-5, frequency_power=0, 
 class Match(NamedTuple):
     term: int
     log_odds: float  # that it spells the word, against its being any word of the language
-    is_of_base: bool  # whether an affix was taken from the word first
 
 
 class NameFinder:
@@ -39,34 +36,16 @@ class NameFinder:
         self._spellings = Spellings.of(self._words)  # only its trie is used
 
     def find(self, words: Sequence[str]) -> list[list[Match]]:
-        forms = [
-            (place, form)
-            for place, word in enumerate(words)
-            for form in (word, *base_forms(word, self._model.source.morphology.alternations))
-        ]
-        readings = self._model.transliterator.read([form for _, form in forms])
+        readings = self._model.transliterator.read(words)
         rows = spelling.search(self._spellings, readings, SPELLINGS, _BEAM)
         odds = spelling.score(
             self._model.target.spellings, readings, self._spellings.romanized[rows]
         )[..., 1]
         found: list[list[Match]] = [[] for _ in words]
         for line, column in np.argwhere((rows >= 0) & (odds >= LEAST_LOG_ODDS)).tolist():
-            (place, form), found_word = forms[line], self._words[rows[line, column]]
-            log_odds, is_of_base = float(odds[line, column]), form != words[place]
-            found[place].append(Match(self._terms[found_word], log_odds, is_of_base))
+            term = self._terms[self._words[rows[line, column]]]
+            found[line].append(Match(term, float(odds[line, column])))
         return found
-
-
-def base_forms(word: str, alternations: Alternations) -> list[str]:
-    """The shorter words that one alternation makes of it, the most regular first."""
-    strengths: dict[str, float] = {}
-    for stem, affix in alternations.cuts(word):
-        for other in np.flatnonzero(alternations.strengths[affix]).tolist():
-            base = alternations.prefixes[other] + stem + alternations.suffixes[other]
-            if len(base) < len(word):
-                strength = float(alternations.strengths[affix, other])
-                strengths[base] = max(strengths.get(base, 0), strength)
-    return sorted(strengths, key=strengths.__getitem__, reverse=True)[:BASE_FORMS]
 
 
 def _unstemmed(index: Index, known: dict[str, int]) -> dict[str, int]:

@@ -10,10 +10,9 @@ from gri.clir.search.index import Index
 
 DOCUMENTS = 100  # the best for the whole query, which are all that are asked
 SCORE_SCALE = 2.0  # a document's say falls by a factor of e for each so many points of BM25
-GAIN = 0.4  # of a candidate, for each unit of idf, if every document with a say holds it
 
 
-def support(concepts: Sequence[tuple[Concept, float]], bm25: BM25) -> list[np.ndarray]:
+def support(concepts: Sequence[tuple[Concept, float]], bm25: BM25, gain: float) -> list[np.ndarray]:
     """A factor, from 1 up, for each term of each concept. The concepts come with their weights.
 
     It grows with the chance that the term is in a document that fits the rest of the query. The
@@ -36,7 +35,7 @@ def support(concepts: Sequence[tuple[Concept, float]], bm25: BM25) -> list[np.nd
     factors = []
     for (concept, _), say, held in zip(concepts, says, counts, strict=True):
         frequencies = index.document_frequency[[term for term, _ in concept]]
-        factors.append(1 + GAIN * (say @ (held > 0)) * np.log(len(index) / frequencies))
+        factors.append(1 + gain * (say @ (held > 0)) * np.log(len(index) / frequencies))
     return factors
 
 

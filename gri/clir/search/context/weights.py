@@ -1,87 +1,102 @@
 """How much each kind of evidence says for a term, on the scale of a certain translation's 1.
 
-The numbers were fitted together, to rank the relevant documents of Swahili, Tamil, Arabic and
-Ukrainian topics first. They are the same for every language.
+`experiments/clir_weights.py` fits the numbers in `weights.json`. They serve every language.
 """
 
-from math import exp, log
+import json
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from gri.clir.search.context.names import Match
-from gri.clir.search.context.related import Neighbor
-
-FLATTENING = 0.38  # the power of a probability: a second-best translation is often a synonym
-SEED = 0.65  # shared among a word's given translations, which may be of other senses
-NO_TERM = 0.35  # stands for a translation that no document holds
-RARITY = 0.35  # a word's terms share one idf, so the rarer of them get more weight by this power
+SHIPPED = Path(__file__).with_name("weights.json")
 RAREST_SHARE = 1e-3  # of the documents; below it, a term is no more telling
 COMMON_RANK = 300  # in the searcher's language; a commoner word is mostly grammar
-COMMONNESS = 0.3  # the power by which such a word loses weight
 TYPICAL_LETTERS = 5
-
-
-class Traits(NamedTuple):
-    """What tells a name from a common word."""
-
-    letters: int
-    capitals: float  # the share of its occurrences in the run's corpus that have one
-    confidence: float  # that the run's first translation is right
-
-
-class LogWeight(NamedTuple):
-    """A bias, and a factor for each of `Traits`."""
-
-    bias: float
-    log_letters: float
-    capitals: float
-    confidence: float
-
-    def of(self, word: Traits) -> float:
-        length = self.log_letters * log(word.letters / TYPICAL_LETTERS)
-        sure = self.confidence * word.confidence
-        return self.bias + length + self.capitals * word.capitals + sure
-
-
-# A long word is in the documents by no accident.
-UNCHANGED = LogWeight(bias=-0.5, log_letters=2.7, capitals=1.8, confidence=-3.9)
-# The odds of a spelling grow with its length, which takes some of that back.
-RESPELT = LogWeight(bias=-4.6, log_letters=-1.2, capitals=1.4, confidence=-3.4)
-SPELLING_ODDS = 0.48  # well under 1, as the transliterator is surer than it should be
-OF_BASE = -1.5  # for a match that needed an affix taken off
-NAME_PRIOR = 0.25  # the power of a term's share of the documents: rare terms are many
 MOST_LOG_WEIGHT = 3.0  # beyond it a match is certain, and the translations keep a little say
 
-# The log weight of a related term. One that is near every word says nothing of this one.
-RELATED_BIAS, RELATED_COSINE, RELATED_HUBNESS = -0.6, 1.3, -5.6
+
+class Clues(NamedTuple):
+    """What speaks for each of a word's terms. A clue that a term lacks is 0."""
+
+    guessed: np.ndarray  # the translator's probability
+    given: np.ndarray  # its share of the translations in the user's dictionary
+    accepted: np.ndarray
+    linked: np.ndarray  # the share of the word's occurrences that aligned lines link to the term
+    linked_back: np.ndarray  # and of the term's
+    unchanged: np.ndarray  # whether it is the word itself
+    spelling: np.ndarray  # the log odds that it spells the word
+    cosine: np.ndarray  # of a related term
+    hubness: np.ndarray  # how near that is to any word
+    document_share: np.ndarray
+    # These are of the word, and tell a name from a common word.
+    letters: np.ndarray
+    capitals: np.ndarray  # the share of its occurrences in the run's corpus that have one
+    confidence: np.ndarray  # that the run's first translation is right
 
 
-def of_unchanged(word: Traits) -> float:
-    return exp(min(UNCHANGED.of(word), MOST_LOG_WEIGHT))
+class Weights(NamedTuple):
+    """The defaults are where the fit starts. A name that ends in `bias` is of a log weight."""
+
+    flattening: float = 0.5  # the power of a probability: a second-best is often a synonym
+    given_bias: float = 0  # a dictionary's translations may be of other senses
+    linked_bias: float = 0
+    linked_power: float = 0.5
+    linked_back_power: float = 0.5
+    unchanged_bias: float = 0
+    unchanged_letters: float = 0  # a long word is in the documents by no accident
+    unchanged_capitals: float = 0
+    unchanged_confidence: float = 0
+    spelling_bias: float = -5
+    spelling_letters: float = 0
+    spelling_capitals: float = 0
+    spelling_confidence: float = 0
+    spelling_odds: float = 0.5
+    spelling_prior: float = 0  # the power of a term's share of the documents: rare terms are many
+    related_bias: float = -2
+    related_cosine: float = 0
+    related_hubness: float = 0
+    rarity: float = 0  # a word's terms share one idf, so the rarer get more weight by this power
+    commonness: float = 0  # the power by which a common word loses weight
+    together: float = 0  # a term's gain for each unit of idf, if it occurs with the other words
+
+    def evidence(self, clues: Clues) -> np.ndarray:
+        traits = np.stack(
+            [np.log(clues.letters / TYPICAL_LETTERS), clues.capitals, clues.confidence]
+        )
+        of_unchanged = self.unchanged_letters, self.unchanged_capitals, self.unchanged_confidence
+        of_spelling = self.spelling_letters, self.spelling_capitals, self.spelling_confidence
+        spelt = self.spelling_bias + np.array(of_spelling) @ traits
+        spelt += self.spelling_prior * np.log(clues.document_share / RAREST_SHARE)
+        related = self.related_cosine * clues.cosine + self.related_hubness * clues.hubness
+        linked = _power(clues.linked, self.linked_power)
+        return (
+            _power(clues.guessed, self.flattening)
+            + clues.accepted
+            + _weight(clues.given, self.given_bias)
+            + _weight(linked * _power(clues.linked_back, self.linked_back_power), self.linked_bias)
+            + _weight(clues.unchanged, self.unchanged_bias + np.array(of_unchanged) @ traits)
+            + _weight(clues.spelling > 0, spelt + self.spelling_odds * clues.spelling)
+            + _weight(clues.cosine > 0, self.related_bias + related)
+        )
+
+    def of_rarity(self, clues: Clues) -> np.ndarray:
+        return (clues.document_share + RAREST_SHARE) ** -self.rarity
+
+    def of_word(self, rank: np.ndarray | float) -> np.ndarray:
+        """A word's frequency in the query, from its row in the run's vocabulary, or infinity."""
+        return np.power(1 + COMMON_RANK / (rank + 1), -self.commonness)
 
 
-def of_name(word: Traits, match: Match, document_share: float) -> float:
-    prior = NAME_PRIOR * log(document_share / RAREST_SHARE)
-    spelling = SPELLING_ODDS * match.log_odds + OF_BASE * match.is_of_base
-    return exp(min(RESPELT.of(word) + spelling + prior, MOST_LOG_WEIGHT))
+@cache
+def shipped_weights() -> Weights:
+    return Weights(**json.loads(SHIPPED.read_bytes())["weights"])
 
 
-def of_neighbor(neighbor: Neighbor) -> float:
-    nearness = RELATED_COSINE * neighbor.cosine + RELATED_HUBNESS * neighbor.hubness
-    return exp(RELATED_BIAS + nearness)
+def _weight(amount: np.ndarray, log_weight: np.ndarray | float) -> np.ndarray:
+    return amount * np.exp(np.minimum(log_weight, MOST_LOG_WEIGHT))
 
 
-def sureness(evidence: np.ndarray) -> float:
-    """From 0 to 1, as the best of a word's terms outweighs `NO_TERM`."""
-    return float(evidence.max() / (evidence.max() + NO_TERM))
-
-
-def rarity(document_shares: np.ndarray) -> np.ndarray:
-    return (document_shares + RAREST_SHARE) ** -RARITY
-
-
-def of_word(rank: int | None) -> float:
-    """A word's frequency in the query. `rank` is its row in the run's vocabulary, if it has one."""
-    commonness = 1 if rank is None else 1 + COMMON_RANK / (rank + 1)
-    return float(commonness**-COMMONNESS)
+def _power(shares: np.ndarray, power: float) -> np.ndarray:
+    return np.power(shares, power, out=np.zeros(len(shares)), where=shares > 0)
