@@ -15,6 +15,7 @@ from scipy.special import logsumexp
 from experiments.clir_topics import ONLY_SCORED, Collections, Task
 from experiments.script import run_script
 from gri.clir.search.context.reader import ContextReader
+from gri.clir.search.context.senses import TermCandidates
 from gri.clir.search.context.weights import SHIPPED, Clues, Weights
 from gri.clir.search.options import RankingOptions
 from gri.clir.search.searcher import Searcher
@@ -69,7 +70,8 @@ class Lesson:
     def of(cls, task: Task, searcher: Searcher, reader: ContextReader) -> Self:
         topics, index, bm25 = tuning_topics(task), searcher.index, searcher.bm25
         number = {name: n for n, name in enumerate(index.documents)}
-        by_term, senses, blocks, cells, damping = index.by_document.T.tocsr(), [], [], [], []
+        by_term, senses = index.by_document.T.tocsr(), list[TermCandidates]()
+        blocks, cells, damping = [], [], []
         relevant, present = np.zeros((2, len(topics), 2 * RIVALS), bool)
         searches = searcher.search_all(topics, task.translator)
         for line, (topic, text) in enumerate(topics.items()):

@@ -134,7 +134,7 @@ def test_the_blocks_of_a_page_run_in_order_in_an_empty_folder(page, tmp_path):
 
 def check_tutorial(folder):
     """The dictionary stays the user's, and the corrections put right words that were not judged."""
-    given = dict(read_pairs(folder / "pairs.txt"))
+    given = dict(read_pairs(folder / "lexicon.lift"))
     truth = dict(pair for part in (toy().train, toy().dev, toy().test) for pair in read_pairs(part))
     assert len(given) < len(truth) / 2
     before, after = (gri.load(folder / "runs" / name) for name in ("mine", "corrected"))

@@ -33,7 +33,7 @@ def confident_translations(run: Run, size: int = SIZE) -> list[SampleRow]:
     """
     new = first_guesses(run, _FREQUENT_WORDS)
     distinct: dict[str, SampleRow] = {}
-    for each in sorted(new, key=lambda each: (not _is_informative(each), -each.score)):
+    for each in sorted(new, key=lambda each: (not is_informative(each), -each.score)):
         distinct.setdefault(each.translation, each)
     return sorted(islice(distinct.values(), size), key=lambda each: -each.score)
 
@@ -61,7 +61,7 @@ def _first_candidates(lexicon: Path) -> Iterator[SampleRow]:
             yield SampleRow(word, translation, float(score))
 
 
-def _is_informative(pair: SampleRow) -> bool:
+def is_informative(pair: SampleRow) -> bool:
     if not (_WORD.fullmatch(pair.word) and _WORD.fullmatch(pair.translation)):
         return False
     latin = anyascii(pair.word).lower(), anyascii(pair.translation).lower()

@@ -1,14 +1,16 @@
 """What a run is worth, in sentences for a person who wants a dictionary."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
-from gri.reporting.confidence import cuts
+from gri.evaluation.scores import Outcome
 from gri.reporting.rerun import pasteable
-from gri.reporting.sample import first_guesses
+from gri.reporting.sample import first_guesses, is_informative
 from gri.runs.run import Run
 
-AIM = 0.5  # the share of right suggestions from which checking them beats typing them
-A_DAY = 300  # suggestions, at a minute and a half each
+CUT = 0.3  # the least score of a suggestion that is worth checking
+A_FEW, A_DAY = 20, 300  # suggestions; a day has them at a minute and a half each
 ENOUGH_SEEDS = 2000  # words of the text; more add little
 _SPLITS = {"test": "test words", "dev": "dev words", "withheld": "of your own rarer words"}
 
@@ -28,31 +30,42 @@ def verdict_of(run: Run) -> Verdict | None:
         return None
     if not (run.path / "lexicon.tsv").exists():
         return None
-    scores = run.metrics[split]
-    among_five = scores["p5"] * scores["covered"] / scores["total"]
+    find = run.translator.space.source.vocabulary.find
+    if not (outcomes := [each for each in run.outcomes[split] if find(each.word) is not None]):
+        return None
+    first, five = (100 * fmean(0 < (each.rank or 0) <= k for each in outcomes) for k in (1, 5))
     accuracy = (
-        f"Of every 100 words, about {100 * scores['p1_all']:.0f} get a right first suggestion, and "
-        f"{100 * among_five:.0f} have a right one among the first five. That was measured on "
-        f"{scores['total']:,} {_SPLITS[split]}, and a synonym that the dictionary lacks counts as "
-        "wrong."
+        f"Of every 100 words, about {first:.0f} get a right first suggestion, and {five:.0f} have "
+        f"a right one among the first five. That was measured on {len(outcomes):,} "
+        f"{_SPLITS[split]} that the text has, and a synonym that the dictionary lacks counts as "
+        "wrong. Rarer words do worse."
     )
-    worth, cut = _worth(run)
-    choice = f"min_score={cut}" if cut else f"headwords={A_DAY}"
+    worth, is_cut = _worth(run, outcomes)
+    choice = f"min_score={CUT}" if is_cut else f"headwords={A_DAY}"
     command = pasteable("export", f"run={run.path}", choice, "out=sheet.xlsx")
     return Verdict(accuracy, worth, command, _advice(run))
 
 
-def _worth(run: Run) -> tuple[str, float | None]:
-    """With the least score to keep, if a cut is worth making."""
-    found = cuts(run.outcomes, calibrated=True).set_index("aim")
-    if AIM in found.index and (precision := found["precision"][AIM]) >= 0.8 * AIM:
-        cut = max(round(float(found["score"][AIM]), 2), 0.01)
-        count = sum(each.score >= cut for each in first_guesses(run))
-        length = "an editor's day" if count >= A_DAY else "a look, though not a day"
-        kept = f"{count:,} words have a suggestion that scores {cut} or more"
-        return f"{kept}, and about {precision:.0%} of those are right: worth {length}.", cut
-    poor = "Even its surest suggestions are mostly wrong, so they are not yet worth an editor's day"
-    return f"{poor}. The sheet still lists the commonest words that your dictionary lacks.", None
+def _worth(run: Run, outcomes: Sequence[Outcome]) -> tuple[str, bool]:
+    """And whether to cut. Most words are rarer than the scored ones, and their scores say so."""
+    scores = [
+        each.score for each in first_guesses(run) if each.score >= CUT and is_informative(each)
+    ]
+    above = [
+        each.rank == 1 for each in outcomes if each.candidates and each.candidates[0][1] >= CUT
+    ]
+    right = min(fmean(scores or [0]), fmean(above) if len(above) >= A_FEW else 1)
+    if len(scores) < A_FEW or right < CUT:
+        poor = (
+            "Hardly any suggestion is likely to be right, so they are not yet worth an editor's day"
+        )
+        return (
+            f"{poor}. The sheet still lists the commonest words that your dictionary lacks.",
+            False,
+        )
+    length = "an editor's day" if len(scores) >= A_DAY else "a look, though not a day"
+    kept = f"{len(scores):,} new words, besides names and loans, have a score of {CUT} or more"
+    return f"{kept}, and about {right:.0%} of those should be right. They are worth {length}.", True
 
 
 def _advice(run: Run) -> str:

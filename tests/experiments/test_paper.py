@@ -179,7 +179,9 @@ def test_a_word_is_unlike_if_no_translation_is_spelt_like_it():
 
 def test_fewer_seeds_hides_the_later_words_from_every_stage():
     pairs = tuple((f"слово{n // 2}", f"word{n}") for n in range(600))
-    seeds, withheld = reranking(FewerSeeds, first_words=200).withhold(Dictionary(pairs))
+    seeds, withheld = reranking(FewerSeeds, first_words=200, least_anchors=0).withhold(
+        Dictionary(pairs)
+    )
     assert sorted(seeds.pairs + withheld.pairs) == sorted(pairs[:400])
     assert len(withheld.translations()) == 40
 
