@@ -171,6 +171,8 @@ def _stand_ins(
 
 def _edits(row: SheetRow, stamp: Stamp, held: Lexicon, path: Path) -> Iterator[Pair | Cell]:
     changed = [name for name in row.cells if stamp.has_changed(name, row[name])]
+    if "origin" in changed and not stamp.has_changed("origin", _plain(row["origin"])):
+        changed.remove("origin")
     _check(row, stamp, changed, path)
     word, old_word = one_line(row["headword"]), stamp.cells.get("headword")
     typed = [name for name in changed if name not in (*OURS, "headword") and row[name]]
@@ -213,7 +215,7 @@ def _check(row: SheetRow, stamp: Stamp, changed: Sequence[str], path: Path) -> N
     for name in {"score", "count"}.intersection(changed):
         if row[name] and not _is_same_number(name, row[name], stamp.cells.get(name, "")):
             raise ValueError(f"gri works out the {name}; put it back or empty it, and add a note")
-    if "origin" in changed and row["origin"].casefold() not in ("", "accepted", "given"):
+    if "origin" in changed and _plain(row["origin"]) not in ("", "accepted", "given"):
         raise ValueError(f"origin is '{row['origin']}'; write yes or no under verdict instead")
 
 
@@ -267,9 +269,13 @@ def _judged(
 def _verdict(row: SheetRow) -> bool | None:
     said = set()
     for verdict in filter(None, map(as_typed, row.cells.get("verdict", ()))):
-        if (word := verdict.casefold().rstrip(".")) not in _YES + _NO:
+        if (word := _plain(verdict)) not in _YES + _NO:
             raise ValueError(f"the verdict is '{verdict}'; write yes or no, or leave it empty")
         said.add(word in _YES)
     if len(said) > 1:
         raise ValueError("one verdict is yes and another is no")
     return said.pop() if said else None
+
+
+def _plain(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")

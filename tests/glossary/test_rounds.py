@@ -80,7 +80,12 @@ def test_an_old_sheet_cannot_undo_a_newer_verdict(mapped, here, caplog):
 def test_two_editors_sheets_merge_and_a_conflict_is_named(mapped, here):
     one, other, *_ = export(mapped, "g.tsv").values()
     saved(here, "a.tsv", one | {"verdict": "yes", "note": "mine"})
-    saved(here, "b.tsv", one | {"note": "yours"}, other | {"correction": "thing"})
+    saved(
+        here,
+        "b.tsv",
+        one | {"note": "yours", "origin": "GUESSED."},
+        other | {"correction": "thing"},
+    )
     now = export(teach(mapped, "a.tsv", "b.tsv", out="both"), "now.tsv")
     assert (now[one["headword"]]["verdict"], now[one["headword"]]["note"]) == (
         "yes",
