@@ -138,7 +138,7 @@ def test_a_reranker_is_never_fitted_on_seeds_that_training_saw(task, parent, tmp
     given = read_splits(train=tmp_path / "more", test=tmp_path / "test")
     trained = Trained.open(parent / "embeddings").with_dictionaries(given)
     kept, withheld = trained.withhold(reranking())
-    assert len(withheld.pairs) == 69  # a fifth
+    assert len(withheld.pairs) == 95  # all that training has not seen
     assert {word for word, _ in withheld.pairs} <= set(new.split())
     assert sorted(kept.pairs + withheld.pairs) == sorted(trained.splits.train.pairs)
 
