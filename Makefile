@@ -18,7 +18,8 @@ COMPILE = $(BIN)/python -m compileall -qq -j0 -x '/tests/|/transformers/models/'
 LONG_TESTS ?= tests/slurm tests/skipgram/test_ranks.py tests/experiments \
     tests/skipgram/test_devices.py tests/skipgram/test_triton.py \
     tests/skipgram/test_triton_compiles.py tests/stages tests/released \
-    tests/runs/test_nothing_lost.py tests/runs/test_sweeps.py tests/runs/test_wandb.py
+    tests/runs/test_nothing_lost.py tests/runs/test_sweeps.py tests/runs/test_wandb.py \
+    tests/glossary/test_rounds.py tests/glossary/test_lift.py
 
 .PHONY: run install test test-long lint manual site lock torch
 

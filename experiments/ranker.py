@@ -30,8 +30,8 @@ class Fitting(Options):
 
     runs: list[Path]
     """runs of experiment=best, whose seeds are the labels"""
-    labels: dict[str, Path] = {}  # noqa: RUF012
-    """for a language whose seeds are not openly licensed, another dictionary: '{uk:FILE}'"""
+    labels: list[Path] = []  # noqa: RUF012
+    """other dictionaries, named LANG-*, for the languages whose seeds are not openly licensed"""
     out: Path
     """the folder for the rankers"""
 
@@ -84,9 +84,10 @@ def checksums(run: Run, labels: Path | None) -> dict[str, str]:
 
 def fit_rankers(options: Fitting) -> None:
     taught, sources = [], {}
+    of_language = {path.name.partition("-")[0]: path for path in options.labels}
     for path in options.runs:
         run = gri.load(path)
-        labels = options.labels.get(language := run.languages[0] or path.name)
+        labels = of_language.get(language := run.languages[0] or path.name)
         taught.append((language, lessons_from(run, labels)))
         sources[path.name] = checksums(run, labels)
     write_rankers(taught, sources, options.out)

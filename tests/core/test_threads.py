@@ -7,7 +7,8 @@ from threadpoolctl import threadpool_limits
 
 from gri.core.threads import in_threads, thread_count
 from gri.core.torch_threads import on_threads
-from gri.induction.ranker_training import RankerSettings, fit_ranker
+from gri.induction.ranker import Habits
+from gri.induction.ranker_training import Lessons, RankerSettings, fit_ranker
 
 
 def test_jobs_share_the_threads_that_blas_may_use_and_get_one_each():
@@ -33,6 +34,7 @@ def test_the_rankers_tiny_steps_take_one_thread(monkeypatch):
     right = np.eye(2, dtype=bool)[random.integers(2, size=40)]
     with on_threads(2):
         features, everywhere = {"x": random.normal(size=80)}, right | True
-        fit_ranker(features, everywhere, right, everywhere, np.copy, RankerSettings(steps=1), 1)
+        tables = everywhere, everywhere, right, everywhere, Habits.none(everywhere)
+        fit_ranker(Lessons(features, *tables), RankerSettings(steps=1), 1)
         assert torch.get_num_threads() == 2
     assert threads == {1}
