@@ -63,7 +63,7 @@ def train(config: DictConfig, report: bool = True) -> Run | None:
         graph_vectors = read_graph_vectors(form, plan.settings)
         rehearse(plan.mapping, seeded=bool(task.splits.train.pairs))
         require_monitored(task, plan)
-        seeds, withheld = plan.retrieval.withhold(task.splits.train)
+        seeds, withheld = plan.retrieval.withhold(task.splits.train.counted(task.source.vocabulary))
         taught, _ = split_seeds(seeds, form.withheld_words if form else 0)
 
     with plan.running() as has_work:

@@ -1,6 +1,6 @@
 # A ranker over meaning, forms, spelling and known pairs. Its score is the probability of being right.
 _target_: gri.induction.reranking.Reranking
-least_anchors: 3000  # with fewer seed words, training sees none, and all adapt the ranker
+least_anchors: 3000  # with fewer seed words in the text, training sees none, and all adapt the ranker
 folds: 4  # in which those are guessed, each by a model that has the others
 withheld_words: 1000  # of more seed words, these are kept from training for the ranker
 withheld_share: 0.2  # but no more than this share of them

@@ -39,6 +39,10 @@ class Dictionary:
     has_chosen_columns: bool = field(default=False, compare=False)  # by the user
     is_drawn: bool = field(default=False, compare=False)  # from `Splits.whole`, to be scored
     entries: tuple[Entry, ...] = field(default=(), compare=False, repr=False)  # of its whole file
+    in_text: int | None = field(default=None, compare=False)  # its words there, once `counted`
+
+    def counted(self, source: Vocabulary) -> "Dictionary":
+        return replace(self, in_text=len({source.find(word) for word, _ in self.pairs} - {None}))
 
     def translations(self, source: Vocabulary | None = None) -> dict[str, list[str]]:
         """Each distinct source word with its translations, in file order.

@@ -61,7 +61,8 @@ class Reranking(FitSettings, Retrieval):
 
     def withhold(self, train: Dictionary) -> tuple[Dictionary, Dictionary]:
         """A small dictionary anchors nothing, so that all its words can adapt the ranker."""
-        if len(set(train.groups)) < self.least_anchors:
+        words = len(set(train.groups))
+        if min(words, words if train.in_text is None else train.in_text) < self.least_anchors:
             return replace(train, pairs=()), train
         return split_seeds(train, self.withheld_words, self.withheld_share, self.withheld_lateness)
 

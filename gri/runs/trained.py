@@ -191,7 +191,7 @@ class Trained:
     def withhold(self, retrieval: Retrieval) -> tuple[Dictionary, Dictionary]:
         """`retrieval.withhold`, but of no seed that training saw, whose vector is too good."""
         train, taught = self.splits.train, self._words(self.taught)
-        seeds, withheld = retrieval.withhold(train)
+        seeds, withheld = retrieval.withhold(train.counted(self.source.vocabulary))
         wanted = self._words(withheld)
         if wanted.isdisjoint(taught):
             return seeds, withheld

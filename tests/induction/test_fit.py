@@ -162,3 +162,9 @@ def test_what_is_rejected_for_a_lemma_is_rejected_for_its_forms(translator, monk
     verdict = Pair(lemma, NEW[1][0], Origin.REJECTED)
     monkeypatch.setattr(translator, "lexicon", translator.lexicon.overruled_by([verdict]))
     assert NEW[1][0] not in dict(translator.rank([form], 100)[0])
+
+
+def test_a_large_dictionary_with_few_words_in_the_text_anchors_nothing():
+    large = Dictionary((*PAIRS, *((f"absent{n}", "x") for n in range(4000))))
+    assert reranking().withhold(large)[0].pairs
+    assert not reranking().withhold(large.counted(bantu().source.vocabulary))[0].pairs
